@@ -1,0 +1,64 @@
+#include "base/id_map.h"
+
+#include "base/hash.h"
+#include "base/macros.h"
+#include "base/memory.h"
+
+struct __attribute__((packed, aligned(4))) id_map_slot {
+    uint64_t key;
+    uint32_t id;
+};
+
+void id_map_deinit(struct id_map *map)
+{
+    free(map->slots);
+    *map = (struct id_map){ 0 };
+}
+
+void id_map_clear(struct id_map *map)
+{
+    if (map->len)
+        memset(map->slots, 0, map->capacity * sizeof(*map->slots));
+    map->len = 0;
+}
+
+static struct id_map_slot *find_slot(const struct id_map *map, uint64_t key)
+{
+    size_t mask = map->capacity - 1;
+    size_t index = hash_number(key) & mask;
+
+    while (map->slots[index].id && map->slots[index].key != key)
+        index = (index + 1) & mask;
+    return &map->slots[index];
+}
+
+static void grow(struct id_map *map)
+{
+    struct id_map old = *map;
+
+    map->capacity = MAX_OF(old.capacity * 2, 16);
+    map->slots = memory_zeroed(map->capacity, sizeof(*map->slots));
+    for (size_t i = 0; i < old.capacity; i++) {
+        if (old.slots[i].id)
+            *find_slot(map, old.slots[i].key) = old.slots[i];
+    }
+    free(old.slots);
+}
+
+uint32_t id_map_get(const struct id_map *map, uint64_t key)
+{
+    return map->len ? find_slot(map, key)->id : 0;
+}
+
+uint32_t id_map_intern(struct id_map *map, uint64_t key, uint32_t new_id)
+{
+    if (UNLIKELY(map->len * 3 >= map->capacity * 2))
+        grow(map);
+
+    struct id_map_slot *slot = find_slot(map, key);
+    if (!slot->id) {
+        *slot = (struct id_map_slot){ key, new_id };
+        map->len++;
+    }
+    return slot->id;
+}

@@ -1,0 +1,21 @@
+/* Allocation that never returns NULL. Running out of memory is the one failure that is not a returned
+ * value: it removes unfinished output, says so and ends the program with status 1. */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+_Noreturn void memory_exhausted(void);
+
+/* Passes on the result of a library's allocation, unless that is NULL. */
+__attribute__((returns_nonnull)) void *memory_checked(void *block);
+__attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t size);
+
+#define memory_new(type) ((type *)memory_zeroed(1, sizeof(type)))
+
+/* For CLEANUP(), on a pointer of any type. */
+static inline void memory_release(void *variable)
+{
+    free(*(void **)variable);
+}

@@ -1,0 +1,38 @@
+/* What was seen of each event. Zero is an empty table. Takes no locks. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/id_map.h"
+#include "base/vector.h"
+
+/* Where a sample lies in a job. */
+struct position {
+    size_t input;
+    uint64_t offset;
+};
+
+struct event {
+    uint32_t name;         /* NAME_NONE for samples that name no event */
+    struct position first; /* of its first sample */
+    uint64_t seen;         /* samples, before any filter */
+    uint64_t counted;      /* samples that are in the tree */
+    uint64_t weight;       /* of those */
+    const char *refusal;   /* why it cannot be weighed as asked, or NULL; a static string */
+};
+
+struct event_table {
+    VECTOR(struct event) events;
+    struct id_map indexes; /* name to index plus 1 */
+};
+
+void event_table_deinit(struct event_table *table);
+
+/* Finds the event, or adds it as first seen at `position`. Adding one moves the others. */
+struct event *event_table_get(struct event_table *table, uint32_t name, struct position position);
+
+/* False if a sum of weights passes 64 bits. */
+bool event_table_merge(struct event_table *table, const struct event_table *from);
+
+/* Orders `events` by first sample. */
+void event_table_sort(struct event_table *table);

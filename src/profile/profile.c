@@ -1,0 +1,120 @@
+#include "profile/profile.h"
+
+#include "base/limits.h"
+
+void profile_init(struct profile *profile, struct name_table *names)
+{
+    *profile = (struct profile){ .names = names };
+    stack_tree_init(&profile->tree);
+}
+
+void profile_deinit(struct profile *profile)
+{
+    stack_tree_deinit(&profile->tree);
+    event_table_deinit(&profile->events);
+}
+
+struct error *profile_absorb(struct profile *profile, struct profile *from)
+{
+    id_vector places = { 0 };
+
+    if (!event_table_merge(&profile->events, &from->events))
+        return error_create(ERROR_FAILED, "over all inputs, the " WEIGHT_LIMIT_MESSAGE);
+    if (profile->tree.nodes.len < from->tree.nodes.len) {
+        struct stack_tree larger = from->tree;
+
+        from->tree = profile->tree;
+        profile->tree = larger;
+    }
+    stack_tree_merge(&profile->tree, &from->tree, &places);
+    vector_deinit(&places);
+    return NULL;
+}
+
+static void leave_out_later_events(struct profile *profile)
+{
+    bool has_first = false;
+
+    vector_for_each (event, &profile->events.events) {
+        if (event->name == NAME_NONE)
+            continue;
+        if (has_first)
+            event->counted = event->weight = 0;
+        has_first = true;
+    }
+}
+
+static struct error *check_chosen_events(const struct profile *profile)
+{
+    uint64_t total = 0;
+
+    vector_for_each (event, &profile->events.events) {
+        if (event->counted && event->refusal && event->name == NAME_NONE)
+            return error_create(ERROR_FAILED, "cannot weigh the samples by time: %s", event->refusal);
+        if (event->counted && event->refusal)
+            return error_create(ERROR_FAILED, "cannot weigh '%s' by time: %s",
+                                name_table_get(profile->names, event->name).data, event->refusal);
+        if (__builtin_add_overflow(total, event->weight, &total))
+            return error_create(ERROR_FAILED, "over all events, the " WEIGHT_LIMIT_MESSAGE);
+    }
+    return NULL;
+}
+
+/* Where the stacks of the event called `name` go in `result`. */
+static uint32_t place_event(struct profile *profile, struct stack_tree *result, uint32_t name, bool apart)
+{
+    if (!event_table_get(&profile->events, name, (struct position){ 0 })->counted)
+        return STACK_NONE;
+    return apart && name != NAME_NONE ? stack_tree_child(result, STACK_ROOT, name) : STACK_ROOT;
+}
+
+static void rebuild_from_chosen_events(struct profile *profile, bool apart)
+{
+    struct stack_tree *tree = &profile->tree, result;
+    uint32_t *places = memory_zeroed(tree->nodes.len, sizeof(*places));
+
+    stack_tree_init(&result);
+    for (uint32_t i = 1; i < tree->nodes.len; i++) {
+        struct stack_node node = tree->nodes.items[i];
+
+        if (node.parent == STACK_ROOT)
+            places[i] = place_event(profile, &result, node.frame, apart);
+        else if (places[node.parent] == STACK_NONE)
+            places[i] = STACK_NONE;
+        else
+            places[i] = stack_tree_child(&result, places[node.parent], node.frame);
+        if (node.tally && places[i] != STACK_NONE)
+            stack_tree_add(&result, places[i], *stack_tree_tally(tree, i));
+    }
+    free(places);
+    stack_tree_deinit(tree);
+    *tree = result;
+}
+
+struct error *profile_select(struct profile *profile, enum event_choice choice)
+{
+    event_table_sort(&profile->events);
+    if (choice == EVENTS_FIRST)
+        leave_out_later_events(profile);
+
+    struct error *error = check_chosen_events(profile);
+    if (error)
+        return error;
+    /* The usual case needs no copy of the tree. */
+    if (profile->events.events.len == 1 && choice != EVENTS_APART)
+        profile->top = stack_tree_child(&profile->tree, STACK_ROOT, profile->events.events.items[0].name);
+    else
+        rebuild_from_chosen_events(profile, choice == EVENTS_APART);
+    return NULL;
+}
+
+struct tally profile_total(const struct profile *profile)
+{
+    struct tally total = { 0 };
+
+    vector_for_each (event, &profile->events.events) {
+        total.weight += event->weight;
+        total.samples += event->counted;
+    }
+    return total;
+}
