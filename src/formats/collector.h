@@ -1,0 +1,61 @@
+/* Where a parser puts what it reads. Each worker has one, and nothing in it takes a lock but `names`. */
+#pragma once
+
+#include "base/limits.h"
+#include "formats/findings.h"
+#include "formats/read_options.h"
+#include "profile/frame_cache.h"
+#include "profile/name_table.h"
+#include "profile/sample.h"
+#include "profile/stack_tree.h"
+
+struct collector {
+    const struct read_options *options;
+    struct name_table *names;
+    struct frame_cache cache; /* outlives inputs, so keys of two formats must differ in their variant */
+    struct stack_tree tree;   /* may be emptied between two chunks */
+    struct findings findings; /* of the current chunk */
+    size_t input;
+};
+
+/* The low bits of a frame_key's variant. The bits above are the format's own. */
+enum key_kind {
+    KEY_NAME,
+    KEY_PERF_FRAME,
+    KEY_KIND_END = 8,
+};
+
+void collector_init(struct collector *collector, const struct read_options *options, struct name_table *names,
+                    size_t cache_budget);
+void collector_deinit(struct collector *collector);
+
+/* The id of a name, through the cache. A `;` in it becomes `:`. */
+uint32_t collector_name(struct collector *collector, struct slice name);
+
+/* The node below which the stacks of an event lie. */
+static inline uint32_t collector_event_node(struct collector *collector, uint32_t event)
+{
+    return stack_tree_child(&collector->tree, STACK_ROOT, event);
+}
+
+/* Every sample comes here, whether it counts or not. The result is valid until the next call. */
+static inline struct event *collector_see(struct collector *collector, const struct sample *sample)
+{
+    struct position position = { collector->input, sample->offset };
+    struct event *event = event_table_get(&collector->findings.events, sample->event, position);
+
+    event->seen++;
+    return event;
+}
+
+/* Counts a sample that collector_see() has answered with `event`. */
+static inline void collector_count(struct collector *collector, struct event *event,
+                                   const struct sample *sample, uint32_t node)
+{
+    if (UNLIKELY(collector->tree.nodes.items[node].parent == STACK_ROOT))
+        node = stack_tree_child(&collector->tree, node, collector_name(collector, SLICE("[unknown]")));
+    if (UNLIKELY(__builtin_add_overflow(event->weight, sample->weight, &event->weight)))
+        findings_refuse(&collector->findings, sample->line, WEIGHT_LIMIT_MESSAGE);
+    event->counted++;
+    stack_tree_add(&collector->tree, node, (struct tally){ sample->weight, 1 });
+}

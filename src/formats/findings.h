@@ -1,0 +1,33 @@
+/* All that reading yields besides stacks, for one chunk or for a whole input. Zero is empty. Line numbers
+ * count from the start of that chunk or input. */
+#pragma once
+
+#include "base/error.h"
+#include "base/slice.h"
+#include "profile/event_table.h"
+
+#define WARNINGS_KEPT 5
+
+struct warning {
+    uint64_t line;
+    const char *problem; /* a static string */
+    char excerpt[72];
+};
+
+struct findings {
+    uint64_t lines;
+    struct event_table events;
+    uint64_t warning_count;
+    struct warning warnings[WARNINGS_KEPT]; /* the first ones */
+    struct error *loss;                     /* some of the input is lost, and the rest counts */
+    struct error *refusal;                  /* none of the input counts */
+};
+
+void findings_deinit(struct findings *findings);
+
+void findings_warn(struct findings *findings, uint64_t line, const char *problem, struct slice text);
+void findings_lose(struct findings *findings, uint64_t line, const char *message);
+void findings_refuse(struct findings *findings, uint64_t line, const char *message);
+
+/* Adds the findings of the text that comes next, and empties them. */
+void findings_append(struct findings *findings, struct findings *next);

@@ -1,0 +1,47 @@
+/* All that the engine knows of an input format.
+ *
+ * The contract that makes the result independent of chunking: wherever find_boundary() cuts, and wherever
+ * parse() stops in an open chunk, a parser that had read on would be in the state of a fresh one. */
+#pragma once
+
+#include "formats/collector.h"
+
+enum chunk_end {
+    CHUNK_CLOSED,       /* at a boundary, or at the end of an input whose last line is terminated */
+    CHUNK_OPEN,         /* anywhere, so its last record may go on */
+    CHUNK_UNTERMINATED, /* at the end of an input; the final line end is not the input's own */
+};
+
+struct chunk {
+    struct slice text; /* whole lines */
+    enum chunk_end end;
+    uint64_t offset;     /* in the decoded input */
+    const void *context; /* from survey() */
+};
+
+struct format {
+    const char *name;  /* as in --input-format */
+    const char *title; /* as in a sentence */
+
+    /* Whether an input with this head is in the format. */
+    bool (*recognise)(struct slice head);
+
+    /* The serial step. survey() fills a zeroed context from the head. */
+    size_t context_size;
+    void (*survey)(void *context, struct slice head);
+    /* The first offset at which `lines`, whole lines from anywhere in the input, may be cut; else 0. */
+    size_t (*find_boundary)(const void *context, struct slice lines);
+
+    /* The parallel step. A parser belongs to one worker. */
+    void *(*parser_create)(struct collector *collector);
+    void (*parser_destroy)(void *parser);
+    /* Returns how much it has read, which only in an open or a refused chunk is less than all, and adds
+     * that part's lines to the findings. */
+    size_t (*parse)(void *parser, const struct chunk *chunk);
+};
+
+/* In the order in which they are tried, ending in NULL. */
+extern const struct format *const formats[];
+
+/* NULL if there is none. */
+const struct format *format_recognise(struct slice head);

@@ -1,0 +1,409 @@
+#include "formats/perf/perf_header.h"
+
+#include "base/macros.h"
+#include "formats/perf/perf_frame.h"
+#include "formats/perf/symbol_tidy.h"
+#include "profile/sample.h"
+
+/* The columns of a field and of the space before it. */
+#define ID_SPAN 6
+#define PERIOD_SPAN 11
+/* Other tools print whole thread names, and perf those of kernel workers. */
+#define LONG_COMM_MAX 128
+#define FIELDS_MAX (LONG_COMM_MAX + 128)
+
+/* A word, with the number of columns from the end of the word before it. */
+struct word {
+    struct slice text;
+    size_t span;
+};
+
+static struct word take_last_word(struct slice *text)
+{
+    slice_take_last_while(text, is_blank);
+
+    size_t end = text->len;
+    struct slice word = slice_take_last_while(text, is_not_blank);
+    slice_take_last_while(text, is_blank);
+    /* The first field of a line has no space before it. */
+    return (struct word){ word, end - text->len + !text->len };
+}
+
+static struct word take_first_word(struct slice *text)
+{
+    size_t before = text->len;
+    struct slice word = slice_take_word(text);
+
+    return (struct word){ word, before - text->len };
+}
+
+static bool parse_id(struct slice text, int32_t *id)
+{
+    uint64_t number;
+
+    if (slice_is(text, "-1")) {
+        *id = -1;
+        return true;
+    }
+    if (!slice_to_number(text, &number) || number > INT32_MAX)
+        return false;
+    *id = (int32_t)number;
+    return true;
+}
+
+static bool parse_cpu(struct slice word, int32_t *cpu)
+{
+    if (!slice_cut_prefix(&word, "[") || !slice_cut_suffix(&word, "]"))
+        return false;
+    if (slice_is(word, "-01"))
+        word = SLICE("-1");
+    return parse_id(word, cpu);
+}
+
+static bool parse_ids(struct slice word, int32_t *pid, int32_t *tid)
+{
+    const char *slash = slice_find_byte(word, '/');
+
+    if (!slash)
+        return parse_id(word, tid);
+    return parse_id(slice_between(word.data, slash), pid) &&
+           parse_id(slice_between(slash + 1, slice_end(word)), tid);
+}
+
+static bool is_misc_letter(char c)
+{
+    return is_one_of(c, "KUHGgMESp");
+}
+
+static bool is_time_of_day_byte(char c)
+{
+    return is_digit(c) || is_one_of(c, "-:.");
+}
+
+static void cut_time_of_day(struct slice *fields)
+{
+    struct slice rest = *fields;
+    struct slice clock = slice_take_last_word(&rest), date = slice_take_last_word(&rest);
+
+    if (date.len == 10 && date.data[4] == '-' && slice_all(date, is_time_of_day_byte) && clock.len >= 8 &&
+        clock.data[2] == ':' && slice_all(clock, is_time_of_day_byte))
+        *fields = rest;
+}
+
+static void cut_misc(struct slice *fields)
+{
+    struct slice rest = *fields;
+    struct slice misc = slice_take_last_word(&rest);
+
+    if (misc.len > 6 || !slice_all(misc, is_misc_letter))
+        return;
+
+    struct slice earlier = rest;
+    struct word before = take_last_word(&earlier);
+    int32_t id;
+    if (parse_cpu(before.text, &id) || (before.span >= ID_SPAN - 1 && parse_ids(before.text, &id, &id)))
+        *fields = rest;
+}
+
+/* perf script -L prints a comm 8 wide and a cpu 3 wide, with no brackets. */
+static bool is_latency_cpu(struct word cpu, struct slice before)
+{
+    struct word ids = take_last_word(&before);
+    int32_t id;
+
+    return cpu.span == 4 && before.len == 8 && ids.span >= ID_SPAN && parse_ids(ids.text, &id, &id);
+}
+
+/* Reads what stands before the time or the period: comm, ids, cpu, misc and time of day. */
+static void parse_task(struct perf_header *header, struct slice fields, bool trust_widths)
+{
+    slice_take_last_while(&fields, is_blank);
+    if (slice_last(fields) != ']') {
+        cut_time_of_day(&fields);
+        cut_misc(&fields);
+    }
+
+    struct slice rest = fields;
+    struct word word = take_last_word(&rest);
+    header->pid = header->tid = header->cpu = ID_UNKNOWN;
+    if (parse_cpu(word.text, &header->cpu) ||
+        (is_latency_cpu(word, rest) && parse_id(word.text, &header->cpu))) {
+        fields = rest;
+        word = take_last_word(&rest);
+    }
+
+    int32_t pid = ID_UNKNOWN, tid;
+    if ((word.span >= ID_SPAN || (!trust_widths && rest.len)) && parse_ids(word.text, &pid, &tid)) {
+        header->pid = pid;
+        header->tid = tid;
+        fields = rest;
+    }
+    slice_take_last_while(&fields, is_blank);
+    header->comm_end = fields.len;
+    header->comm = slice_trim(fields);
+}
+
+bool perf_header_is_padded(const struct perf_header *header)
+{
+    return header->comm_end == PERF_COMM_MAX + 1 && header->comm.len <= PERF_COMM_MAX;
+}
+
+size_t perf_len_before_trailer(struct slice text)
+{
+    static const char *const labels[] = { " ABI:", " ilen: ", " insn: ", " IPC: " };
+
+    for (size_t i = 0; i < ARRAY_LEN(labels); i++) {
+        const char *label = slice_find(text, labels[i]);
+
+        if (label)
+            text = slice_between(text.data, label);
+    }
+    return slice_trim_end(text).len;
+}
+
+/* Cuts off the fields that follow the frame of a one-line sample. */
+static struct slice without_trailer(struct slice frame)
+{
+    if (slice_last(frame) == ')' && !slice_find(frame, ") "))
+        return frame;
+    frame.len = perf_len_before_trailer(frame);
+    if (perf_frame_has_module(frame))
+        return frame;
+
+    /* Branch stacks and physical addresses have no label, and hold no ") ". */
+    for (size_t len = frame.len; len > 1; len--) {
+        if (frame.data[len - 1] != ' ' || frame.data[len - 2] != ')')
+            continue;
+
+        struct slice head = slice_head(frame, len - 1);
+        size_t module = perf_frame_last_group(head);
+        bool is_path = module && module < head.len && head.data[module - 1] == ' ' &&
+                       is_one_of(head.data[module + 1], "/[");
+        return is_path ? head : frame;
+    }
+    return frame;
+}
+
+static bool is_address(struct word word)
+{
+    return word.span >= PERF_ADDRESS_SPAN && word.text.len <= 16 && slice_all(word.text, is_hex);
+}
+
+/* Where spaces were squeezed, only an offset or a module shows that a frame is one. */
+static struct slice squeezed_frame(struct slice rest)
+{
+    struct slice text = rest;
+    struct slice address = slice_take_word(&text);
+
+    if (address.len > 16 || !slice_all(address, is_hex))
+        return SLICE("");
+    return perf_frame_has_module(text) || symbol_without_offset(text).len < text.len ? slice_trim(rest)
+                                                                                     : SLICE("");
+}
+
+/* Data addresses and weights are 16 wide too. The sample's address is the last that has a symbol. */
+static struct slice find_frame(struct slice rest)
+{
+    const char *named = NULL, *bare = NULL, *previous = NULL;
+
+    for (struct slice text = rest; text.len;) {
+        bool is_first = text.len == rest.len;
+        struct word word = take_first_word(&text);
+
+        if (is_address(word)) {
+            previous = word.text.data;
+            /* The sample's address has a space of its own before it, and a data address does not. */
+            bare = !is_first || word.span > PERF_ADDRESS_SPAN ? previous : NULL;
+        } else if (previous) {
+            named = slice_first(word.text) == '|' ? named : previous;
+            previous = bare = NULL;
+        }
+    }
+    if (!named && !bare)
+        return squeezed_frame(rest);
+    return without_trailer(slice_between(named ? named : bare, slice_end(rest)));
+}
+
+static bool is_event(struct slice word)
+{
+    return word.len > 1 && slice_last(word) == ':';
+}
+
+static void parse_after_time(struct perf_header *header, struct slice text)
+{
+    struct slice rest = text;
+    struct word word = take_first_word(&rest);
+
+    header->period = header->event = SLICE("");
+    header->is_record = slice_starts_with(word.text, "PERF_RECORD_");
+    if (slice_all(word.text, is_digit)) {
+        struct word next = take_first_word(&rest);
+
+        if (is_event(next.text) || !is_address(word)) {
+            header->period = word.text;
+            text = slice_between(slice_end(word.text), slice_end(text));
+            word = next;
+        }
+    }
+    if (is_event(word.text)) {
+        header->event = slice_head(word.text, word.text.len - 1);
+        text = rest;
+    }
+    header->rest = text;
+    header->frame = text.len && !header->is_record ? find_frame(text) : SLICE("");
+}
+
+static struct slice skip_guest_field(struct slice line, const char *label)
+{
+    struct slice rest = line;
+
+    if (!slice_cut_prefix(&rest, label))
+        return line;
+    slice_take_while(&rest, is_blank);
+    return slice_take_while(&rest, is_digit).len && slice_cut_prefix(&rest, " ") ? rest : line;
+}
+
+static struct slice skip_guest(struct slice line)
+{
+    if (LIKELY(slice_first(line) != 'V'))
+        return line;
+    return skip_guest_field(skip_guest_field(line, "VM:"), "VCPU:");
+}
+
+/* Tries the colon that follows `fields` as the end of the time. */
+static bool parse_up_to_time(struct perf_header *header, struct slice fields, bool trust_widths)
+{
+    const char *colon = slice_end(fields);
+    size_t decimals = slice_take_last_while(&fields, is_digit).len;
+
+    if (!decimals || !slice_cut_suffix(&fields, ".") || !slice_take_last_while(&fields, is_digit).len ||
+        (fields.len && !is_blank(slice_last(fields))))
+        return false;
+    header->time = slice_between(slice_end(fields), colon);
+    parse_task(header, fields, trust_widths);
+
+    bool has_ids = header->tid != ID_UNKNOWN;
+    if (header->comm.len <= PERF_COMM_MAX)
+        return has_ids || decimals >= 6;
+    return has_ids && decimals >= 6 && header->comm.len <= LONG_COMM_MAX && header->comm.data[0] != '#';
+}
+
+bool perf_header_parse_timed(struct perf_header *header, struct slice line, bool trust_widths)
+{
+    line = skip_guest(line);
+
+    struct slice unseen = slice_head(slice_trim_start(line), FIELDS_MAX);
+    const char *comm_start = unseen.data;
+    bool is_found = false;
+
+    for (const char *colon; (colon = slice_find_byte(unseen, ':'));) {
+        struct perf_header later;
+        struct perf_header *candidate = is_found ? &later : header;
+
+        unseen = slice_between(colon + 1, slice_end(unseen));
+        if ((colon + 1 < slice_end(line) && !is_blank(colon[1])) ||
+            !parse_up_to_time(candidate, slice_between(line.data, colon), trust_widths))
+            continue;
+        if (is_found && (later.comm.len > PERF_COMM_MAX || later.tid == ID_UNKNOWN))
+            break;
+        *header = *candidate;
+        is_found = true;
+        /* Otherwise this time could be part of a comm. */
+        if (colon - comm_start >= PERF_COMM_MAX)
+            break;
+    }
+    if (!is_found)
+        return false;
+    header->has_fields = true;
+    parse_after_time(header, slice_between(slice_end(header->time) + 1, slice_end(line)));
+    return true;
+}
+
+/* With no time between them, only widths tell a period from an id. */
+static bool is_period(struct word last, struct slice before)
+{
+    struct word previous = take_last_word(&before);
+    int32_t id;
+
+    if (!slice_all(last.text, is_digit))
+        return false;
+    if (last.span >= PERIOD_SPAN || parse_cpu(previous.text, &id))
+        return true;
+    return last.span != ID_SPAN && last.span != ID_SPAN + 2 && previous.span >= ID_SPAN - 1 && before.len &&
+           parse_ids(previous.text, &id, &id);
+}
+
+static bool parse_untimed_fields(struct perf_header *header, struct slice fields, bool trust_widths)
+{
+    struct slice before = fields;
+    struct word last = take_last_word(&before);
+
+    /* A padded comm of digits, or an id after an empty one, is as wide as no period is. */
+    if (is_period(last, before) && (before.len || last.span < PERF_ADDRESS_SPAN)) {
+        header->period = last.text;
+        parse_task(header, before, true);
+        if (header->tid == ID_UNKNOWN && last.span < PERIOD_SPAN)
+            parse_task(header, before, false);
+    } else {
+        header->period = SLICE("");
+        parse_task(header, fields, trust_widths);
+    }
+    return header->comm.len <= PERF_COMM_MAX;
+}
+
+static bool parse_with_event(struct perf_header *header, struct slice line, bool trust_widths)
+{
+    bool is_found = false;
+
+    for (struct slice rest = line; rest.len && line.len - rest.len < FIELDS_MAX;) {
+        struct slice fields = slice_between(line.data, rest.data);
+        struct slice word = slice_take_word(&rest);
+        struct perf_header candidate = { .is_record = slice_starts_with(word, "PERF_RECORD_") };
+
+        if ((!is_event(word) && !candidate.is_record) ||
+            !parse_untimed_fields(&candidate, fields, trust_widths))
+            continue;
+        /* A comm can hold a word that ends in a colon, as in "sshd: user". */
+        if (is_found && (header->tid != ID_UNKNOWN || candidate.tid == ID_UNKNOWN))
+            break;
+        candidate.event = slice_head(word, word.len - 1);
+        candidate.rest = rest;
+        *header = candidate;
+        is_found = true;
+    }
+    return is_found;
+}
+
+static bool parse_without_event(struct perf_header *header, struct slice line)
+{
+    struct slice fields = line;
+
+    *header = (struct perf_header){ .event = SLICE("") };
+    for (struct slice rest = line; rest.len && line.len - rest.len < FIELDS_MAX;) {
+        const char *before = rest.data;
+
+        if (is_address(take_first_word(&rest))) {
+            fields = slice_between(line.data, before);
+            break;
+        }
+    }
+    header->rest = slice_skip(line, fields.len);
+    return fields.len < FIELDS_MAX && slice_last(fields) != ':' && parse_untimed_fields(header, fields, true);
+}
+
+bool perf_header_parse_untimed(struct perf_header *header, struct slice line, bool trust_widths)
+{
+    line = skip_guest(line);
+
+    bool is_plain = parse_without_event(header, line);
+    if (!is_plain || header->tid == ID_UNKNOWN) {
+        if (!parse_with_event(header, line, trust_widths) && !is_plain)
+            return false;
+    }
+    header->time = SLICE("");
+    header->has_fields = header->rest.len < line.len;
+    header->frame = header->rest.len && !header->is_record ? find_frame(header->rest) : SLICE("");
+    if (!header->has_fields && !header->frame.len)
+        header->frame = slice_trim(line);
+    return true;
+}

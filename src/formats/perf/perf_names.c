@@ -1,0 +1,231 @@
+#include "formats/perf/perf_names.h"
+
+#include "formats/perf/symbol_tidy.h"
+
+void perf_namer_deinit(struct perf_namer *namer)
+{
+    buffer_deinit(&namer->name);
+    buffer_deinit(&namer->unknown);
+    vector_deinit(&namer->ids);
+}
+
+static bool is_modifier(char c)
+{
+    return is_one_of(c, "ukhIGHpPSDWebR");
+}
+
+static struct slice without_modifiers(struct slice event)
+{
+    struct slice name = event;
+    size_t letters = slice_take_last_while(&name, is_modifier).len;
+
+    return letters && letters <= 5 && slice_cut_suffix(&name, ":") ? name : event;
+}
+
+/* A hybrid CPU counts one event under a name for each kind of core. */
+static void append_event_name(struct buffer *out, struct slice printed)
+{
+    struct slice inner = printed;
+    bool is_hybrid = slice_cut_prefix(&inner, "cpu_core/") || slice_cut_prefix(&inner, "cpu_atom/") ||
+                     slice_cut_prefix(&inner, "cpu_lowpower/");
+    struct slice modifiers = slice_take_last_while(&inner, is_modifier);
+
+    slice_cut_suffix(&inner, ":");
+    if (!is_hybrid || !slice_cut_suffix(&inner, "/") || !inner.len) {
+        buffer_append(out, printed);
+        return;
+    }
+    buffer_append(out, inner);
+    if (modifiers.len)
+        buffer_append_byte(out, ':');
+    buffer_append(out, modifiers);
+}
+
+static bool event_matches(struct slice event, const char *filter)
+{
+    return slice_is(event, filter) || slice_is(without_modifiers(event), filter);
+}
+
+struct perf_event perf_name_event(struct perf_namer *namer, struct slice printed)
+{
+    const char *filter = namer->collector->options->event_filter;
+    struct slice terms = printed;
+    bool is_clock = slice_cut_prefix(&terms, "cpu-clock") || slice_cut_prefix(&terms, "task-clock");
+
+    namer->name.len = 0;
+    append_event_name(&namer->name, printed);
+
+    struct slice name = buffer_slice(&namer->name);
+    return (struct perf_event){
+        .name = collector_name(namer->collector, name),
+        .is_wanted = !filter || !name.len || event_matches(name, filter) || event_matches(printed, filter),
+        .is_clock = is_clock && (!terms.len || is_one_of(terms.data[0], ":/")),
+    };
+}
+
+static void append_id(struct buffer *out, char separator, int32_t id)
+{
+    buffer_append_byte(out, separator);
+    if (id == ID_UNKNOWN) {
+        buffer_append_byte(out, '?');
+        return;
+    }
+    if (id < 0)
+        buffer_append_byte(out, '-');
+    buffer_append_number(out, (uint64_t)abs(id));
+}
+
+uint32_t perf_name_root(struct perf_namer *namer, struct slice comm, int32_t pid, int32_t tid)
+{
+    const struct read_options *options = namer->collector->options;
+    struct buffer *name = &namer->name;
+
+    comm = slice_trim(comm);
+    name->len = 0;
+    for (size_t i = 0; i < comm.len; i++) {
+        if (!slice_starts_with(slice_skip(comm, i), "\r\n"))
+            buffer_append_byte(name, (char)(is_space(comm.data[i]) ? '_' : comm.data[i]));
+    }
+    if (!comm.len)
+        buffer_append(name, SLICE("[unknown]"));
+    if (options->show_pid || options->show_tid)
+        append_id(name, '-', pid);
+    if (options->show_tid)
+        append_id(name, '/', tid);
+    return collector_name(namer->collector, buffer_slice(name));
+}
+
+static struct slice module_base_name(struct slice module)
+{
+    slice_cut_suffix(&module, " (deleted)");
+    return slice_base_name(module);
+}
+
+static bool is_kernel_module(struct slice module)
+{
+    struct slice base = module_base_name(module);
+
+    if (slice_first(module) == '[')
+        return !slice_is(module, "[unknown]") && !slice_is(module, "[heap]") &&
+               !slice_starts_with(module, "[stack") && !slice_starts_with(module, "[anon") &&
+               !slice_starts_with(module, "[JIT");
+    if (slice_cut_prefix(&base, "vmlinux") && (!base.len || is_one_of(base.data[0], "-._")))
+        return true;
+    return slice_ends_with(base, ".ko") || slice_ends_with(base, ".ko.gz") ||
+           slice_ends_with(base, ".ko.xz") || slice_ends_with(base, ".ko.zst");
+}
+
+static bool is_jit_module(struct slice module)
+{
+    struct slice base = module_base_name(module);
+
+    if (slice_starts_with(module, "[JIT"))
+        return true;
+    if (slice_cut_prefix(&base, "perf-"))
+        return slice_cut_suffix(&base, ".map") && slice_all(base, is_digit);
+    return slice_starts_with(base, "jitted-") && slice_ends_with(base, ".so");
+}
+
+static const char *module_mark(const struct read_options *options, struct slice module)
+{
+    if (options->mark_kernel && is_kernel_module(module))
+        return "_[k]";
+    return options->mark_jit && is_jit_module(module) ? "_[j]" : "";
+}
+
+static struct slice name_after_module(struct perf_namer *namer, const struct perf_frame *frame)
+{
+    struct slice base = module_base_name(frame->module);
+    struct buffer *name = &namer->unknown;
+
+    if (!base.len || slice_is(base, "[unknown]") || slice_is(frame->module, "inlined"))
+        base = SLICE("unknown");
+    name->len = 0;
+    buffer_append_byte(name, '[');
+    buffer_append(name, base);
+    if (namer->collector->options->show_addresses)
+        buffer_printf(name, " <%.*s>", SLICE_ARGS(frame->address));
+    buffer_append_byte(name, ']');
+    return buffer_slice(name);
+}
+
+static void remove_quotes(struct buffer *name)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < name->len; i++) {
+        if (name->data[i] != '"' && name->data[i] != '\'')
+            name->data[kept++] = name->data[i];
+    }
+    name->len = kept;
+}
+
+static void set_tidy_name(struct perf_namer *namer, struct slice symbol, bool is_java)
+{
+    bool is_raw = namer->collector->options->raw_names;
+    struct buffer *name = &namer->name;
+
+    name->len = 0;
+    if (is_raw || slice_starts_with(symbol, "RegExp:"))
+        buffer_append(name, symbol);
+    else
+        symbol_append_without_arguments(name, symbol);
+    if (!is_raw)
+        remove_quotes(name);
+    if (is_java && slice_first(buffer_slice(name)) == 'L' && slice_find_byte(buffer_slice(name), '/'))
+        memmove(name->data, name->data + 1, --name->len);
+    if (!name->len)
+        buffer_append_byte(name, ' ');
+}
+
+/* Some JIT maps bring marks of their own. */
+static const char *take_own_mark(struct buffer *name)
+{
+    static const char *const marks[] = { "_[i]", "_[j]", "_[k]" };
+
+    for (size_t i = 0; i < ARRAY_LEN(marks); i++) {
+        if (slice_ends_with(buffer_slice(name), marks[i])) {
+            name->len -= strlen(marks[i]);
+            return marks[i];
+        }
+    }
+    return "";
+}
+
+static void push_name(struct perf_namer *namer, struct slice source, const char *mark)
+{
+    struct buffer *name = &namer->name;
+    const char *own_mark = take_own_mark(name);
+
+    if (source.len) {
+        buffer_append_byte(name, ':');
+        buffer_append(name, source);
+    }
+    buffer_append_string(name, own_mark);
+    if (strcmp(own_mark, mark) != 0 && strcmp(own_mark, "_[i]") != 0)
+        buffer_append_string(name, mark);
+    vector_push(&namer->ids, collector_name(namer->collector, buffer_slice(name)));
+}
+
+void perf_name_frame(struct perf_namer *namer, const struct perf_frame *frame, bool is_java)
+{
+    struct slice chain = symbol_without_offset(frame->symbol);
+    const char *mark = module_mark(namer->collector->options, frame->module);
+
+    namer->ids.len = 0;
+    if (chain.len && perf_frame_last_group(chain) == 0)
+        return;
+    if (slice_is(chain, "[unknown]"))
+        chain = name_after_module(namer, frame);
+    if (slice_starts_with(chain, "RegExp:")) {
+        set_tidy_name(namer, chain, is_java);
+        push_name(namer, frame->source, mark);
+        return;
+    }
+    do {
+        set_tidy_name(namer, symbol_take_caller(&chain), is_java);
+        /* The address, and so the source line, lies in the innermost function. */
+        push_name(namer, chain.len ? SLICE("") : frame->source, mark);
+        mark = "_[i]";
+    } while (chain.len);
+}

@@ -1,0 +1,382 @@
+/* Gathers lines into samples. A sample has no effect until its end is known, so the parser can stop before
+ * one that an open chunk cuts through, and drop one that the input cuts through. */
+#include "formats/perf/perf_script.h"
+
+#include "formats/perf/perf_cursor.h"
+#include "formats/perf/perf_stack.h"
+#include "formats/perf/perf_survey.h"
+
+#define HALF_LINE_MESSAGE "text ends in half a line, so its last sample is dropped"
+
+struct parser {
+    struct collector *collector;
+    struct perf_cursor cursor;
+    const char *slow_until; /* the fast way has failed for the indented lines up to here */
+    struct perf_stack stack;
+};
+
+/* The sample that is being read. */
+struct draft {
+    struct perf_header header;
+    const char *start;
+    uint64_t line;
+    bool has_chain;
+    bool may_have_source; /* the line before gave a frame */
+    bool is_cut;
+};
+
+static void *parser_create(struct collector *collector)
+{
+    struct parser *parser = memory_new(struct parser);
+
+    parser->collector = collector;
+    perf_stack_init(&parser->stack, collector);
+    return parser;
+}
+
+static void parser_destroy(void *self)
+{
+    struct parser *parser = self;
+
+    perf_stack_deinit(&parser->stack);
+    free(parser);
+}
+
+static void warn(struct parser *parser, const char *problem)
+{
+    findings_warn(&parser->collector->findings, parser->cursor.lines_passed + 1, problem,
+                  slice_trim(parser->cursor.line.text));
+}
+
+/* Comments, the source code of -F +srccode, and what some records print on further lines. */
+static bool is_remark(const struct perf_line *line)
+{
+    return is_one_of(slice_first(line->text), "#|") || slice_starts_with(line->text, "\t\t[") ||
+           line->kind == PERF_LINE_TRAILER;
+}
+
+static void skip_noise(struct parser *parser)
+{
+    if (!is_remark(&parser->cursor.line))
+        warn(parser, "line not understood");
+    perf_cursor_advance(&parser->cursor);
+}
+
+static bool is_closing(const struct perf_line *line)
+{
+    return line->kind == PERF_LINE_BLANK || line->kind == PERF_LINE_TRAILER;
+}
+
+/* A run of frames and then a blank line, which is nearly all of any capture. */
+static bool read_plain_chain(struct parser *parser, struct perf_thread *thread, struct stack_end *end)
+{
+    struct perf_cursor *cursor = &parser->cursor;
+    struct slice rest = perf_cursor_rest(cursor);
+
+    if (!is_blank(slice_first(rest)) || rest.data < parser->slow_until)
+        return false;
+
+    struct slice chain = slice_head(rest, parser->stack.scanner->indented_run(rest, rest.data[0]));
+    rest = slice_skip(rest, chain.len);
+    parser->slow_until = rest.data;
+    if (chain.len > LINE_LIMIT || (!slice_cut_prefix(&rest, "\n") && !slice_cut_prefix(&rest, "\r\n")))
+        return false;
+
+    size_t lines = perf_stack_resolve_chain(&parser->stack, thread, chain, end);
+    if (!lines)
+        return false;
+    cursor->at = rest.data;
+    cursor->lines_passed += lines + 1;
+    cursor->has_line = false;
+    return true;
+}
+
+static bool is_whole_frame(const struct parser *parser, const struct draft *draft, struct slice text)
+{
+    bool expects_module = parser->cursor.layout->has_modules;
+
+    if (perf_frame_has_module(text))
+        return true;
+    if (draft->has_chain && draft->may_have_source)
+        expects_module = perf_frame_has_module(vector_last(&parser->stack.lines)->text);
+    return !expects_module && !slice_find(text, " (/") && !slice_find(text, " ([") &&
+           !slice_ends_with(text, " (");
+}
+
+static bool is_whole_header(const struct parser *parser, const struct draft *draft)
+{
+    const struct perf_header *header = &draft->header;
+    const struct perf_line *line = &parser->cursor.line;
+
+    if (header->frame.len)
+        return is_whole_frame(parser, draft, header->frame);
+    if (!parser->cursor.layout->has_frames)
+        return header->event.len || *slice_end(line->text) == ' ';
+    /* A payload or a frame could have been longer, and `cycles:` could have been `cycles:u:`. */
+    return header->event.len && !perf_header_is_padded(header) &&
+           (header->rest.len || slice_starts_with(slice_between(slice_end(line->text), line->next), " \n"));
+}
+
+static bool has_payload(const struct draft *draft)
+{
+    return draft->header.rest.len && !draft->header.frame.len && !draft->has_chain;
+}
+
+static void take_frame(struct parser *parser, struct draft *draft)
+{
+    struct slice text = parser->cursor.line.text;
+
+    draft->is_cut = perf_cursor_is_unterminated(&parser->cursor) && !is_whole_frame(parser, draft, text);
+    /* If a call chain follows a frame on the header, only the chain counts. */
+    if (!draft->has_chain)
+        parser->stack.lines.len = 0;
+    draft->has_chain = true;
+    perf_stack_push(&parser->stack, text);
+    if (parser->stack.lines.len > DEPTH_LIMIT)
+        findings_refuse(&parser->collector->findings, draft->line, DEPTH_LIMIT_MESSAGE);
+}
+
+static void take_source(struct parser *parser)
+{
+    struct slice *text = &vector_last(&parser->stack.lines)->text;
+
+    if (parser->collector->options->show_source_lines)
+        *text = slice_between(text->data, slice_end(parser->cursor.line.text));
+}
+
+/* False if the sample has ended before this line. */
+static bool take_stray_line(struct parser *parser, struct draft *draft)
+{
+    struct perf_cursor *cursor = &parser->cursor;
+    bool is_one_line =
+        !draft->has_chain && (draft->header.frame.len || perf_header_is_padded(&draft->header));
+
+    if (perf_cursor_promote_to_header(cursor, draft->has_chain))
+        return false;
+    if (perf_cursor_is_unterminated(cursor) && !perf_is_prompt(cursor->line.text)) {
+        /* After a sample that is whole in one line, this is the start of the next. */
+        if (is_one_line && cursor->line.text.data + 2 != slice_trim(cursor->line.text).data)
+            return false;
+        draft->is_cut = true;
+    } else if (!is_remark(&cursor->line)) {
+        warn(parser, "line not understood");
+    }
+    return true;
+}
+
+static bool is_half_indent(const struct perf_cursor *cursor)
+{
+    return perf_cursor_is_unterminated(cursor) && cursor->line.kind == PERF_LINE_BLANK &&
+           cursor->at[0] == '\t';
+}
+
+/* Any sample, line by line. */
+static void read_body(struct parser *parser, struct draft *draft)
+{
+    struct perf_cursor *cursor = &parser->cursor;
+    struct findings *findings = &parser->collector->findings;
+    uint64_t warnings_before = findings->warning_count;
+
+    parser->stack.lines.len = 0;
+    draft->may_have_source = draft->header.frame.len;
+    if (draft->header.frame.len)
+        perf_stack_push(&parser->stack, draft->header.frame);
+    while (!findings->refusal) {
+        const struct perf_line *line = perf_cursor_peek(cursor);
+
+        if (line->kind == PERF_LINE_END || line->kind == PERF_LINE_HEADER)
+            return;
+        if ((size_t)(line->next - draft->start) > SAMPLE_LIMIT) {
+            findings_refuse(findings, draft->line, SAMPLE_LIMIT_MESSAGE);
+        } else if (line->kind == PERF_LINE_FRAME) {
+            /* What stood between a payload and its chain was more of the payload. */
+            if (has_payload(draft))
+                findings->warning_count = warnings_before;
+            take_frame(parser, draft);
+        } else if (line->kind == PERF_LINE_SOURCE && draft->may_have_source) {
+            take_source(parser);
+        } else if (is_closing(line)) {
+            draft->is_cut = is_half_indent(cursor);
+            if (!has_payload(draft)) {
+                perf_cursor_advance(cursor);
+                return;
+            }
+        } else if (!take_stray_line(parser, draft)) {
+            return;
+        }
+        draft->may_have_source = line->kind == PERF_LINE_FRAME;
+        perf_cursor_advance(cursor);
+    }
+}
+
+static void weigh(struct parser *parser, const struct perf_header *header, struct sample *sample)
+{
+    sample->weight = 0;
+    if (header->period.len && parser->collector->options->weight != WEIGHT_SAMPLES &&
+        !slice_to_number(header->period, &sample->weight))
+        findings_refuse(&parser->collector->findings, sample->line, "period passes the limit of 64 bits");
+    sample->weight += !sample->weight;
+}
+
+static void count_sample(struct parser *parser, const struct draft *draft, const struct perf_thread *thread,
+                         struct stack_end end)
+{
+    struct collector *collector = parser->collector;
+    const struct chunk *chunk = parser->cursor.chunk;
+    struct sample sample = {
+        .event = thread->event.name,
+        .offset = chunk->offset + (uint64_t)(draft->start - chunk->text.data),
+        .line = draft->line,
+    };
+    struct event *event = collector_see(collector, &sample);
+
+    if (!thread->event.is_wanted)
+        return;
+    if (UNLIKELY(end.depth > DEPTH_LIMIT))
+        findings_refuse(&collector->findings, draft->line, DEPTH_LIMIT_MESSAGE);
+    if (UNLIKELY(collector->options->weight == WEIGHT_TIME)) {
+        if (!thread->event.is_clock)
+            event->refusal = "only the period of cpu-clock and task-clock is time; record with -e cpu-clock";
+        else if (!draft->header.period.len)
+            event->refusal = "the text has no periods; print them with perf script -F +period";
+    }
+    weigh(parser, &draft->header, &sample);
+    collector_count(collector, event, &sample, end.node);
+}
+
+/* The cursor stands after the header, if there is one. */
+static void read_sample(struct parser *parser, struct draft *draft)
+{
+    struct perf_thread *thread = perf_stack_thread(&parser->stack, &draft->header);
+    struct stack_end end = { 0 };
+
+    if (thread->event.is_wanted && !draft->header.frame.len && read_plain_chain(parser, thread, &end)) {
+        count_sample(parser, draft, thread, end);
+        return;
+    }
+    read_body(parser, draft);
+    if (parser->cursor.is_starved || parser->collector->findings.refusal)
+        return;
+    if (draft->is_cut) {
+        findings_lose(&parser->collector->findings, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
+        return;
+    }
+    if (thread->event.is_wanted)
+        end = perf_stack_resolve(&parser->stack, thread);
+    count_sample(parser, draft, thread, end);
+}
+
+static void read_from_header(struct parser *parser)
+{
+    struct perf_cursor *cursor = &parser->cursor;
+    struct draft draft = { cursor->line.header, cursor->at, cursor->lines_passed + 1 };
+
+    if (UNLIKELY(perf_cursor_is_unterminated(cursor)))
+        draft.is_cut = !is_whole_header(parser, &draft);
+    perf_cursor_advance(cursor);
+    if (!draft.header.is_record)
+        read_sample(parser, &draft);
+}
+
+static void read_without_header(struct parser *parser)
+{
+    struct draft draft = {
+        .header = { .pid = ID_UNKNOWN, .tid = ID_UNKNOWN, .cpu = ID_UNKNOWN },
+        .start = parser->cursor.at,
+        .line = parser->cursor.lines_passed + 1,
+    };
+
+    read_sample(parser, &draft);
+}
+
+/* What tail or grep -v leaves of a sample has no event and no weight, and perhaps no leaf. */
+static void skip_orphaned_chain(struct parser *parser)
+{
+    struct perf_cursor *cursor = &parser->cursor;
+    const char *start = cursor->at;
+    uint64_t first_line = cursor->lines_passed + 1;
+
+    warn(parser, "frames with no header above them are not counted");
+    while (perf_cursor_peek(cursor)->kind == PERF_LINE_FRAME || cursor->line.kind == PERF_LINE_SOURCE)
+        perf_cursor_advance(cursor);
+    if ((size_t)(cursor->at - start) > SAMPLE_LIMIT)
+        findings_refuse(&parser->collector->findings, first_line, SAMPLE_LIMIT_MESSAGE);
+    if (is_closing(&cursor->line))
+        perf_cursor_advance(cursor);
+}
+
+static void read_stray_line(struct parser *parser)
+{
+    struct perf_cursor *cursor = &parser->cursor;
+
+    if (perf_cursor_promote_to_header(cursor, false)) {
+        read_from_header(parser);
+    } else if (perf_cursor_is_unterminated(cursor) && !is_remark(&cursor->line) &&
+               !perf_is_prompt(cursor->line.text)) {
+        perf_cursor_advance(cursor);
+        findings_lose(&parser->collector->findings, cursor->lines_passed, HALF_LINE_MESSAGE);
+    } else {
+        skip_noise(parser);
+    }
+}
+
+static void read_record(struct parser *parser)
+{
+    struct perf_cursor *cursor = &parser->cursor;
+
+    switch (perf_cursor_peek(cursor)->kind) {
+    case PERF_LINE_HEADER:
+        read_from_header(parser);
+        break;
+    case PERF_LINE_BLANK:
+        /* A header with no fields is an empty line. */
+        perf_cursor_advance(cursor);
+        if (perf_cursor_peek(cursor)->kind == PERF_LINE_FRAME)
+            read_without_header(parser);
+        break;
+    case PERF_LINE_FRAME:
+        if (cursor->layout->has_headers)
+            skip_orphaned_chain(parser);
+        else
+            read_without_header(parser);
+        break;
+    default:
+        read_stray_line(parser);
+    }
+}
+
+static size_t parse(void *self, const struct chunk *chunk)
+{
+    struct parser *parser = self;
+    struct perf_cursor *cursor = &parser->cursor;
+    struct findings *findings = &parser->collector->findings;
+    const char *done = chunk->text.data;
+
+    *cursor = (struct perf_cursor){ .chunk = chunk, .layout = chunk->context, .at = done };
+    parser->slow_until = done;
+    perf_stack_start_chunk(&parser->stack, chunk->context);
+    while (cursor->at < slice_end(chunk->text) && !findings->refusal) {
+        uint64_t warnings_before = findings->warning_count;
+
+        read_record(parser);
+        if (cursor->is_starved) {
+            findings->warning_count = warnings_before;
+            break;
+        }
+        done = cursor->at;
+        findings->lines = cursor->lines_passed;
+    }
+    return (size_t)(done - chunk->text.data);
+}
+
+const struct format perf_script_format = {
+    .name = "perf",
+    .title = "perf script text",
+    .recognise = perf_recognise,
+    .context_size = sizeof(struct perf_layout),
+    .survey = perf_survey,
+    .find_boundary = perf_find_boundary,
+    .parser_create = parser_create,
+    .parser_destroy = parser_destroy,
+    .parse = parse,
+};

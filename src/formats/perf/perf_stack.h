@@ -1,0 +1,58 @@
+/* From the frame lines of a sample to a node of the tree. This is the hot path. */
+#pragma once
+
+#include "base/scan.h"
+#include "formats/perf/perf_line.h"
+#include "formats/perf/perf_names.h"
+
+/* A thread's last call chain. Its next one mostly ends in the same bytes, which need no second reading. */
+struct chain_memo {
+    struct slice text;
+    VECTOR(struct chain_step) steps; /* one per line, from the root */
+};
+
+/* What a sample's header comes to. Slices and nodes are valid within one chunk. */
+struct perf_thread {
+    uint64_t chunk_number;
+    struct slice comm, printed_event;
+    int32_t pid, tid;
+    bool has_fields, is_java;
+    struct perf_event event;
+    uint32_t root; /* the node that its stacks hang from */
+    struct chain_memo memo;
+};
+
+struct frame_line {
+    struct slice text;      /* from the address on, and over a source line if that is wanted */
+    struct frame_key key;   /* the part of it on which the names depend */
+    uint32_t len_to_finish; /* from the line's start to the chain's end */
+};
+
+struct perf_stack {
+    struct perf_namer namer;
+    const struct scanner *scanner;
+    const struct perf_layout *layout;
+    VECTOR(struct frame_line) lines; /* leaf first */
+    uint64_t chunk_number;
+    struct perf_thread threads[128]; /* by tid, without regard for collisions */
+};
+
+void perf_stack_init(struct perf_stack *stack, struct collector *collector);
+void perf_stack_deinit(struct perf_stack *stack);
+
+void perf_stack_start_chunk(struct perf_stack *stack, const struct perf_layout *layout);
+
+struct perf_thread *perf_stack_thread(struct perf_stack *stack, const struct perf_header *header);
+
+struct stack_end {
+    uint32_t node;
+    size_t depth; /* past DEPTH_LIMIT, the node is meaningless */
+};
+
+/* The general way: push each frame's text, from its address on, and then resolve them. */
+void perf_stack_push(struct perf_stack *stack, struct slice text);
+struct stack_end perf_stack_resolve(struct perf_stack *stack, const struct perf_thread *thread);
+
+/* The fast way. Returns how many lines `chain` has, or 0 if one of them is not a plain frame. */
+size_t perf_stack_resolve_chain(struct perf_stack *stack, struct perf_thread *thread, struct slice chain,
+                                struct stack_end *end);

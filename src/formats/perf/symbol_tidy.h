@@ -1,0 +1,12 @@
+/* The syntax of C++, Rust, Go and Java names, as far as folding needs it. Linear in the name's length. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Removes a final +0xHEX. */
+struct slice symbol_without_offset(struct slice symbol);
+
+/* Takes the first, outermost function off a JIT's inline chain, `caller->callee`; or takes all. */
+struct slice symbol_take_caller(struct slice *chain);
+
+void symbol_append_without_arguments(struct buffer *out, struct slice symbol);

@@ -1,0 +1,174 @@
+#include "input/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "input/magic.h"
+
+/* Enough for a compressed file that was compressed again; it also stops one that unpacks to itself. */
+#define MOST_LAYERS 4
+
+struct file_source {
+    struct source source;
+    int fd;
+    uint64_t start; /* of the text in a regular file */
+    uint64_t taken;
+};
+
+static bool is_standard_input(const char *path)
+{
+    return !strcmp(path, "-");
+}
+
+static size_t produce_from_file(struct source *source, char *out, size_t capacity)
+{
+    struct file_source *file = (struct file_source *)source;
+    ssize_t count = TEMP_FAILURE_RETRY(read(file->fd, out, capacity));
+
+    if (count < 0) {
+        source->error = error_from_errno();
+        return 0;
+    }
+    file->taken += (uint64_t)count;
+    return (size_t)count;
+}
+
+static void release_file(struct source *source)
+{
+    close(((struct file_source *)source)->fd);
+}
+
+static struct error *open_file(struct input *input, const char *path)
+{
+    int fd = is_standard_input(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+
+    if (fd < 0)
+        return error_from_errno();
+    input->file = memory_new(struct file_source);
+    *input->file =
+        (struct file_source){ { .produce = produce_from_file, .release = release_file }, .fd = fd };
+    input->text = &input->file->source;
+    if (fstat(fd, &status))
+        return error_from_errno();
+
+    input->is_seekable = S_ISREG(status.st_mode) && (uint64_t)status.st_size > INPUT_HEAD_LEN;
+    if (input->is_seekable)
+        input->file->start = (uint64_t)lseek(fd, 0, SEEK_CUR);
+    /* Fewer wake-ups for both ends. A refusal costs only speed. */
+    if (S_ISFIFO(status.st_mode))
+        fcntl(fd, F_SETPIPE_SZ, (int)MIB);
+    return NULL;
+}
+
+static struct error *refuse_foreign(const struct magic *magic, const char *path)
+{
+    CLEANUP(buffer_deinit) struct buffer quoted = { 0 };
+
+    /* The command is there to be pasted into a shell. */
+    buffer_append_string(&quoted, path[0] == '-' ? "'./" : "'");
+    for (const char *c = path; *c; c++)
+        buffer_append(&quoted, *c == '\'' ? SLICE("'\\''") : (struct slice){ c, 1 });
+    buffer_append_byte(&quoted, '\'');
+    return error_create(ERROR_NO_PROFILE, "it is %s; try: %s %s | foldstack", magic->name, magic->command,
+                        is_standard_input(path) ? "FILE" : buffer_string(&quoted));
+}
+
+static void add_layer(struct input *input, struct source *(*wrap)(struct source *below))
+{
+    input->text = wrap(input->text);
+    input->is_seekable = false;
+}
+
+static struct error *unwrap(struct input *input, const char *path)
+{
+    for (int layers = 0; layers <= MOST_LAYERS; layers++) {
+        const struct magic *magic = magic_find(source_peek(input->text, MAGIC_LEN));
+
+        switch (magic->kind) {
+        case MAGIC_ZSTD:
+        case MAGIC_GZIP:
+            add_layer(input, source_decompress);
+            break;
+        case MAGIC_UTF16:
+            add_layer(input, source_from_utf16);
+            break;
+        case MAGIC_UTF8:
+            source_skip(input->text, magic->len);
+            input->file->start += magic->len;
+            return NULL;
+        case MAGIC_FOREIGN:
+            return refuse_foreign(magic, path);
+        case MAGIC_NONE:
+            return NULL;
+        }
+    }
+    return error_create(ERROR_FAILED, "it is packed more than %d times over", MOST_LAYERS);
+}
+
+struct error *input_open(struct input *input, const char *path)
+{
+    *input = (struct input){ 0 };
+
+    struct error *error = open_file(input, path);
+    if (!error)
+        error = unwrap(input, path);
+    if (error)
+        return error;
+
+    struct slice head = input_head(input);
+    if (!slice_find_byte(head, '\n') && slice_find_byte(head, '\r'))
+        add_layer(input, source_from_cr_lines);
+    return NULL;
+}
+
+void input_close(struct input *input)
+{
+    source_destroy(input->text);
+    *input = (struct input){ 0 };
+}
+
+struct slice input_head(struct input *input)
+{
+    return slice_head(source_peek(input->text, INPUT_HEAD_LEN), INPUT_HEAD_LEN);
+}
+
+struct error *input_read_at(const struct input *input, uint64_t offset, char *out, size_t *len)
+{
+    size_t wanted = *len;
+
+    for (*len = 0; *len < wanted;) {
+        off_t place = (off_t)(input->file->start + offset + *len);
+        ssize_t count = TEMP_FAILURE_RETRY(pread(input->file->fd, out + *len, wanted - *len, place));
+
+        if (count < 0)
+            return error_from_errno();
+        if (!count)
+            break;
+        *len += (size_t)count;
+    }
+    return NULL;
+}
+
+uint64_t input_bytes_taken(const struct input *input)
+{
+    return input->file ? input->file->taken : 0;
+}
+
+bool input_size(const char *path, uint64_t *size)
+{
+    struct stat status;
+
+    if ((is_standard_input(path) ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0)
+        return false;
+    *size = (uint64_t)status.st_size;
+    return S_ISREG(status.st_mode);
+}
+
+const char *input_display_name(const char *path)
+{
+    return is_standard_input(path) ? "standard input" : path;
+}

@@ -1,0 +1,32 @@
+/* A file or standard input as plain text with LF or CR LF line ends, whatever it was saved as. */
+#pragma once
+
+#include "input/source.h"
+
+/* Formats are recognised from this much. */
+#define INPUT_HEAD_LEN MIB
+
+struct input {
+    struct source *text; /* the top layer */
+    struct file_source *file;
+    bool is_seekable; /* the text is the file's own bytes, so input_read_at() works */
+};
+
+/* "-" is standard input. Blocks until the head is there. Call input_close() even after an error. */
+struct error *input_open(struct input *input, const char *path);
+void input_close(struct input *input);
+
+/* The start of the text. Valid until `text` is read. */
+struct slice input_head(struct input *input);
+
+/* Reads `*len` bytes of the text, or fewer at its end. Any number of threads may call at once. */
+struct error *input_read_at(const struct input *input, uint64_t offset, char *out, size_t *len);
+
+/* How much `text` has taken from the file, before decompression. */
+uint64_t input_bytes_taken(const struct input *input);
+
+/* False if the input is no regular file. */
+bool input_size(const char *path, uint64_t *size);
+
+/* How messages call the input. */
+const char *input_display_name(const char *path);

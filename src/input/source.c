@@ -1,0 +1,70 @@
+#include "input/source.h"
+
+#include "base/memory.h"
+
+void source_destroy(struct source *source)
+{
+    while (source) {
+        struct source *below = source->below;
+
+        if (source->release)
+            source->release(source);
+        error_destroy(source->error);
+        buffer_deinit(&source->ahead);
+        free(source);
+        source = below;
+    }
+}
+
+static size_t produce_fully(struct source *source, char *out, size_t len)
+{
+    size_t done = 0;
+
+    while (done < len && !source->has_ended) {
+        size_t count = source->produce(source, out + done, len - done);
+
+        source->has_ended = !count;
+        done += count;
+    }
+    return done;
+}
+
+size_t source_read(struct source *source, char *out, size_t len)
+{
+    size_t buffered = MIN_OF(len, source->ahead.len - source->ahead_used);
+
+    if (buffered)
+        memcpy(out, source->ahead.data + source->ahead_used, buffered);
+    source->ahead_used += buffered;
+    return buffered + produce_fully(source, out + buffered, len - buffered);
+}
+
+struct slice source_peek(struct source *source, size_t len)
+{
+    struct buffer *ahead = &source->ahead;
+    size_t buffered = ahead->len - source->ahead_used;
+
+    if (buffered < len && !source->has_ended) {
+        size_t wanted = MAX_OF(len - buffered, 64 * KIB);
+
+        if (buffered)
+            memmove(ahead->data, ahead->data + source->ahead_used, buffered);
+        ahead->len = buffered;
+        source->ahead_used = 0;
+        ahead->len += produce_fully(source, buffer_reserve(ahead, wanted), wanted);
+    }
+    return slice_skip(buffer_slice(ahead), source->ahead_used);
+}
+
+void source_skip(struct source *source, size_t len)
+{
+    source->ahead_used += len;
+}
+
+void source_end_with(struct source *source, const char *own)
+{
+    source->error = source->below->error;
+    source->below->error = NULL;
+    if (!source->error && own)
+        source->error = error_create(ERROR_FAILED, "%s", own);
+}

@@ -1,0 +1,37 @@
+/* A stream of bytes. Sources stack up: a file, perhaps a decompressor, perhaps a text conversion.
+ * One thread at a time may use a stack. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+struct source {
+    /* Gives 1 to `capacity` bytes, or 0 at the end or after setting `error`. May block. */
+    size_t (*produce)(struct source *source, char *out, size_t capacity);
+    void (*release)(struct source *source); /* what the layer holds besides itself; may be NULL */
+    struct source *below;                   /* owned */
+
+    struct error *error; /* why the stream ended early; the bytes before it are delivered */
+    bool has_ended;
+    struct buffer ahead; /* produced for source_peek() */
+    size_t ahead_used;
+};
+
+/* Destroys the layers below too. Does nothing with NULL. */
+void source_destroy(struct source *source);
+
+/* Gives `len` bytes, or fewer if the stream ends. */
+size_t source_read(struct source *source, char *out, size_t len);
+
+/* Shows all that is buffered, which is at least `len` bytes unless the stream ends, until the next call. */
+struct slice source_peek(struct source *source, size_t len);
+/* Drops bytes that source_peek() has shown. */
+void source_skip(struct source *source, size_t len);
+
+/* For a layer whose input has ended: takes over the error below, if any, else `own`, which may be NULL. */
+void source_end_with(struct source *source, const char *own);
+
+/* The layers. Each takes over `below`. */
+struct source *source_decompress(struct source *below);
+struct source *source_from_utf16(struct source *below);
+struct source *source_from_cr_lines(struct source *below);
