@@ -1,0 +1,67 @@
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define VERSION "0.1.0"
+
+/* The first is the default. */
+static const struct command *const commands[] = { &collapse_command };
+
+static void print_usage(FILE *stream, const struct command *command)
+{
+    fprintf(stream, command == commands[0] ? "usage: foldstack [%s]" : "usage: foldstack %s", command->name);
+    fprintf(stream, " [OPTION]... %s\n%s\n\n%s", command->operands, command->summary, command->examples);
+}
+
+static enum exit_status finish_printing(void)
+{
+    if (fflush(stdout) == 0)
+        return STATUS_OK;
+    return message_outcome(error_create(ERROR_FAILED, "cannot write to standard output: %m"), STATUS_OK);
+}
+
+static enum exit_status run_with_settings(const struct command *command, struct job_settings *settings)
+{
+    if (settings->shows_help) {
+        print_usage(stdout, command);
+        options_print_help(command->groups);
+        return finish_printing();
+    }
+    if (settings->shows_version) {
+        puts("foldstack " VERSION);
+        return finish_printing();
+    }
+    if (!settings->inputs.len && isatty(STDIN_FILENO)) {
+        print_usage(stderr, command);
+        fputs("\nName an input or pipe one in. --help lists the options.\n", stderr);
+        return STATUS_USAGE;
+    }
+
+    struct error *error = job_settings_complete(settings);
+    if (error)
+        return message_outcome(error, STATUS_USAGE);
+    messages_set_quiet(settings->is_quiet);
+    return command->run(settings);
+}
+
+static enum exit_status run_command(const struct command *command, int argc, char **argv)
+{
+    struct job_settings *settings = memory_zeroed(1, command->settings_size);
+    struct error *error = options_parse(command->groups, settings, argc, argv, &settings->inputs);
+    enum exit_status status =
+        error ? message_outcome(error, STATUS_USAGE) : run_with_settings(command, settings);
+
+    job_settings_deinit(settings);
+    free(settings);
+    return status;
+}
+
+enum exit_status command_main(int argc, char **argv)
+{
+    for (size_t i = 0; argc > 1 && i < ARRAY_LEN(commands); i++) {
+        if (!strcmp(argv[1], commands[i]->name))
+            return run_command(commands[i], argc - 1, argv + 1);
+    }
+    return run_command(commands[0], argc, argv);
+}

@@ -1,0 +1,19 @@
+/* A subcommand, and the steps that all of them take. */
+#pragma once
+
+#include "cli/job_settings.h"
+#include "cli/messages.h"
+
+struct command {
+    const char *name;
+    const char *operands, *summary, *examples;
+    const struct option_group *groups;
+    /* The command's settings: a struct that starts with a struct job_settings, and is zero by default. */
+    size_t settings_size;
+    enum exit_status (*run)(void *settings);
+};
+
+extern const struct command collapse_command;
+
+/* Picks the command that the arguments name, parses them and runs it. */
+enum exit_status command_main(int argc, char **argv);

@@ -1,0 +1,133 @@
+#include "cli/job.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+#include "base/clock.h"
+#include "cli/job_messages.h"
+#include "engine/cpu_count.h"
+
+void job_init(struct job *job, const struct job_settings *settings)
+{
+    *job = (struct job){
+        .settings = settings,
+        .names = name_table_create(),
+        .results = memory_zeroed(settings->inputs.len, sizeof(*job->results)),
+    };
+    pthread_mutex_init(&job->lock, NULL);
+    profile_init(&job->profile, job->names);
+}
+
+void job_deinit(struct job *job)
+{
+    for (size_t i = 0; i < job->settings->inputs.len; i++)
+        findings_deinit(&job->results[i].findings);
+    free(job->results);
+    profile_deinit(&job->profile);
+    pthread_mutex_destroy(&job->lock);
+    name_table_destroy(job->names);
+}
+
+static void take_result(void *context, struct input_result *result)
+{
+    struct job *job = context;
+
+    if (result->profile) {
+        pthread_mutex_lock(&job->lock);
+        error_keep_first(&job->error, profile_absorb(&job->profile, result->profile));
+        pthread_mutex_unlock(&job->lock);
+    }
+    job->results[result->index] = *result;
+    job->results[result->index].profile = NULL;
+    result->findings = (struct findings){ 0 };
+}
+
+static void show_progress(void *context, uint64_t bytes_done)
+{
+    progress_show(&((struct job *)context)->progress, bytes_done);
+}
+
+static struct error *run_engine(struct job *job)
+{
+    const struct job_settings *settings = job->settings;
+    bool shows_progress = !settings->is_quiet && progress_is_possible();
+
+    if (shows_progress)
+        progress_init(&job->progress, &settings->inputs);
+
+    struct error *error = engine_run(&(struct engine_job){
+        .paths = settings->inputs.items,
+        .path_count = settings->inputs.len,
+        .options = &settings->read,
+        .format = settings->input_format,
+        .names = job->names,
+        .threads = settings->threads,
+        .chunk_size = settings->chunk_size,
+        .finished = take_result,
+        .progress = shows_progress ? show_progress : NULL,
+        .context = job,
+    });
+    progress_deinit(&job->progress);
+    error_keep_first(&error, job->error);
+    job->error = NULL;
+    return error;
+}
+
+static enum event_choice event_choice(const struct job_settings *settings)
+{
+    if (settings->keeps_all_events)
+        return EVENTS_APART;
+    return settings->read.event_filter ? EVENTS_JOINED : EVENTS_FIRST;
+}
+
+enum exit_status job_read(struct job *job)
+{
+    job->start = clock_seconds();
+
+    struct error *error = run_engine(job);
+    job->read_end = clock_seconds();
+    if (error)
+        return message_outcome(error, STATUS_NO_RESULT);
+
+    enum exit_status status = job_tell_about_inputs(job);
+    if (status == STATUS_NO_RESULT)
+        return status;
+    error = profile_select(&job->profile, event_choice(job->settings));
+    if (error)
+        return message_outcome(error, STATUS_NO_RESULT);
+    job->merge_end = clock_seconds();
+    job_tell_about_result(job);
+    return status;
+}
+
+void job_print_stats(const struct job *job, uint64_t stacks)
+{
+    const struct job_settings *settings = job->settings;
+    double end = clock_seconds();
+    uint64_t bytes = 0, lines = 0, seen = 0;
+    struct rusage usage;
+
+    if (!settings->shows_stats)
+        return;
+    for (size_t i = 0; i < settings->inputs.len; i++) {
+        bytes += job->results[i].text_bytes;
+        lines += job->results[i].findings.lines;
+    }
+    vector_for_each (event, &job->profile.events.events)
+        seen += event->seen;
+    getrusage(RUSAGE_SELF, &usage);
+
+    struct tally total = profile_total(&job->profile);
+    fprintf(stderr, "bytes        %" PRIu64 " in %" PRIu64 " lines\n", bytes, lines);
+    fprintf(stderr, "samples      %" PRIu64 " counted of %" PRIu64 ", weighing %" PRIu64 "\n", total.samples,
+            seen, total.weight);
+    fprintf(stderr, "stacks       %" PRIu64 "\n", stacks);
+    fprintf(stderr, "threads      %u\n", settings->threads ? settings->threads : cpu_count());
+    fprintf(stderr, "read, parse  %.3f s\n", job->read_end - job->start);
+    fprintf(stderr, "merge        %.3f s\n", job->merge_end - job->read_end);
+    fprintf(stderr, "sort, write  %.3f s\n", end - job->merge_end);
+    fprintf(stderr, "total        %.3f s, %.0f MB/s\n", end - job->start,
+            (double)bytes / 1e6 / (end - job->start));
+    fprintf(stderr, "peak memory  %.1f MB\n", (double)usage.ru_maxrss * 1024 / 1e6);
+}

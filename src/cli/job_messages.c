@@ -1,0 +1,120 @@
+#include "cli/job_messages.h"
+
+#include <inttypes.h>
+
+#include "input/input.h"
+
+#define EVENTS_NAMED 8
+
+/* Under --strict a warning is the reason for failing, which -q must not hide. */
+static void tell_warnings(const char *name, const struct findings *findings, bool is_strict)
+{
+    void (*tell)(const char *format, ...) = is_strict ? message_error : message_warning;
+
+    for (size_t i = 0; i < MIN_OF(findings->warning_count, WARNINGS_KEPT); i++) {
+        const struct warning *warning = &findings->warnings[i];
+
+        tell("%s:%" PRIu64 ": %s: '%s'", name, warning->line, warning->problem, warning->excerpt);
+    }
+    if (findings->warning_count > WARNINGS_KEPT) {
+        uint64_t more = findings->warning_count - WARNINGS_KEPT;
+
+        tell("%s: %" PRIu64 " more line%s not understood, %" PRIu64 " in all", name, more, plural(more),
+             findings->warning_count);
+    }
+}
+
+static void tell_refusal(const char *name, const struct error *refusal)
+{
+    if (refusal->line)
+        message_error("%s:%" PRIu64 ": %s", name, refusal->line, refusal->message);
+    else
+        message_error("cannot read '%s': %s", name, refusal->message);
+}
+
+static void tell_loss(const char *name, const struct error *loss)
+{
+    if (loss->line)
+        message_error("%s:%" PRIu64 ": %s", name, loss->line, loss->message);
+    else
+        message_error("%s: %s", name, loss->message);
+}
+
+enum exit_status job_tell_about_inputs(const struct job *job)
+{
+    const struct job_settings *settings = job->settings;
+    size_t refused = 0;
+    bool has_loss = false, has_warning = false;
+
+    for (size_t i = 0; i < settings->inputs.len; i++) {
+        const char *name = input_display_name(settings->inputs.items[i]);
+        const struct findings *findings = &job->results[i].findings;
+
+        if (findings->refusal) {
+            tell_refusal(name, findings->refusal);
+            refused++;
+            continue;
+        }
+        tell_warnings(name, findings, settings->is_strict);
+        if (findings->loss)
+            tell_loss(name, findings->loss);
+        else if (!job->results[i].format || !findings->lines)
+            message_note("'%s' is empty; did the command that wrote it fail?", name);
+        has_loss |= findings->loss != NULL;
+        has_warning |= findings->warning_count > 0;
+    }
+    if (refused == settings->inputs.len)
+        return STATUS_NO_RESULT;
+    if (settings->is_strict && (refused || has_loss || has_warning)) {
+        message_error("no result is written, because of --strict");
+        return STATUS_NO_RESULT;
+    }
+    if (refused)
+        message_error("the result lacks %zu of %zu inputs", refused, settings->inputs.len);
+    return refused || has_loss ? STATUS_INPUT_LOST : STATUS_OK;
+}
+
+/* Lists the named events of which something, or nothing, was counted. Returns how many there are. */
+static size_t list_events(struct buffer *list, const struct profile *profile, bool counted)
+{
+    size_t count = 0;
+
+    vector_for_each (event, &profile->events.events) {
+        if (event->name == NAME_NONE || (event->counted > 0) != counted || count++ >= EVENTS_NAMED)
+            continue;
+        buffer_printf(list, "%s'%s' (%" PRIu64 " sample%s)", count > 1 ? ", " : "",
+                      name_table_get(profile->names, event->name).data, event->seen, plural(event->seen));
+    }
+    if (count > EVENTS_NAMED)
+        buffer_printf(list, " and %zu more", count - EVENTS_NAMED);
+    return count;
+}
+
+static bool has_text(const struct job *job)
+{
+    for (size_t i = 0; i < job->settings->inputs.len; i++) {
+        if (job->results[i].findings.lines && !job->results[i].findings.refusal)
+            return true;
+    }
+    return false;
+}
+
+void job_tell_about_result(const struct job *job)
+{
+    CLEANUP(buffer_deinit) struct buffer counted = { 0 };
+    CLEANUP(buffer_deinit) struct buffer left_out = { 0 };
+    const char *filter = job->settings->read.event_filter;
+    size_t counted_events = list_events(&counted, &job->profile, true);
+    size_t other_events = list_events(&left_out, &job->profile, false);
+
+    if (!job->profile.events.events.len && has_text(job))
+        message_note(
+            "the input holds no samples; record for longer, or at a higher rate with perf record -F");
+    else if (filter && other_events && !counted_events)
+        message_note("no sample is of the event '%s'; the input has %s", filter, buffer_string(&left_out));
+    else if (filter && counted_events > 1)
+        message_note("'%s' matches %s, which are added up", filter, buffer_string(&counted));
+    else if (!filter && other_events)
+        message_note("counted %s and left out %s; choose with --event-filter or --all-events",
+                     buffer_string(&counted), buffer_string(&left_out));
+}

@@ -1,0 +1,25 @@
+/* The options that every command shares: what to read, and how. */
+#pragma once
+
+#include "cli/options.h"
+#include "formats/format.h"
+
+#define THREAD_LIMIT 1024
+
+struct job_settings {
+    string_vector inputs;
+    const char *output;
+    unsigned threads;
+    size_t chunk_size;
+    const struct format *input_format;
+    bool shows_stats, is_strict, is_quiet, shows_help, shows_version;
+    bool keeps_all_events;
+    struct read_options read;
+};
+
+extern const struct cli_option general_options[], event_options[], frame_options[];
+
+void job_settings_deinit(struct job_settings *settings);
+
+/* Checks the options against each other, and makes no input mean standard input. */
+struct error *job_settings_complete(struct job_settings *settings);

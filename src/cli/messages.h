@@ -1,0 +1,28 @@
+/* All that goes to standard error. Control bytes are escaped, since messages quote the input. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+enum exit_status {
+    STATUS_OK = 0,
+    STATUS_NO_RESULT = 1,
+    STATUS_USAGE = 2,
+    STATUS_INPUT_LOST = 3,
+};
+
+/* Silences notes and warnings, for the rest of the program. */
+void messages_set_quiet(bool is_quiet);
+
+void message_error(const char *format, ...) PRINTF_LIKE(1, 2);
+void message_warning(const char *format, ...) PRINTF_LIKE(1, 2);
+void message_note(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Reports and destroys the error that ends a command. NULL gives `otherwise`. */
+enum exit_status message_outcome(struct error *error, enum exit_status otherwise);
+
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,206 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "cli/spelling.h"
+
+/* getopt_long() returns this plus an option's index. */
+#define FIRST_LONG_CODE 256
+#define HELP_COLUMN 30
+
+struct bound_option {
+    const struct cli_option *option;
+    void *field;
+};
+
+/* A command's groups, as one list and as getopt_long() wants them. */
+struct option_index {
+    VECTOR(struct bound_option) bound;
+    VECTOR(struct option) longs;
+    string_vector names;
+    struct buffer letters;
+};
+
+static void option_index_init(struct option_index *index, const struct option_group *groups, char *settings)
+{
+    *index = (struct option_index){ 0 };
+    /* Operands come back in order, whatever POSIXLY_CORRECT says, and a missing value is told apart. */
+    buffer_append_string(&index->letters, "-:");
+    for (const struct option_group *group = groups; group->options; group++) {
+        for (const struct cli_option *option = group->options; option->name; option++) {
+            int code = FIRST_LONG_CODE + (int)index->bound.len;
+
+            vector_push(&index->bound,
+                        (struct bound_option){ option, settings + group->base + option->field });
+            vector_push(&index->longs,
+                        (struct option){ option->name, option->value_name != NULL, NULL, code });
+            vector_push(&index->names, option->name);
+            if (option->letter)
+                buffer_printf(&index->letters, "%c%s", option->letter, option->value_name ? ":" : "");
+        }
+    }
+    vector_push(&index->longs, (struct option){ 0 });
+    vector_push(&index->names, NULL);
+}
+
+static void option_index_deinit(struct option_index *index)
+{
+    vector_deinit(&index->bound);
+    vector_deinit(&index->longs);
+    vector_deinit(&index->names);
+    buffer_deinit(&index->letters);
+}
+
+static const struct bound_option *find_option(const struct option_index *index, int code)
+{
+    if (code >= FIRST_LONG_CODE)
+        return &index->bound.items[code - FIRST_LONG_CODE];
+    vector_for_each (bound, &index->bound) {
+        if (code && bound->option->letter == code)
+            return bound;
+    }
+    return NULL;
+}
+
+struct error *option_parse_choice(const char *const *choices, const char *value, unsigned *index)
+{
+    CLEANUP(buffer_deinit) struct buffer list = { 0 };
+    const char *nearest = spelling_nearest(slice_from_string(value), choices);
+
+    for (unsigned i = 0; choices[i]; i++) {
+        if (!*choices[i])
+            continue;
+        if (!strcmp(value, choices[i])) {
+            *index = i;
+            return NULL;
+        }
+        buffer_printf(&list, "%s%s", list.len ? ", " : "", choices[i]);
+    }
+    if (nearest)
+        return error_create(ERROR_USAGE, "did you mean '%s'? (choices: %s)", nearest, buffer_string(&list));
+    return error_create(ERROR_USAGE, "the choices are %s", buffer_string(&list));
+}
+
+static struct error *parse_size(const char *value, uint64_t most, size_t *size)
+{
+    static const char units[] = "kmg";
+    struct slice unit = slice_from_string(value);
+    uint64_t number = 0;
+    bool is_valid = slice_to_number(slice_take_while(&unit, is_digit), &number);
+    const char *found = unit.len ? strchr(units, unit.data[0] | 0x20) : NULL;
+    int shift = found ? 10 * (int)(found - units + 1) : 0;
+
+    unit = slice_skip(unit, found != NULL);
+    if (!is_valid || !number || number > most >> shift ||
+        (unit.len && !slice_is(unit, "B") && !slice_is(unit, "iB")))
+        return error_create(ERROR_USAGE, "give a size such as 4096, 512K or 2M, of at most %lluM",
+                            (unsigned long long)(most / MIB));
+    *size = number << shift;
+    return NULL;
+}
+
+static struct error *set_field(const struct cli_option *option, void *field, const char *value)
+{
+    uint64_t number;
+
+    switch (option->kind) {
+    case OPTION_FLAG:
+        *(bool *)field = true;
+        return NULL;
+    case OPTION_TEXT:
+        *(const char **)field = value;
+        return NULL;
+    case OPTION_COUNT:
+        if (!slice_to_number(slice_from_string(value), &number) || !number || number > option->most)
+            return error_create(ERROR_USAGE, "give a number from 1 to %llu",
+                                (unsigned long long)option->most);
+        *(unsigned *)field = (unsigned)number;
+        return NULL;
+    case OPTION_SIZE:
+        return parse_size(value, option->most, field);
+    case OPTION_CHOICE:
+        return option_parse_choice(option->choices, value, field);
+    default:
+        return option->parse(field, value);
+    }
+}
+
+static struct error *apply(const struct bound_option *bound, const char *value)
+{
+    struct error *reason = set_field(bound->option, bound->field, value);
+
+    if (!reason)
+        return NULL;
+
+    struct error *error = error_create(ERROR_USAGE, "invalid value '%s' for '--%s': %s", value,
+                                       bound->option->name, reason->message);
+    error_destroy(reason);
+    return error;
+}
+
+static struct error *explain_mistake(const struct option_index *index, int code, const char *argument)
+{
+    const struct bound_option *known = find_option(index, optopt);
+    struct slice rest = slice_from_string(argument);
+    struct slice typed = slice_take_until(&rest, '='), name = typed;
+
+    if (known)
+        return error_create(ERROR_USAGE, "option '--%s' %s", known->option->name,
+                            code == ':' ? "needs a value" : "takes no value");
+    while (slice_cut_prefix(&name, "-"))
+        continue;
+
+    const char *nearest = name.len > 1 ? spelling_nearest(name, index->names.items) : NULL;
+    if (nearest)
+        return error_create(ERROR_USAGE, "unknown option '%.*s'; did you mean '--%s'?", SLICE_ARGS(typed),
+                            nearest);
+    return error_create(ERROR_USAGE, "unknown option '%.*s'; see --help", SLICE_ARGS(typed));
+}
+
+struct error *options_parse(const struct option_group *groups, void *settings, int argc, char **argv,
+                            string_vector *operands)
+{
+    CLEANUP(option_index_deinit) struct option_index index;
+    struct error *error = NULL;
+
+    option_index_init(&index, groups, settings);
+    optind = 0;
+    while (!error) {
+        const char *argument = argv[MAX_OF(optind, 1)];
+        int code = getopt_long(argc, argv, buffer_string(&index.letters), index.longs.items, NULL);
+
+        if (code == -1)
+            break;
+        if (code == 1)
+            vector_push(operands, optarg);
+        else if (code == '?' || code == ':')
+            error = explain_mistake(&index, code, argument);
+        else
+            error = apply(find_option(&index, code), optarg);
+    }
+    while (!error && optind < argc)
+        vector_push(operands, argv[optind++]);
+    return error;
+}
+
+static void print_option(const struct cli_option *option)
+{
+    int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+
+    width += printf("--%s", option->name);
+    if (option->value_name)
+        width += printf(" %s", option->value_name);
+    printf("%*s%s\n", MAX_OF(HELP_COLUMN - width, 2), "", option->help);
+}
+
+void options_print_help(const struct option_group *groups)
+{
+    for (const struct option_group *group = groups; group->options; group++) {
+        if (group->title)
+            printf("\n%s:\n", group->title);
+        for (const struct cli_option *option = group->options; option->name; option++)
+            print_option(option);
+    }
+}

@@ -1,0 +1,45 @@
+/* Tables of options, which feed the parser and --help. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "base/vector.h"
+
+enum option_kind {
+    OPTION_FLAG,   /* sets a bool */
+    OPTION_TEXT,   /* const char * */
+    OPTION_COUNT,  /* unsigned, from 1 to `most` */
+    OPTION_SIZE,   /* size_t, from 1 to `most`, with an optional K, M or G */
+    OPTION_CHOICE, /* an enum: the index among `choices`, where "" stands for one that cannot be asked for */
+    OPTION_CUSTOM, /* `parse` sets the field; the option takes a value if it has a `value_name` */
+};
+
+struct cli_option {
+    const char *name;
+    char letter;
+    enum option_kind kind;
+    size_t field; /* its offset in the group's struct */
+    const char *value_name;
+    const char *help;
+    uint64_t most;
+    const char *const *choices; /* ends in NULL */
+    /* An error says what is wrong with the value, and need not name the option. */
+    struct error *(*parse)(void *field, const char *value);
+};
+
+/* A command's options are a list of these, which ends in zeros. */
+struct option_group {
+    const char *title;
+    const struct cli_option *options; /* ends in zeros */
+    size_t base;                      /* the offset of the group's struct in the command's settings */
+};
+
+/* argv[0] is skipped. Operands and texts point into argv. */
+struct error *options_parse(const struct option_group *groups, void *settings, int argc, char **argv,
+                            string_vector *operands);
+
+/* For the `parse` of an option whose choices are not a fixed list. */
+struct error *option_parse_choice(const char *const *choices, const char *value, unsigned *index);
+
+void options_print_help(const struct option_group *groups);

@@ -1,0 +1,83 @@
+#include "engine/engine.h"
+
+#include "engine/cpu_count.h"
+#include "engine/input_queue.h"
+#include "engine/worker.h"
+#include "engine/worker_pool.h"
+
+#define DEFAULT_CHUNK_SIZE (512 * KIB)
+
+struct engine {
+    struct engine_job job;
+    struct input_queue queue;
+    _Atomic uint64_t bytes_done;
+};
+
+static void report(const struct engine_job *job, struct open_input *input)
+{
+    struct merger *merger = &input->merger;
+    struct input_result result = {
+        .index = input->index,
+        .format = input->reader.format,
+        .text_bytes = input->reader.position,
+        .findings = merger->findings,
+        .profile = &merger->profile,
+    };
+    struct findings *findings = &result.findings;
+
+    merger->findings = (struct findings){ 0 };
+    merger->profile.events = findings->events;
+    findings->events = (struct event_table){ 0 };
+    if (input->reader.error && !findings->loss) {
+        findings->loss =
+            error_create(ERROR_FAILED, "%s; only the whole samples of the first %llu lines count",
+                         input->reader.error->message, (unsigned long long)findings->lines);
+    }
+    if (job->format && !merger->profile.events.events.len && findings->warning_count && !findings->refusal)
+        findings->refusal = error_create(ERROR_NO_PROFILE, "it is not %s", job->format->title);
+    if (findings->refusal)
+        result.profile = NULL;
+    job->finished(job->context, &result);
+    findings_deinit(findings);
+}
+
+static void work(void *context)
+{
+    struct engine *engine = context;
+    struct worker worker;
+
+    worker_init(&worker, &engine->job, &engine->bytes_done);
+    for (struct open_input *input; (input = input_queue_join(&engine->queue));) {
+        worker_read_input(&worker, input);
+        if (input_queue_leave(&engine->queue, input)) {
+            report(&engine->job, input);
+            open_input_destroy(input);
+        }
+    }
+    worker_deinit(&worker);
+}
+
+static void tick(void *context)
+{
+    struct engine *engine = context;
+
+    engine->job.progress(engine->job.context, engine->bytes_done);
+}
+
+struct error *engine_run(const struct engine_job *job)
+{
+    struct engine engine = { .job = *job };
+
+    if (!job->threads)
+        engine.job.threads = cpu_count();
+    if (!job->chunk_size)
+        engine.job.chunk_size = DEFAULT_CHUNK_SIZE;
+    input_queue_init(&engine.queue, job->path_count, job->names);
+
+    struct error *error = worker_pool_run(&(struct pool_task){ .threads = engine.job.threads,
+                                                               .work = work,
+                                                               .tick = job->progress ? tick : NULL,
+                                                               .context = &engine });
+    input_queue_deinit(&engine.queue);
+    return error;
+}

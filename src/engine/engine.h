@@ -1,0 +1,48 @@
+/* The pipeline.
+ *
+ * Inputs wait in a queue. A free worker opens the next one or, if none is left, joins the open one that has
+ * the fewest workers. So no more inputs are open than there are workers, many small files keep all of them
+ * busy, and so does one large file.
+ *
+ * The workers of an input take turns at its reader, and each turn settles one chunk that ends at a sample
+ * boundary. Of a plain file the turn yields only a range, which the worker then reads by itself; of a
+ * stream it yields the bytes, so the worker whose turn it is runs the decompressor. Each worker has one
+ * buffer and holds one chunk, and that is the back-pressure: nothing is read before a worker is free for it.
+ * Where no boundary turns up, the worker keeps its turn while it parses, and hands back what it could not
+ * finish.
+ *
+ * A worker parses into a tree and a cache of its own. It gives the tree to the input's merger when it has
+ * outgrown its share, and on leaving the input. The last worker to leave reports the input's result, which
+ * is the same for any number of threads and any chunk size. */
+#pragma once
+
+#include "formats/format.h"
+#include "profile/profile.h"
+
+struct input_result {
+    size_t index;
+    const struct format *format; /* NULL if it is empty or was not recognised */
+    uint64_t text_bytes;
+    struct findings findings; /* without the events, which are in the profile */
+    struct profile *profile;  /* NULL if the input was refused */
+};
+
+struct engine_job {
+    const char *const *paths;
+    size_t path_count;
+    const struct read_options *options;
+    const struct format *format; /* default: recognise each input */
+    struct name_table *names;
+    unsigned threads;  /* default: one per CPU */
+    size_t chunk_size; /* default: 512 KiB */
+
+    /* Called once per input, in any order, perhaps on several threads at once. It may move things out of
+     * the result, and leave zeros. */
+    void (*finished)(void *context, struct input_result *result);
+    /* Called about ten times a second on the caller's thread, with the bytes of the files. May be NULL. */
+    void (*progress)(void *context, uint64_t bytes_done);
+    void *context;
+};
+
+/* Fails only if it cannot run at all. The faults of an input are in its result. */
+struct error *engine_run(const struct engine_job *job);

@@ -1,0 +1,62 @@
+#include "engine/input_queue.h"
+
+void input_queue_init(struct input_queue *queue, size_t count, struct name_table *names)
+{
+    *queue = (struct input_queue){ .count = count, .names = names };
+    pthread_mutex_init(&queue->lock, NULL);
+}
+
+void input_queue_deinit(struct input_queue *queue)
+{
+    pthread_mutex_destroy(&queue->lock);
+    vector_deinit(&queue->joinable);
+}
+
+static struct open_input *open_input_create(size_t index, struct name_table *names)
+{
+    struct open_input *input = memory_new(struct open_input);
+
+    input->index = index;
+    merger_init(&input->merger, names);
+    pthread_mutex_init(&input->turn, NULL);
+    return input;
+}
+
+void open_input_destroy(struct open_input *input)
+{
+    reader_close(&input->reader);
+    merger_deinit(&input->merger);
+    pthread_mutex_destroy(&input->turn);
+    free(input);
+}
+
+struct open_input *input_queue_join(struct input_queue *queue)
+{
+    struct open_input *chosen = NULL;
+
+    pthread_mutex_lock(&queue->lock);
+    if (queue->next_index < queue->count)
+        vector_push(&queue->joinable, open_input_create(queue->next_index++, queue->names));
+    vector_for_each (input, &queue->joinable) {
+        if (!chosen || (*input)->workers < chosen->workers)
+            chosen = *input;
+    }
+    if (chosen)
+        chosen->workers++;
+    pthread_mutex_unlock(&queue->lock);
+    return chosen;
+}
+
+bool input_queue_leave(struct input_queue *queue, struct open_input *input)
+{
+    pthread_mutex_lock(&queue->lock);
+    vector_for_each (entry, &queue->joinable) {
+        if (*entry == input) {
+            *entry = queue->joinable.items[--queue->joinable.len];
+            break;
+        }
+    }
+    bool is_last = !--input->workers;
+    pthread_mutex_unlock(&queue->lock);
+    return is_last;
+}

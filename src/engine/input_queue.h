@@ -1,0 +1,36 @@
+/* Which worker reads which input. Any thread may call, and nothing here waits for I/O. */
+#pragma once
+
+#include "engine/merger.h"
+#include "engine/reader.h"
+
+struct open_input {
+    size_t index;
+    struct merger merger;
+
+    pthread_mutex_t turn; /* guards the next four */
+    bool is_opened;
+    struct reader reader;
+    uint64_t chunks_claimed;
+    uint64_t bytes_reported;
+
+    unsigned workers; /* guarded by the queue's lock */
+};
+
+struct input_queue {
+    pthread_mutex_t lock; /* guards the rest */
+    size_t next_index, count;
+    VECTOR(struct open_input *) joinable;
+    struct name_table *names;
+};
+
+void input_queue_init(struct input_queue *queue, size_t count, struct name_table *names);
+void input_queue_deinit(struct input_queue *queue);
+
+/* NULL when no input has chunks left. */
+struct open_input *input_queue_join(struct input_queue *queue);
+
+/* For a worker that has found no chunk left. True for the last to leave, who then owns the input. */
+bool input_queue_leave(struct input_queue *queue, struct open_input *input);
+
+void open_input_destroy(struct open_input *input);

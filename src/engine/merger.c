@@ -1,0 +1,73 @@
+#include "engine/merger.h"
+
+struct early_findings {
+    uint64_t chunk_number;
+    struct findings findings;
+};
+
+void merger_init(struct merger *merger, struct name_table *names)
+{
+    *merger = (struct merger){ 0 };
+    pthread_mutex_init(&merger->findings_lock, NULL);
+    pthread_mutex_init(&merger->profile_lock, NULL);
+    profile_init(&merger->profile, names);
+}
+
+void merger_deinit(struct merger *merger)
+{
+    pthread_mutex_destroy(&merger->findings_lock);
+    pthread_mutex_destroy(&merger->profile_lock);
+    findings_deinit(&merger->findings);
+    vector_deinit(&merger->early);
+    profile_deinit(&merger->profile);
+    vector_deinit(&merger->places);
+}
+
+/* Keeps `early` sorted. Chunks finish nearly in order, so the place is near the end. */
+static void insert_early(struct merger *merger, struct early_findings entry)
+{
+    size_t place = merger->early.len;
+
+    vector_push(&merger->early, entry);
+    for (; place && merger->early.items[place - 1].chunk_number > entry.chunk_number; place--)
+        merger->early.items[place] = merger->early.items[place - 1];
+    merger->early.items[place] = entry;
+}
+
+void merger_add_findings(struct merger *merger, uint64_t chunk_number, struct findings *findings)
+{
+    bool is_refused = findings->refusal;
+    size_t done = 0;
+
+    pthread_mutex_lock(&merger->findings_lock);
+    insert_early(merger, (struct early_findings){ chunk_number, *findings });
+    *findings = (struct findings){ 0 };
+    for (; done < merger->early.len && merger->early.items[done].chunk_number == merger->next_chunk; done++) {
+        findings_append(&merger->findings, &merger->early.items[done].findings);
+        merger->next_chunk++;
+    }
+    merger->early.len -= done;
+    if (done)
+        memmove(merger->early.items, merger->early.items + done,
+                merger->early.len * sizeof(*merger->early.items));
+    if (is_refused || merger->findings.refusal)
+        merger->is_refused = true;
+    pthread_mutex_unlock(&merger->findings_lock);
+}
+
+void merger_add_tree(struct merger *merger, struct stack_tree *tree)
+{
+    struct stack_tree *merged = &merger->profile.tree;
+
+    pthread_mutex_lock(&merger->profile_lock);
+    if (merged->nodes.len == 1) {
+        struct stack_tree empty = *merged;
+
+        *merged = *tree;
+        *tree = empty;
+    } else {
+        stack_tree_merge(merged, tree, &merger->places);
+    }
+    pthread_mutex_unlock(&merger->profile_lock);
+    stack_tree_clear(tree);
+}

@@ -1,0 +1,30 @@
+/* Joins what the workers make of one input. Any thread may call. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "formats/findings.h"
+#include "profile/profile.h"
+
+struct merger {
+    pthread_mutex_t findings_lock; /* guards the next three */
+    struct findings findings;      /* of the chunks before `next_chunk` */
+    uint64_t next_chunk;
+    VECTOR(struct early_findings) early; /* of chunks that have overtaken it */
+    atomic_bool is_refused;
+
+    pthread_mutex_t profile_lock; /* guards the next two */
+    struct profile profile;
+    id_vector places;
+};
+
+void merger_init(struct merger *merger, struct name_table *names);
+void merger_deinit(struct merger *merger);
+
+/* Takes the findings of a chunk. They are added in the order of the chunks, which settles line numbers
+ * and which of several faults is the first. */
+void merger_add_findings(struct merger *merger, uint64_t chunk_number, struct findings *findings);
+
+/* Takes a worker's stacks, and leaves its tree empty. */
+void merger_add_tree(struct merger *merger, struct stack_tree *tree);

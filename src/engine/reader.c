@@ -1,0 +1,182 @@
+#include "engine/reader.h"
+
+/* A boundary is looked for in a window that starts this small and doubles up to the larger size. */
+#define FIRST_WINDOW (4 * KIB)
+#define LAST_WINDOW (4 * MIB)
+/* The kernel copies at half the speed between addresses that differ in these bits. */
+#define COPY_ALIGNMENT 64
+
+static struct error *refuse_unrecognised(struct reader *reader, struct slice head)
+{
+    struct error *error = reader->input.text->error;
+
+    /* A stream that breaks before it shows its format has not been shown to be no profile. */
+    if (error) {
+        reader->input.text->error = NULL;
+        return error;
+    }
+    if (!slice_trim(head).len && head.len < INPUT_HEAD_LEN)
+        return NULL;
+    if (slice_find_byte(head, '\0'))
+        return error_create(ERROR_NO_PROFILE,
+                            "it is no profile that foldstack knows, and holds NUL bytes; if it "
+                            "is UTF-16 with no byte order mark, convert it with iconv");
+    return error_create(ERROR_NO_PROFILE, "it is no profile that foldstack knows");
+}
+
+struct error *reader_open(struct reader *reader, const char *path, const struct format *format,
+                          size_t chunk_size)
+{
+    *reader = (struct reader){ .chunk_size = chunk_size, .has_ended = true };
+
+    struct error *error = input_open(&reader->input, path);
+    if (error)
+        return error;
+
+    struct slice head = input_head(&reader->input);
+    if (!format)
+        format = format_recognise(head);
+    if (!format)
+        return refuse_unrecognised(reader, head);
+    reader->format = format;
+    reader->context = memory_zeroed(1, format->context_size);
+    format->survey(reader->context, slice_whole_lines(head));
+    reader->has_ended = false;
+    return NULL;
+}
+
+void reader_close(struct reader *reader)
+{
+    input_close(&reader->input);
+    buffer_deinit(&reader->carry);
+    error_destroy(reader->error);
+    free(reader->context);
+    *reader = (struct reader){ .has_ended = true };
+}
+
+/* Extends `buffer`, which holds the text from `start` on, to `len` bytes. False if the text ends first. */
+static bool fill(struct reader *reader, struct buffer *buffer, uint64_t start, size_t len)
+{
+    if (buffer->len >= len)
+        return true;
+
+    size_t count = len - buffer->len;
+    char *out = buffer_reserve(buffer, count + 1);
+    if (reader->input.is_seekable)
+        error_keep_first(&reader->error, input_read_at(&reader->input, start + buffer->len, out, &count));
+    else
+        count = source_read(reader->input.text, out, count);
+    buffer->len += count;
+    return buffer->len == len;
+}
+
+/* Looks for a boundary beyond `skip` bytes of the text from `start` on, which it reads into `buffer`.
+ * Returns its offset from `start`, or 0. */
+static size_t find_cut(struct reader *reader, struct buffer *buffer, uint64_t start, size_t skip,
+                       bool *is_at_end)
+{
+    size_t last_window = MIN_OF(LAST_WINDOW, reader->chunk_size * 8);
+
+    for (size_t window = MIN_OF(FIRST_WINDOW, reader->chunk_size);; window *= 2) {
+        *is_at_end = !fill(reader, buffer, start, skip + window);
+        if (buffer->len <= skip)
+            return 0;
+
+        struct slice lines = slice_head(slice_skip(buffer_slice(buffer), skip), window);
+        slice_take_until(&lines, '\n');
+        size_t cut = reader->format->find_boundary(reader->context, slice_whole_lines(lines));
+        if (cut)
+            return (size_t)(lines.data - buffer->data) + cut;
+        if (*is_at_end || window >= last_window)
+            return 0;
+    }
+}
+
+/* What follows `len` bytes of the buffer is left for the next chunk. */
+static void advance(struct reader *reader, const struct buffer *buffer, size_t len)
+{
+    reader->position += len;
+    reader->carry.len = 0;
+    if (!reader->input.is_seekable)
+        buffer_append(&reader->carry, slice_skip(buffer_slice(buffer), len));
+}
+
+static void claim_last_chunk(struct reader *reader, struct buffer *buffer, struct chunk *chunk)
+{
+    error_keep_first(&reader->error, reader->input.text->error);
+    reader->input.text->error = NULL;
+    reader->has_ended = true;
+    reader->position += buffer->len;
+    if (reader->error) {
+        chunk->end = CHUNK_OPEN;
+    } else if (buffer->len && slice_last(buffer_slice(buffer)) != '\n') {
+        chunk->end = CHUNK_UNTERMINATED;
+        buffer_append_byte(buffer, '\n');
+    }
+    chunk->text = slice_whole_lines(buffer_slice(buffer));
+}
+
+void reader_claim(struct reader *reader, struct buffer *buffer, struct claim *claim)
+{
+    struct chunk *chunk = &claim->chunk;
+    bool is_at_end = false;
+    size_t cut = 0;
+
+    *claim = (struct claim){ .chunk = { .offset = reader->position, .context = reader->context } };
+    buffer->len = 0;
+    if (reader->input.is_seekable) {
+        cut = find_cut(reader, buffer, reader->position + reader->chunk_size, 0, &is_at_end);
+        buffer->len = 0;
+        if (cut) {
+            chunk->text.len = reader->chunk_size + cut;
+            reader->position += chunk->text.len;
+            reader->starved_len = 0;
+            return;
+        }
+    }
+
+    claim->is_loaded = true;
+    buffer_append(buffer, buffer_slice(&reader->carry));
+    cut = find_cut(reader, buffer, reader->position, reader->chunk_size, &is_at_end);
+    if (cut) {
+        chunk->text = slice_head(buffer_slice(buffer), cut);
+        advance(reader, buffer, cut);
+        reader->starved_len = 0;
+    } else if (is_at_end || !fill(reader, buffer, reader->position, reader->starved_len * 2)) {
+        claim_last_chunk(reader, buffer, chunk);
+    } else {
+        chunk->text = slice_whole_lines(buffer_slice(buffer));
+        chunk->end = CHUNK_OPEN;
+    }
+}
+
+bool reader_resume(struct reader *reader, struct buffer *buffer, size_t parsed)
+{
+    size_t open_line_len = buffer->len - slice_whole_lines(buffer_slice(buffer)).len;
+
+    if (!reader->has_ended) {
+        reader->starved_len = buffer->len - parsed;
+        advance(reader, buffer, parsed);
+    }
+    return open_line_len <= LINE_LIMIT + 1;
+}
+
+struct error *reader_load(const struct reader *reader, struct buffer *buffer, struct claim *claim)
+{
+    struct chunk *chunk = &claim->chunk;
+    size_t len = chunk->text.len;
+    char *space = buffer_reserve(buffer, len + COPY_ALIGNMENT);
+    char *out = space + (chunk->offset - (uintptr_t)space) % COPY_ALIGNMENT;
+    struct error *error = input_read_at(&reader->input, chunk->offset, out, &len);
+
+    if (!error && (len < chunk->text.len || out[len - 1] != '\n'))
+        error = error_create(ERROR_FAILED, "it changed while it was read");
+    chunk->text.data = out;
+    claim->is_loaded = true;
+    return error;
+}
+
+uint64_t reader_progress(const struct reader *reader)
+{
+    return reader->input.is_seekable ? reader->position : input_bytes_taken(&reader->input);
+}

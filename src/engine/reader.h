@@ -1,0 +1,42 @@
+/* The serial step for one input: opens it, recognises it, and cuts it into chunks. One thread at a time
+ * may call, but for reader_load(). */
+#pragma once
+
+#include "formats/format.h"
+#include "input/input.h"
+
+struct reader {
+    struct input input;
+    const struct format *format; /* NULL for an empty input */
+    void *context;
+    size_t chunk_size;
+    uint64_t position;   /* of the next chunk, in the text */
+    struct buffer carry; /* of a stream: what was read beyond `position` */
+    size_t starved_len;  /* so much text was too little for one record */
+    bool has_ended;
+    struct error *error; /* why it ended early */
+};
+
+/* A chunk that is settled, but perhaps not yet in memory. */
+struct claim {
+    struct chunk chunk;
+    bool is_loaded;
+};
+
+/* `format` may be NULL, to recognise it. Call reader_close() even after an error. */
+struct error *reader_open(struct reader *reader, const char *path, const struct format *format,
+                          size_t chunk_size);
+void reader_close(struct reader *reader);
+
+/* Settles the next chunk, using the caller's buffer. Must not be called once `has_ended`. After a chunk
+ * that is CHUNK_OPEN, the next call must be reader_resume(). */
+void reader_claim(struct reader *reader, struct buffer *buffer, struct claim *claim);
+
+/* Says how much of an open chunk was parsed. False if what is left is one line that is past the limit. */
+bool reader_resume(struct reader *reader, struct buffer *buffer, size_t parsed);
+
+/* Reads the range of a claim that is not loaded. Any number of threads may call at once. */
+struct error *reader_load(const struct reader *reader, struct buffer *buffer, struct claim *claim);
+
+/* How far it has come, in bytes of the file. */
+uint64_t reader_progress(const struct reader *reader);

@@ -1,0 +1,134 @@
+#include "engine/worker.h"
+
+/* The workers share these budgets, so that memory hardly depends on how many there are. */
+#define CACHE_BUDGET (96 * MIB)
+#define CACHE_SHARE_MAX (12 * MIB)
+#define NODE_BUDGET ((size_t)2 << 20)
+#define NODE_SHARE_MAX ((size_t)128 << 10)
+
+void worker_init(struct worker *worker, const struct engine_job *job, _Atomic uint64_t *bytes_done)
+{
+    *worker = (struct worker){
+        .job = job,
+        .bytes_done = bytes_done,
+        .node_share = MIN_OF(NODE_BUDGET / job->threads, NODE_SHARE_MAX),
+    };
+    collector_init(&worker->collector, job->options, job->names,
+                   MIN_OF(CACHE_BUDGET / job->threads, CACHE_SHARE_MAX));
+}
+
+static void use_format(struct worker *worker, const struct format *format)
+{
+    if (format == worker->format)
+        return;
+    if (worker->format)
+        worker->format->parser_destroy(worker->parser);
+    worker->format = format;
+    worker->parser = format ? format->parser_create(&worker->collector) : NULL;
+}
+
+void worker_deinit(struct worker *worker)
+{
+    use_format(worker, NULL);
+    collector_deinit(&worker->collector);
+    buffer_deinit(&worker->buffer);
+}
+
+static uint64_t count_lines(struct slice text)
+{
+    uint64_t count = 0;
+
+    for (; text.len; count++)
+        slice_take_until(&text, '\n');
+    return count;
+}
+
+/* The length of the lines before the first that is past the limit, found in strides of that limit. */
+static size_t len_before_long_line(struct slice text)
+{
+    struct slice rest = text;
+
+    while (rest.len > LINE_LIMIT + 1) {
+        size_t room = LINE_LIMIT + 1 + (rest.data[LINE_LIMIT] == '\r');
+        size_t stride = slice_whole_lines(slice_head(rest, room)).len;
+
+        if (!stride)
+            return text.len - rest.len;
+        rest = slice_skip(rest, stride);
+    }
+    return text.len;
+}
+
+static void refuse_line_after(struct worker *worker, struct slice lines)
+{
+    findings_refuse(&worker->collector.findings, count_lines(lines) + 1, LINE_LIMIT_MESSAGE);
+}
+
+static size_t parse_chunk(struct worker *worker, const struct chunk *chunk)
+{
+    size_t len = len_before_long_line(chunk->text);
+
+    if (len == chunk->text.len)
+        return worker->format->parse(worker->parser, chunk);
+    refuse_line_after(worker, slice_head(chunk->text, len));
+    return 0;
+}
+
+static void open_on_first_turn(struct worker *worker, struct open_input *input)
+{
+    const struct engine_job *job = worker->job;
+    struct findings findings = { 0 };
+
+    if (input->is_opened)
+        return;
+    input->is_opened = true;
+    findings.refusal = reader_open(&input->reader, job->paths[input->index], job->format, job->chunk_size);
+    merger_add_findings(&input->merger, input->chunks_claimed++, &findings);
+}
+
+/* Claims a chunk, and parses it at once if the next chunk's start depends on that. */
+static bool take_turn(struct worker *worker, struct open_input *input, struct claim *claim, uint64_t *number)
+{
+    struct reader *reader = &input->reader;
+
+    open_on_first_turn(worker, input);
+    if (reader->has_ended || input->merger.is_refused)
+        return false;
+    use_format(worker, reader->format);
+    *number = input->chunks_claimed++;
+    reader_claim(reader, &worker->buffer, claim);
+    if (claim->chunk.end == CHUNK_OPEN) {
+        if (!reader_resume(reader, &worker->buffer, parse_chunk(worker, &claim->chunk)))
+            refuse_line_after(worker, claim->chunk.text);
+        reader->has_ended |= worker->collector.findings.refusal != NULL;
+    }
+    *worker->bytes_done += reader_progress(reader) - input->bytes_reported;
+    input->bytes_reported = reader_progress(reader);
+    return true;
+}
+
+void worker_read_input(struct worker *worker, struct open_input *input)
+{
+    struct collector *collector = &worker->collector;
+
+    collector->input = input->index;
+    for (;;) {
+        struct claim claim;
+        uint64_t number;
+
+        pthread_mutex_lock(&input->turn);
+        bool has_chunk = take_turn(worker, input, &claim, &number);
+        pthread_mutex_unlock(&input->turn);
+        if (!has_chunk)
+            break;
+
+        if (!claim.is_loaded)
+            collector->findings.refusal = reader_load(&input->reader, &worker->buffer, &claim);
+        if (claim.chunk.end != CHUNK_OPEN && !collector->findings.refusal)
+            parse_chunk(worker, &claim.chunk);
+        merger_add_findings(&input->merger, number, &collector->findings);
+        if (collector->tree.nodes.len > worker->node_share)
+            merger_add_tree(&input->merger, &collector->tree);
+    }
+    merger_add_tree(&input->merger, &collector->tree);
+}

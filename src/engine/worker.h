@@ -1,0 +1,21 @@
+/* One thread's buffer, parser and tables. */
+#pragma once
+
+#include "engine/engine.h"
+#include "engine/input_queue.h"
+
+struct worker {
+    const struct engine_job *job;
+    _Atomic uint64_t *bytes_done;
+    size_t node_share; /* a tree with more nodes goes to the merger */
+    struct buffer buffer;
+    struct collector collector;
+    const struct format *format; /* of `parser` */
+    void *parser;
+};
+
+void worker_init(struct worker *worker, const struct engine_job *job, _Atomic uint64_t *bytes_done);
+void worker_deinit(struct worker *worker);
+
+/* Parses chunks until the input has none left, and gives all it has to the input's merger. */
+void worker_read_input(struct worker *worker, struct open_input *input);

@@ -1,0 +1,38 @@
+/* Where a result goes. A regular file is written under a temporary name and renamed, so it appears whole
+ * or not at all, and an older one survives any failure. */
+#pragma once
+
+#include "base/error.h"
+#include "output/compressor.h"
+
+struct output_file {
+    struct buffer text; /* writers append here, and call output_file_drain() now and then */
+
+    const char *name;
+    int fd;
+    char *final_path, *temporary_path; /* NULL when writing in place */
+    struct compressor *compressor;
+    struct error *error; /* the first failure; nothing is written after it */
+};
+
+/* NULL or "-" is standard output. A final .zst or .gz asks for compression. `path` must outlive the file.
+ * Call output_file_deinit() even after an error. */
+struct error *output_file_open(struct output_file *file, const char *path);
+/* Discards a file that was not committed. Zero may be passed. */
+void output_file_deinit(struct output_file *file);
+
+void output_file_flush(struct output_file *file);
+
+/* Writes `text` out if there is enough of it. False once writing has failed. */
+static inline bool output_file_drain(struct output_file *file)
+{
+    if (file->text.len >= 256 * KIB)
+        output_file_flush(file);
+    return !file->error;
+}
+
+/* Writes the rest and puts the file in its place. */
+struct error *output_file_commit(struct output_file *file);
+
+/* The path less the suffix that asks for compression. */
+struct slice output_path_stem(const char *path, enum compression *compression);
