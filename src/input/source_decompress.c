@@ -9,6 +9,8 @@
 #include "input/source.h"
 
 #define ZSTD_WINDOW_BITS 31
+/* Damage shows only some way after it has happened, at worst in the final checksum. */
+#define CORRUPT "stream is corrupt (%s), so what came before may be wrong too"
 
 struct decompressor {
     struct source source;
@@ -64,7 +66,7 @@ static struct error *zstd_error(size_t code)
         memory_exhausted();
     if (ZSTD_getErrorCode(code) == ZSTD_error_frameParameter_windowTooLarge)
         return error_create(ERROR_FAILED, "zstd window is larger than the limit of 2 GiB");
-    return error_create(ERROR_FAILED, "zstd stream is corrupt (%s)", ZSTD_getErrorName(code));
+    return error_create(ERROR_FAILED, "zstd " CORRUPT, ZSTD_getErrorName(code));
 }
 
 /* A call that fails does not tell what it wrote, so each call either drains or decodes a single block. */
@@ -104,12 +106,11 @@ static void step_gzip(struct decompressor *self)
 
     int status = isal_inflate(state);
     source_skip(self->source.below, input.len - state->avail_in);
-    self->gzip_ready = slice_head(slice_between(self->gzip_output, (const char *)state->next_out),
-                                  sizeof(self->gzip_output));
-    if (status == ISAL_INCORRECT_CHECKSUM)
-        self->source.error = error_create(ERROR_FAILED, "gzip stream is corrupt (wrong checksum)");
-    else if (status < 0)
-        self->source.error = error_create(ERROR_FAILED, "gzip stream is corrupt");
+    self->gzip_ready = slice_between(self->gzip_output, (const char *)state->next_out);
+    if (status < 0)
+        self->source.error =
+            error_create(ERROR_FAILED, "gzip " CORRUPT,
+                         status == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "invalid data");
     else if (state->block_state == ISAL_BLOCK_FINISH)
         self->member = MAGIC_NONE;
     else if (!input.len && !self->gzip_ready.len)

@@ -40,7 +40,7 @@ void perf_frame_split(struct perf_frame *frame, struct slice text)
 
     size_t start = module_start(text);
     frame->symbol = text;
-    frame->module = (struct slice){ 0 };
+    frame->module = SLICE("");
     if (start == text.len)
         return;
     frame->symbol.len = start ? start - 1 : 0;

@@ -6,7 +6,7 @@
 struct perf_frame {
     struct slice address;
     struct slice symbol; /* with its offset */
-    struct slice module; /* `data` is NULL if the line has none */
+    struct slice module; /* or empty */
     struct slice source; /* FILE:LINE, or empty */
 };
 

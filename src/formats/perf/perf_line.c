@@ -57,7 +57,7 @@ static bool is_source_line(struct slice line)
     /* A path may hold spaces, but so may a pasted frame or a message. */
     if (discriminator)
         text = slice_between(text.data, discriminator);
-    if (text.data != line.data + 2 && slice_find_byte(text, ' '))
+    if (slice_find(text, text.data == line.data + 2 ? "  " : " "))
         return false;
     if (is_module_and_address(text))
         return true;
@@ -81,6 +81,8 @@ static bool is_trailer(struct slice line)
     if (slice_starts_with(word, "ABI:") || slice_is(word, "insn:") || slice_is(word, "ilen:") ||
         slice_is(word, "IPC:"))
         return true;
+    if (line.data[0] == '\t')
+        return false;
     /* A physical address is 16 wide with no space before it. */
     if (slice_end(word) == line.data + 16 && slice_all(word, is_hex) && (!rest.len || line.len < 32))
         return !rest.len || is_one_of(slice_last(rest), "KMGA");

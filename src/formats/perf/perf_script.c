@@ -281,7 +281,7 @@ static void read_from_header(struct parser *parser)
 static void read_without_header(struct parser *parser)
 {
     struct draft draft = {
-        .header = { .pid = ID_UNKNOWN, .tid = ID_UNKNOWN, .cpu = ID_UNKNOWN },
+        .header = { .event = SLICE(""), .pid = ID_UNKNOWN, .tid = ID_UNKNOWN, .cpu = ID_UNKNOWN },
         .start = parser->cursor.at,
         .line = parser->cursor.lines_passed + 1,
     };

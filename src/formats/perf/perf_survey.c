@@ -106,8 +106,9 @@ void perf_survey(void *context, struct slice head)
         } else if (line.kind == PERF_LINE_FRAME) {
             bool is_bare = is_bare_line(line.text);
 
-            if (before == PERF_LINE_OTHER && !layout->has_times && !is_bare &&
-                perf_header_parse_untimed(&header, text_before, false)) {
+            if (before == PERF_LINE_OTHER && !layout->has_times &&
+                perf_header_parse_untimed(&header, text_before, false) &&
+                (!is_bare || header.tid != ID_UNKNOWN)) {
                 note_header(layout, &header, false);
                 headers++;
             }
