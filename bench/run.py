@@ -1,0 +1,56 @@
+#!/usr/bin/env python3
+"""Measures foldstack beside its peers. A ratio is a tool's best time over foldstack's, in the same run."""
+import argparse
+import shutil
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from inputs import repeat_corpora
+from measure import FOLDSTACK, ROOT, Contender, Summary, compare, same_text, same_weight, summary_of
+
+PERF_CORPORA = ["c-fp.txt", "cxx-fp.txt", "rust-fp.txt", "node-jit.txt", "idle-swapper.txt", "c-dwarf-inline.txt"]
+
+
+def compare_folding(path: Path, want: Summary, peers: list[str], arguments: argparse.Namespace) -> None:
+    contenders = [Contender("foldstack", [FOLDSTACK, str(path)], same_text(want)),
+                  Contender("wc -l", ["wc", "-l", str(path)])]
+    contenders += [Contender(peer, [peer, str(path)], same_weight(want)) for peer in peers if peer not in arguments.skip]
+    compare(path.name, path.stat().st_size, contenders, arguments.rounds)
+
+
+def bench_perf(arguments: argparse.Namespace) -> None:
+    peers = ["inferno-collapse-perf", "stackcollapse-perf.pl"]
+    for path in arguments.files:
+        # With no known answer, one thread in other chunks must agree, and so must the peers' totals.
+        compare_folding(path, summary_of([FOLDSTACK, "-q", "-j1", "--chunk-size=77K", str(path)]), peers, arguments)
+    if not arguments.files:
+        size = arguments.size or 2000
+        path = arguments.folder / f"corpora-{size}.perf"
+        compare_folding(path, repeat_corpora(PERF_CORPORA, size * 10**6, path), peers, arguments)
+
+
+SUITES: dict[str, Callable[[argparse.Namespace], None]] = {"perf": bench_perf}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", metavar="[SUITE] FILE",
+                        help=f"a suite of {', '.join(SUITES)} (default: perf), and inputs in place of its own")
+    parser.add_argument("--size", type=int, help="of a generated input, in MB")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--folder", type=Path, default=ROOT / "build/bench", help="where generated inputs are kept")
+    parser.add_argument("--skip", action="append", default=[], metavar="PEER", help="leave out a slow peer")
+    arguments = parser.parse_intermixed_args()
+    suite = arguments.files.pop(0) if arguments.files and arguments.files[0] in SUITES else "perf"
+    arguments.files = [Path(name) for name in arguments.files]
+
+    if not shutil.which("time"):
+        raise SystemExit("install GNU time (Debian's package 'time')")
+    subprocess.run([ROOT / "scripts/run", "--version"], check=True)
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    SUITES[suite](arguments)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""Runs the program under test: the sanitizer build, unless a test needs the release's speed or allocator."""
+import os
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CORPORA = ROOT / "corpora"
+SANITIZED = ROOT / "build/asan/foldstack"
+RELEASE = ROOT / "build/foldstack"
+# A sanitizer's own status would be 1, which foldstack uses too.
+ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
+ENVIRONMENT.pop("DEBUGINFOD_URLS", None)
+TINY_CHUNKS = ["-j", "4", "--chunk-size", "64"]
+
+
+def run(*arguments, stdin=b"", status=0, binary=SANITIZED, **options):
+    """Returns the finished process, with its messages as text in `said`."""
+    options.setdefault("stdout", subprocess.PIPE)
+    options.setdefault("env", ENVIRONMENT)
+    done = subprocess.run([binary, *map(str, arguments)], input=stdin.encode() if isinstance(stdin, str) else stdin,
+                          stderr=subprocess.PIPE, timeout=120, **options)
+    done.said = done.stderr.decode()
+    assert done.returncode in (status if isinstance(status, tuple) else (status,)), done.said
+    return done
+
+
+def fold(text, *arguments):
+    """The output for clean text, which must be the same in tiny chunks and draw no warning."""
+    whole = run("--strict", *arguments, stdin=text).stdout
+    assert run("--strict", *arguments, *TINY_CHUNKS, stdin=text).stdout == whole
+    return whole.decode(errors="surrogateescape")
+
+
+def weights(folded):
+    text = folded.decode(errors="surrogateescape") if isinstance(folded, bytes) else folded
+    return Counter({line.rpartition(" ")[0]: int(line.rpartition(" ")[2]) for line in text.split("\n")[:-1]})
+
+
+def sample(*frames, comm="app", ids="   12", cpu=0, time=1.0, period=1, event="cycles"):
+    """A sample as perf prints it. Frames go from the root to the leaf, and get a module if they have none."""
+    lines = [f"{comm} {ids} [{cpu:03}] {time:12.6f}: {period:10} {event}: \n"]
+    for index, frame in enumerate(reversed(frames)):
+        lines.append(f"\t{0x1000 + index:16x} {frame if ' (' in frame else frame + '+0x1 (/bin/app)'}\n")
+    return "".join(lines) + "\n"
+
+
+def compress(tool, data, *options):
+    return subprocess.run([tool, "-c", *options], input=data, stdout=subprocess.PIPE, check=True).stdout

@@ -1,0 +1,70 @@
+"""Usage, help, statistics and progress."""
+import os
+import pty
+import re
+import select
+import subprocess
+
+import pytest
+from program import CORPORA, ROOT, SANITIZED, run, sample
+
+COMMANDS = ["collapse"]
+
+
+@pytest.mark.parametrize("arguments, message", [
+    ("--kernal", "did you mean '--kernel'?"),
+    ("-kernel", "did you mean '--kernel'?"),
+    ("--weight=sampels", "did you mean 'samples'?"),
+    ("--input-format=pref", "did you mean 'perf'?"),
+    ("-j 0", "a number from 1 to 1024"),
+    ("-j", "'--threads' needs a value"),
+    ("--pid=3", "'--pid' takes no value"),
+    ("--chunk-size=1X", "a size such as"),
+    ("- -", "only once"),
+    ("-o out.csv", "--format folded"),
+])
+def test_wrong_usage(arguments, message, tmp_path):
+    assert message in run(*arguments.split(), status=2, cwd=tmp_path).said
+
+
+def test_options_may_follow_inputs(tmp_path):
+    (tmp_path / "-odd").write_text(sample("g"))
+    assert run("collapse", "-", "--no-comm", "-n2", "--", "-odd", stdin=sample("f"),
+               cwd=tmp_path).stdout == b"f 1\ng 1\n"
+
+
+def test_the_manual_has_exactly_the_options_of_the_help():
+    in_help = {option for command in COMMANDS
+               for option in re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", run(command, "--help").stdout.decode())}
+    rows = re.findall(r"(?m)^\| (`-.*?) \|", (ROOT / "docs/reference.md").read_text())
+    assert {option for row in rows for option in re.findall(r"--[\w-]+", row)} == in_help
+
+
+def test_the_readme_shows_real_output():
+    command, output = re.search(r"\$ scripts/run (.*)\n((?:[^`].*\n)+)", (ROOT / "README.md").read_text()).groups()
+    assert run(*command.split(), cwd=ROOT).stdout.decode() == output
+
+
+def test_stats():
+    said = run("--stats", CORPORA / "c-fp.txt").said
+    assert f"{(CORPORA / 'c-fp.txt').stat().st_size} in" in said
+    assert "74 counted of 74" in said
+    assert "peak memory" in said
+
+
+def test_a_terminal_as_input_gets_help():
+    _, terminal = pty.openpty()
+    done = subprocess.run([SANITIZED], stdin=terminal, capture_output=True, timeout=60)
+    assert done.returncode == 2
+    assert b"usage: foldstack" in done.stderr
+
+
+def test_a_terminal_shows_progress():
+    screen, terminal = pty.openpty()
+    with subprocess.Popen([SANITIZED], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=terminal,
+                          env={**os.environ, "TERM": "xterm"}) as process:
+        process.stdin.write(sample("f").encode() * 40000)
+        process.stdin.flush()
+        assert select.select([screen], [], [], 60)[0]
+        assert b"MB/s" in os.read(screen, 1000)
+        assert process.communicate()[0] == b"app;f 40000\n"
