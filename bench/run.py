@@ -15,7 +15,8 @@ PERF_CORPORA = ["c-fp.txt", "cxx-fp.txt", "rust-fp.txt", "node-jit.txt", "idle-s
 def compare_folding(path: Path, want: Summary, peers: list[str], arguments: argparse.Namespace) -> None:
     contenders = [Contender("foldstack", [FOLDSTACK, str(path)], same_text(want)),
                   Contender("wc -l", ["wc", "-l", str(path)])]
-    contenders += [Contender(peer, [peer, str(path)], same_weight(want)) for peer in peers if peer not in arguments.skip]
+    contenders += [Contender(peer, [peer, str(path)], same_weight(want))
+                   for peer in peers if peer not in arguments.skip]
     compare(path.name, path.stat().st_size, contenders, arguments.rounds)
 
 

@@ -38,7 +38,8 @@ def tar_of(data):
     return packed.getvalue()
 
 
-@pytest.mark.parametrize("pack, command", [(lzma.compress, "xz -dc"), (bz2.compress, "bzip2 -dc"), (tar_of, "tar -xOf")])
+@pytest.mark.parametrize("pack, command", [(lzma.compress, "xz -dc"), (bz2.compress, "bzip2 -dc"),
+                                           (tar_of, "tar -xOf")])
 def test_other_packings_get_their_command(pack, command, tmp_path):
     (tmp_path / "it's").write_bytes(pack(sample("f").encode()))
     assert f"{command} 'it'\\''s' | foldstack" in run("it's", status=1, cwd=tmp_path).said
