@@ -35,6 +35,9 @@ LIBRARIES = [
     Library("libxxhash-dev", "xxhash.h", "XXH3_64bits", ""),
     Library("libzstd-dev", "zstd.h", "ZSTD_compressStream2", "-lzstd"),
     Library("libisal-dev", "isa-l/igzip_lib.h", "isal_inflate", "-lisal"),
+    Library("libpcre2-dev", "pcre2.h", "pcre2_compile", "-lpcre2-8"),
+    Library("libjansson-dev", "jansson.h", "json_loadb", "-ljansson"),
+    Library("libiberty-dev", "libiberty/demangle.h", "cplus_demangle", "-liberty"),
 ]
 ALLOCATOR = Library("libjemalloc-dev", "jemalloc/jemalloc.h", "mallocx", "-ljemalloc")
 TEST_LIBRARY = Library("libcmocka-dev", "cmocka.h", "_cmocka_run_group_tests", "-lcmocka")

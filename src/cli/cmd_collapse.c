@@ -79,6 +79,8 @@ const struct command collapse_command = {
             { NULL, collapse_options },
             { "Events", event_options },
             { "Frames", frame_options },
+            { "Filters", filter_options },
+            { "Java", java_options },
             { 0 },
         },
     .settings_size = sizeof(struct collapse_settings),

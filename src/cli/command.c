@@ -8,6 +8,16 @@
 /* The first is the default. */
 static const struct command *const commands[] = { &collapse_command };
 
+/* The scripts that foldstack stands in for, when it is called by their names. */
+static const struct {
+    const char *name;
+    const struct command *command;
+} old_names[] = {
+    { "stackcollapse-perf", &collapse_command },
+    { "stackcollapse-jstack", &collapse_command },
+    { "stackcollapse-lockstat", &collapse_command },
+};
+
 static void print_usage(FILE *stream, const struct command *command)
 {
     fprintf(stream, command == commands[0] ? "usage: foldstack [%s]" : "usage: foldstack %s", command->name);
@@ -45,10 +55,11 @@ static enum exit_status run_with_settings(const struct command *command, struct 
     return command->run(settings);
 }
 
-static enum exit_status run_command(const struct command *command, int argc, char **argv)
+static enum exit_status run_command(const struct command *command, int argc, char **argv, bool has_old_name)
 {
     struct job_settings *settings = memory_zeroed(1, command->settings_size);
-    struct error *error = options_parse(command->groups, settings, argc, argv, &settings->inputs);
+    struct error *error =
+        options_parse(command->groups, settings, argc, argv, has_old_name, &settings->inputs);
     enum exit_status status =
         error ? message_outcome(error, STATUS_USAGE) : run_with_settings(command, settings);
 
@@ -59,9 +70,17 @@ static enum exit_status run_command(const struct command *command, int argc, cha
 
 enum exit_status command_main(int argc, char **argv)
 {
+    struct slice program = slice_base_name(slice_from_string(argc ? argv[0] : ""));
+
+    if (!slice_cut_suffix(&program, ".pl"))
+        slice_cut_suffix(&program, ".awk");
+    for (size_t i = 0; i < ARRAY_LEN(old_names); i++) {
+        if (slice_is(program, old_names[i].name))
+            return run_command(old_names[i].command, argc, argv, true);
+    }
     for (size_t i = 0; argc > 1 && i < ARRAY_LEN(commands); i++) {
         if (!strcmp(argv[1], commands[i]->name))
-            return run_command(commands[i], argc - 1, argv + 1);
+            return run_command(commands[i], argc - 1, argv + 1, false);
     }
-    return run_command(commands[0], argc, argv);
+    return run_command(commands[0], argc, argv, false);
 }

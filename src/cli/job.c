@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#include "analysis/rewrite.h"
 #include "base/clock.h"
 #include "cli/job_messages.h"
 #include "engine/cpu_count.h"
@@ -81,6 +82,25 @@ static enum event_choice event_choice(const struct job_settings *settings)
     return settings->read.event_filter ? EVENTS_JOINED : EVENTS_FIRST;
 }
 
+static struct error *finish_profile(struct job *job)
+{
+    const struct job_settings *settings = job->settings;
+    struct error *error = regex_vector_check(&settings->read.filter.comms);
+
+    if (!error)
+        error = regex_vector_check(&settings->read.idle);
+    if (!error && rewrite_options_are_active(&settings->rewrite))
+        error = rewrite_profile(&job->profile, &settings->rewrite);
+    if (!error)
+        error = profile_select(&job->profile, event_choice(settings));
+
+    uint64_t rounded = error ? 0 : profile_round(&job->profile);
+    if (rounded)
+        message_note("the weights of %" PRIu64 " stack%s had fractions, and are rounded", rounded,
+                     plural(rounded));
+    return error;
+}
+
 enum exit_status job_read(struct job *job)
 {
     job->start = clock_seconds();
@@ -93,7 +113,7 @@ enum exit_status job_read(struct job *job)
     enum exit_status status = job_tell_about_inputs(job);
     if (status == STATUS_NO_RESULT)
         return status;
-    error = profile_select(&job->profile, event_choice(job->settings));
+    error = finish_profile(job);
     if (error)
         return message_outcome(error, STATUS_NO_RESULT);
     job->merge_end = clock_seconds();

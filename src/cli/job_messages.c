@@ -74,13 +74,13 @@ enum exit_status job_tell_about_inputs(const struct job *job)
     return refused || has_loss ? STATUS_INPUT_LOST : STATUS_OK;
 }
 
-/* Lists the named events of which something, or nothing, was counted. Returns how many there are. */
-static size_t list_events(struct buffer *list, const struct profile *profile, bool counted)
+/* Lists the named events that were chosen, or that were not. Returns how many there are. */
+static size_t list_events(struct buffer *list, const struct profile *profile, bool is_chosen)
 {
     size_t count = 0;
 
     vector_for_each (event, &profile->events.events) {
-        if (event->name == NAME_NONE || (event->counted > 0) != counted || count++ >= EVENTS_NAMED)
+        if (event->name == NAME_NONE || event->is_chosen != is_chosen || count++ >= EVENTS_NAMED)
             continue;
         buffer_printf(list, "%s'%s' (%" PRIu64 " sample%s)", count > 1 ? ", " : "",
                       name_table_get(profile->names, event->name).data, event->seen, plural(event->seen));
@@ -90,13 +90,65 @@ static size_t list_events(struct buffer *list, const struct profile *profile, bo
     return count;
 }
 
-static bool has_text(const struct job *job)
+/* Of the first input that was read and not empty; or NULL. */
+static const struct format *first_format(const struct job *job)
 {
     for (size_t i = 0; i < job->settings->inputs.len; i++) {
         if (job->results[i].findings.lines && !job->results[i].findings.refusal)
-            return true;
+            return job->results[i].format;
     }
-    return false;
+    return NULL;
+}
+
+static int compare_notes(const void *left, const void *right)
+{
+    const struct note *a = left, *b = right;
+    int order = strcmp(a->kind->before, b->kind->before);
+
+    if (order)
+        return order;
+    return a->count != b->count ? ORDER_OF(b->count, a->count) : strcmp(a->item, b->item);
+}
+
+/* Returns how many there were. */
+static size_t tell_notes(const struct job *job)
+{
+    CLEANUP(findings_deinit) struct findings all = { 0 };
+    CLEANUP(buffer_deinit) struct buffer list = { 0 };
+
+    for (size_t i = 0; i < job->settings->inputs.len; i++) {
+        vector_for_each (note, &job->results[i].findings.notes) {
+            if (!job->results[i].findings.refusal)
+                findings_note(&all, note->kind, note->item, note->count);
+        }
+    }
+    vector_sort(&all.notes, compare_notes);
+    vector_for_each (note, &all.notes) {
+        buffer_printf(&list, "%s%" PRIu64 " %s", list.len ? ", " : "", note->count, note->item);
+        if (note == vector_last(&all.notes) || note[1].kind != note->kind) {
+            message_note("%s%s%s", note->kind->before, buffer_string(&list), note->kind->after);
+            list.len = 0;
+        }
+    }
+    return all.notes.len;
+}
+
+static void tell_why_empty(const struct job *job, bool has_notes)
+{
+    const struct job_settings *settings = job->settings;
+    const struct sample_filter *filter = &settings->read.filter;
+    uint64_t seen = 0;
+
+    vector_for_each (event, &job->profile.events.events)
+        seen += event->is_chosen ? event->seen : 0;
+    if (!job->profile.events.events.len && first_format(job))
+        message_note("the input holds no samples; %s", first_format(job)->empty_hint);
+    else if (seen && (sample_filter_is_active(filter) || filter->comms.len ||
+                      settings->rewrite.includes.len || settings->rewrite.excludes.len))
+        message_note("the filters leave none of %" PRIu64 " sample%s; try without them", seen, plural(seen));
+    else if (seen)
+        message_note("the result is empty, as no thread %s",
+                     has_notes ? "that has frames counts" : "has frames");
 }
 
 void job_tell_about_result(const struct job *job)
@@ -107,10 +159,11 @@ void job_tell_about_result(const struct job *job)
     size_t counted_events = list_events(&counted, &job->profile, true);
     size_t other_events = list_events(&left_out, &job->profile, false);
 
-    if (!job->profile.events.events.len && has_text(job))
-        message_note(
-            "the input holds no samples; record for longer, or at a higher rate with perf record -F");
-    else if (filter && other_events && !counted_events)
+    size_t notes = tell_notes(job);
+
+    if (!job->profile.tree.tallies.len)
+        tell_why_empty(job, notes > 0);
+    if (filter && other_events && !counted_events)
         message_note("no sample is of the event '%s'; the input has %s", filter, buffer_string(&left_out));
     else if (filter && counted_events > 1)
         message_note("'%s' matches %s, which are added up", filter, buffer_string(&counted));

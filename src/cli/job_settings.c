@@ -1,5 +1,9 @@
 #include "cli/job_settings.h"
 
+#include <ctype.h>
+
+#include "formats/java_state.h"
+
 #define FIELD(member) offsetof(struct job_settings, member)
 
 static struct error *parse_input_format(void *field, const char *value)
@@ -25,6 +29,52 @@ static struct error *set_all_marks(void *field, const char *value)
     return NULL;
 }
 
+static struct error *parse_ids(void *field, const char *value)
+{
+    return id_set_parse(field, slice_from_string(value));
+}
+
+static struct error *parse_time(void *field, const char *value)
+{
+    return time_range_parse(field, slice_from_string(value));
+}
+
+static struct error *parse_rename(void *field, const char *value)
+{
+    const char *sign = strrchr(value, '=');
+    struct regex *regex = NULL;
+
+    if (!sign)
+        return error_create(ERROR_USAGE, "give REGEX=TEXT");
+
+    struct error *error = regex_create(slice_between(value, sign), sign + 1, &regex);
+    if (!error)
+        vector_push((regex_vector *)field, regex);
+    return error;
+}
+
+static struct error *parse_states(void *field, const char *value)
+{
+    CLEANUP(buffer_deinit) struct buffer name = { 0 };
+    struct slice list = slice_from_string(value);
+    struct error *error = NULL;
+
+    do {
+        struct slice item = slice_trim(slice_take_until(&list, ','));
+        unsigned state = 0;
+
+        name.len = 0;
+        for (size_t i = 0; i < item.len; i++)
+            buffer_append_byte(&name, (char)toupper((unsigned char)item.data[i]));
+        if (slice_is(buffer_slice(&name), "ALL"))
+            *(unsigned *)field = JAVA_ALL_STATES;
+        else
+            error = option_parse_choice(java_state_names, buffer_string(&name), &state);
+        *(unsigned *)field |= 1U << state;
+    } while (list.len && !error);
+    return error;
+}
+
 /* clang-format off */
 const struct cli_option general_options[] = {
     { .name = "output", .letter = 'o', .kind = OPTION_TEXT, .field = FIELD(output), .value_name = "FILE",
@@ -32,7 +82,7 @@ const struct cli_option general_options[] = {
     { .name = "threads", .letter = 'j', .kind = OPTION_COUNT, .field = FIELD(threads), .value_name = "N",
       .most = THREAD_LIMIT, .help = "use N threads (default: one per CPU)" },
     { .name = "input-format", .kind = OPTION_CUSTOM, .field = FIELD(input_format), .value_name = "FORMAT",
-      .parse = parse_input_format, .help = "perf (default: by content)" },
+      .parse = parse_input_format, .help = "perf, jstack, lockstat or folded (default: by content)" },
     { .name = "chunk-size", .kind = OPTION_SIZE, .field = FIELD(chunk_size), .value_name = "SIZE",
       .most = 256 * MIB, .help = "give a thread SIZE at a time (default: 512K)" },
     { .name = "stats", .field = FIELD(shows_stats), .help = "print sizes, times and peak memory" },
@@ -65,6 +115,51 @@ const struct cli_option frame_options[] = {
     { .name = "addrs", .field = FIELD(read.show_addresses), .help = "show the address of an unknown symbol" },
     { .name = "raw-names", .field = FIELD(read.raw_names), .help = "keep argument lists and quotes" },
     { .name = "srcline", .field = FIELD(read.show_source_lines), .help = "append :FILE:LINE to frames" },
+    { .name = "demangle", .field = FIELD(rewrite.demangles), .help = "demangle C++ and Rust names" },
+    { .name = "strip-ids", .field = FIELD(rewrite.strips_ids), .help = "drop hashes, clone suffixes, thread numbers" },
+    { .name = "rename", .kind = OPTION_CUSTOM, .field = FIELD(rewrite.renames), .value_name = "REGEX=TEXT",
+      .parse = parse_rename, .help = "replace matches in frames; $1 is a group" },
+    { .name = "hide", .kind = OPTION_REGEX, .field = FIELD(rewrite.hides), .value_name = "REGEX",
+      .help = "remove matching frames" },
+    { .name = "fold-recursion", .field = FIELD(rewrite.folds_recursion),
+      .help = "show a frame that calls itself once" },
+    { .name = "skip-after", .kind = OPTION_TEXTS, .field = FIELD(rewrite.skip_after), .value_name = "FRAME",
+      .help = "drop the callers of FRAME" },
+    { 0 },
+};
+
+const struct cli_option filter_options[] = {
+    { .name = "only-pid", .kind = OPTION_CUSTOM, .field = FIELD(read.filter.pids), .value_name = "LIST",
+      .parse = parse_ids, .help = "count these processes, as in 1,4-7" },
+    { .name = "only-tid", .kind = OPTION_CUSTOM, .field = FIELD(read.filter.tids), .value_name = "LIST",
+      .parse = parse_ids, .help = "count these threads" },
+    { .name = "only-cpu", .kind = OPTION_CUSTOM, .field = FIELD(read.filter.cpus), .value_name = "LIST",
+      .parse = parse_ids, .help = "count these CPUs" },
+    { .name = "only-comm", .kind = OPTION_REGEX, .field = FIELD(read.filter.comms), .value_name = "REGEX",
+      .help = "count threads with a matching name" },
+    { .name = "include", .kind = OPTION_REGEX, .field = FIELD(rewrite.includes), .value_name = "REGEX",
+      .help = "count stacks with a matching frame" },
+    { .name = "exclude", .kind = OPTION_REGEX, .field = FIELD(rewrite.excludes), .value_name = "REGEX",
+      .help = "leave out stacks with a matching frame" },
+    { .name = "time", .kind = OPTION_CUSTOM, .field = FIELD(read.filter.time), .value_name = "FROM,TO",
+      .parse = parse_time, .help = "in seconds; +1.5 counts from the first sample" },
+    { .name = "idle", .kind = OPTION_REGEX, .field = FIELD(read.idle), .value_name = "REGEX",
+      .help = "a Java thread with a matching frame is waiting" },
+    { 0 },
+};
+
+const struct cli_option java_options[] = {
+    { .name = "states", .kind = OPTION_CUSTOM, .field = FIELD(read.java_states), .value_name = "LIST",
+      .parse = parse_states, .help = "count these states, or all, and show them" },
+    { .name = "no-include-tname", .field = FIELD(read.no_thread_name), .help = "leave out the thread's name" },
+    { .name = "include-tid", .field = FIELD(read.keep_thread_numbers), .help = "keep the final -DIGITS of that name" },
+    { .name = "shorten-pkgs", .field = FIELD(read.shorten_packages), .help = "cut each package to one letter" },
+    { .name = "include-tname", .kind = OPTION_UNFLAG, .field = FIELD(read.no_thread_name) },
+    { .name = "no-include-tid", .kind = OPTION_UNFLAG, .field = FIELD(read.keep_thread_numbers) },
+    { .name = "no-shorten-pkgs", .kind = OPTION_UNFLAG, .field = FIELD(read.shorten_packages) },
+    { .name = "noinclude-tname", .field = FIELD(read.no_thread_name) },
+    { .name = "noinclude-tid", .kind = OPTION_UNFLAG, .field = FIELD(read.keep_thread_numbers) },
+    { .name = "noshorten-pkgs", .kind = OPTION_UNFLAG, .field = FIELD(read.shorten_packages) },
     { 0 },
 };
 /* clang-format on */
@@ -72,6 +167,8 @@ const struct cli_option frame_options[] = {
 void job_settings_deinit(struct job_settings *settings)
 {
     vector_deinit(&settings->inputs);
+    read_options_deinit(&settings->read);
+    rewrite_options_deinit(&settings->rewrite);
 }
 
 struct error *job_settings_complete(struct job_settings *settings)
@@ -86,5 +183,7 @@ struct error *job_settings_complete(struct job_settings *settings)
         return error_create(ERROR_USAGE, "standard input can be read only once");
     if (settings->read.event_filter && !*settings->read.event_filter)
         settings->read.event_filter = NULL;
+    settings->rewrite.keeps_arguments = settings->read.raw_names;
+    settings->rewrite.has_no_roots = settings->read.no_comm || settings->read.no_thread_name;
     return NULL;
 }

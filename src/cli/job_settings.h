@@ -1,6 +1,7 @@
 /* The options that every command shares: what to read, and how. */
 #pragma once
 
+#include "analysis/renamer.h"
 #include "cli/options.h"
 #include "formats/format.h"
 
@@ -15,9 +16,11 @@ struct job_settings {
     bool shows_stats, is_strict, is_quiet, shows_help, shows_version;
     bool keeps_all_events;
     struct read_options read;
+    struct rewrite_options rewrite;
 };
 
-extern const struct cli_option general_options[], event_options[], frame_options[];
+extern const struct cli_option general_options[], event_options[], frame_options[], filter_options[],
+    java_options[];
 
 void job_settings_deinit(struct job_settings *settings);
 

@@ -3,7 +3,7 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "base/buffer.h"
+#include "base/regex.h"
 #include "cli/spelling.h"
 
 /* getopt_long() returns this plus an option's index. */
@@ -101,14 +101,30 @@ static struct error *parse_size(const char *value, uint64_t most, size_t *size)
     return NULL;
 }
 
+static struct error *add_regex(regex_vector *regexes, const char *value)
+{
+    struct regex *regex = NULL;
+    struct error *error = regex_create(slice_from_string(value), NULL, &regex);
+
+    if (!error)
+        vector_push(regexes, regex);
+    return error;
+}
+
 static struct error *set_field(const struct cli_option *option, void *field, const char *value)
 {
     uint64_t number;
 
     switch (option->kind) {
     case OPTION_FLAG:
-        *(bool *)field = true;
+    case OPTION_UNFLAG:
+        *(bool *)field = option->kind == OPTION_FLAG;
         return NULL;
+    case OPTION_TEXTS:
+        vector_push((string_vector *)field, value);
+        return NULL;
+    case OPTION_REGEX:
+        return add_regex(field, value);
     case OPTION_TEXT:
         *(const char **)field = value;
         return NULL;
@@ -160,7 +176,7 @@ static struct error *explain_mistake(const struct option_index *index, int code,
 }
 
 struct error *options_parse(const struct option_group *groups, void *settings, int argc, char **argv,
-                            string_vector *operands)
+                            bool is_perl_style, string_vector *operands)
 {
     CLEANUP(option_index_deinit) struct option_index index;
     struct error *error = NULL;
@@ -169,7 +185,8 @@ struct error *options_parse(const struct option_group *groups, void *settings, i
     optind = 0;
     while (!error) {
         const char *argument = argv[MAX_OF(optind, 1)];
-        int code = getopt_long(argc, argv, buffer_string(&index.letters), index.longs.items, NULL);
+        int code = (is_perl_style ? getopt_long_only : getopt_long)(argc, argv, buffer_string(&index.letters),
+                                                                    index.longs.items, NULL);
 
         if (code == -1)
             break;
@@ -200,7 +217,9 @@ void options_print_help(const struct option_group *groups)
     for (const struct option_group *group = groups; group->options; group++) {
         if (group->title)
             printf("\n%s:\n", group->title);
-        for (const struct cli_option *option = group->options; option->name; option++)
-            print_option(option);
+        for (const struct cli_option *option = group->options; option->name; option++) {
+            if (option->help)
+                print_option(option);
+        }
     }
 }

@@ -8,7 +8,10 @@
 
 enum option_kind {
     OPTION_FLAG,   /* sets a bool */
+    OPTION_UNFLAG, /* clears a bool */
     OPTION_TEXT,   /* const char * */
+    OPTION_TEXTS,  /* adds to a string_vector */
+    OPTION_REGEX,  /* adds to a regex_vector */
     OPTION_COUNT,  /* unsigned, from 1 to `most` */
     OPTION_SIZE,   /* size_t, from 1 to `most`, with an optional K, M or G */
     OPTION_CHOICE, /* an enum: the index among `choices`, where "" stands for one that cannot be asked for */
@@ -21,7 +24,7 @@ struct cli_option {
     enum option_kind kind;
     size_t field; /* its offset in the group's struct */
     const char *value_name;
-    const char *help;
+    const char *help; /* NULL for another spelling of an option, which --help leaves out */
     uint64_t most;
     const char *const *choices; /* ends in NULL */
     /* An error says what is wrong with the value, and need not name the option. */
@@ -35,9 +38,9 @@ struct option_group {
     size_t base;                      /* the offset of the group's struct in the command's settings */
 };
 
-/* argv[0] is skipped. Operands and texts point into argv. */
+/* argv[0] is skipped. Operands and texts point into argv. `is_perl_style` allows -long for --long. */
 struct error *options_parse(const struct option_group *groups, void *settings, int argc, char **argv,
-                            string_vector *operands);
+                            bool is_perl_style, string_vector *operands);
 
 /* For the `parse` of an option whose choices are not a fixed list. */
 struct error *option_parse_choice(const char *const *choices, const char *value, unsigned *index);

@@ -13,6 +13,29 @@ struct engine {
     _Atomic uint64_t bytes_done;
 };
 
+/* For an input in which no sample was found. */
+static void settle_doubt(const struct engine_job *job, struct reader *reader, struct findings *findings)
+{
+    /* A stream that breaks before it shows its format has not been shown to be no profile. */
+    struct error **reason = reader->error ? &reader->error : &reader->doubt;
+
+    if (reader->doubt) {
+        if (findings->refusal) {
+            struct error *both =
+                error_create((*reason)->kind, "%s (at line %llu: %s)", (*reason)->message,
+                             (unsigned long long)findings->refusal->line, findings->refusal->message);
+
+            error_destroy(findings->refusal);
+            findings->refusal = both;
+            return;
+        }
+        findings->refusal = *reason;
+        *reason = NULL;
+    } else if (job->format && findings->warning_count && !findings->refusal) {
+        findings->refusal = error_create(ERROR_NO_PROFILE, "it is not %s", job->format->title);
+    }
+}
+
 static void report(const struct engine_job *job, struct open_input *input)
 {
     struct merger *merger = &input->merger;
@@ -33,8 +56,8 @@ static void report(const struct engine_job *job, struct open_input *input)
             error_create(ERROR_FAILED, "%s; only the whole samples of the first %llu lines count",
                          input->reader.error->message, (unsigned long long)findings->lines);
     }
-    if (job->format && !merger->profile.events.events.len && findings->warning_count && !findings->refusal)
-        findings->refusal = error_create(ERROR_NO_PROFILE, "it is not %s", job->format->title);
+    if (!merger->profile.events.events.len)
+        settle_doubt(job, &input->reader, findings);
     if (findings->refusal)
         result.profile = NULL;
     job->finished(job->context, &result);

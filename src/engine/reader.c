@@ -6,17 +6,14 @@
 /* The kernel copies at half the speed between addresses that differ in these bits. */
 #define COPY_ALIGNMENT 64
 
-static struct error *refuse_unrecognised(struct reader *reader, struct slice head)
+void claim_deinit(struct claim *claim)
 {
-    struct error *error = reader->input.text->error;
+    buffer_deinit(&claim->text);
+    buffer_deinit(&claim->context);
+}
 
-    /* A stream that breaks before it shows its format has not been shown to be no profile. */
-    if (error) {
-        reader->input.text->error = NULL;
-        return error;
-    }
-    if (!slice_trim(head).len && head.len < INPUT_HEAD_LEN)
-        return NULL;
+static struct error *no_profile(struct slice head)
+{
     if (slice_find_byte(head, '\0'))
         return error_create(ERROR_NO_PROFILE,
                             "it is no profile that foldstack knows, and holds NUL bytes; if it "
@@ -34,15 +31,23 @@ struct error *reader_open(struct reader *reader, const char *path, const struct 
         return error;
 
     struct slice head = input_head(&reader->input);
-    if (!format)
-        format = format_recognise(head);
-    if (!format)
-        return refuse_unrecognised(reader, head);
-    reader->format = format;
-    reader->context = memory_zeroed(1, format->context_size);
-    format->survey(reader->context, slice_whole_lines(head));
-    reader->has_ended = false;
-    return NULL;
+    if (!slice_trim(head).len && head.len < INPUT_HEAD_LEN) {
+        error = reader->input.text->error;
+        reader->input.text->error = NULL;
+        return error;
+    }
+
+    enum likelihood likelihood = FORMAT_CERTAIN;
+    reader->format = format ? format : format_recognise(head, &likelihood);
+    if (!reader->format)
+        return no_profile(head);
+    if (likelihood == FORMAT_UNPROVEN)
+        reader->doubt = no_profile(head);
+    reader->context = memory_zeroed(1, reader->format->context_size);
+    if (reader->format->survey)
+        error = reader->format->survey(reader->context, head, format != NULL);
+    reader->has_ended = error != NULL;
+    return error;
 }
 
 void reader_close(struct reader *reader)
@@ -50,6 +55,7 @@ void reader_close(struct reader *reader)
     input_close(&reader->input);
     buffer_deinit(&reader->carry);
     error_destroy(reader->error);
+    error_destroy(reader->doubt);
     free(reader->context);
     *reader = (struct reader){ .has_ended = true };
 }
@@ -92,9 +98,16 @@ static size_t find_cut(struct reader *reader, struct buffer *buffer, uint64_t st
     }
 }
 
+static bool is_settled(const struct reader *reader)
+{
+    return !reader->format->is_settled || reader->format->is_settled(reader->context);
+}
+
 /* What follows `len` bytes of the buffer is left for the next chunk. */
 static void advance(struct reader *reader, const struct buffer *buffer, size_t len)
 {
+    if (!is_settled(reader))
+        reader->format->follow(reader->context, slice_head(buffer_slice(buffer), len));
     reader->position += len;
     reader->carry.len = 0;
     if (!reader->input.is_seekable)
@@ -105,7 +118,7 @@ static void claim_last_chunk(struct reader *reader, struct buffer *buffer, struc
 {
     error_keep_first(&reader->error, reader->input.text->error);
     reader->input.text->error = NULL;
-    reader->has_ended = true;
+    reader->has_ended = chunk->is_last = true;
     reader->position += buffer->len;
     if (reader->error) {
         chunk->end = CHUNK_OPEN;
@@ -116,15 +129,20 @@ static void claim_last_chunk(struct reader *reader, struct buffer *buffer, struc
     chunk->text = slice_whole_lines(buffer_slice(buffer));
 }
 
-void reader_claim(struct reader *reader, struct buffer *buffer, struct claim *claim)
+void reader_claim(struct reader *reader, struct claim *claim)
 {
+    struct buffer *buffer = &claim->text;
     struct chunk *chunk = &claim->chunk;
     bool is_at_end = false;
     size_t cut = 0;
 
-    *claim = (struct claim){ .chunk = { .offset = reader->position, .context = reader->context } };
-    buffer->len = 0;
-    if (reader->input.is_seekable) {
+    *chunk = (struct chunk){ .offset = reader->position, .context = reader->context };
+    claim->is_loaded = false;
+    buffer->len = claim->context.len = 0;
+    if (!is_settled(reader)) {
+        buffer_append(&claim->context, (struct slice){ reader->context, reader->format->context_size });
+        chunk->context = claim->context.data;
+    } else if (reader->input.is_seekable) {
         cut = find_cut(reader, buffer, reader->position + reader->chunk_size, 0, &is_at_end);
         buffer->len = 0;
         if (cut) {
@@ -150,8 +168,9 @@ void reader_claim(struct reader *reader, struct buffer *buffer, struct claim *cl
     }
 }
 
-bool reader_resume(struct reader *reader, struct buffer *buffer, size_t parsed)
+bool reader_resume(struct reader *reader, const struct claim *claim, size_t parsed)
 {
+    const struct buffer *buffer = &claim->text;
     size_t open_line_len = buffer->len - slice_whole_lines(buffer_slice(buffer)).len;
 
     if (!reader->has_ended) {
@@ -161,11 +180,11 @@ bool reader_resume(struct reader *reader, struct buffer *buffer, size_t parsed)
     return open_line_len <= LINE_LIMIT + 1;
 }
 
-struct error *reader_load(const struct reader *reader, struct buffer *buffer, struct claim *claim)
+struct error *reader_load(const struct reader *reader, struct claim *claim)
 {
     struct chunk *chunk = &claim->chunk;
     size_t len = chunk->text.len;
-    char *space = buffer_reserve(buffer, len + COPY_ALIGNMENT);
+    char *space = buffer_reserve(&claim->text, len + COPY_ALIGNMENT);
     char *out = space + (chunk->offset - (uintptr_t)space) % COPY_ALIGNMENT;
     struct error *error = input_read_at(&reader->input, chunk->offset, out, &len);
 

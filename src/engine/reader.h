@@ -9,6 +9,7 @@ struct reader {
     struct input input;
     const struct format *format; /* NULL for an empty input */
     void *context;
+    struct error *doubt; /* the refusal for an input of an unproven format, if no sample turns up */
     size_t chunk_size;
     uint64_t position;   /* of the next chunk, in the text */
     struct buffer carry; /* of a stream: what was read beyond `position` */
@@ -17,26 +18,29 @@ struct reader {
     struct error *error; /* why it ended early */
 };
 
-/* A chunk that is settled, but perhaps not yet in memory. */
+/* A chunk that is settled, but perhaps not yet in memory. It keeps its buffers from one to the next. */
 struct claim {
     struct chunk chunk;
     bool is_loaded;
+    struct buffer text, context;
 };
+
+void claim_deinit(struct claim *claim);
 
 /* `format` may be NULL, to recognise it. Call reader_close() even after an error. */
 struct error *reader_open(struct reader *reader, const char *path, const struct format *format,
                           size_t chunk_size);
 void reader_close(struct reader *reader);
 
-/* Settles the next chunk, using the caller's buffer. Must not be called once `has_ended`. After a chunk
+/* Settles the next chunk. Must not be called once `has_ended`. After a chunk
  * that is CHUNK_OPEN, the next call must be reader_resume(). */
-void reader_claim(struct reader *reader, struct buffer *buffer, struct claim *claim);
+void reader_claim(struct reader *reader, struct claim *claim);
 
 /* Says how much of an open chunk was parsed. False if what is left is one line that is past the limit. */
-bool reader_resume(struct reader *reader, struct buffer *buffer, size_t parsed);
+bool reader_resume(struct reader *reader, const struct claim *claim, size_t parsed);
 
 /* Reads the range of a claim that is not loaded. Any number of threads may call at once. */
-struct error *reader_load(const struct reader *reader, struct buffer *buffer, struct claim *claim);
+struct error *reader_load(const struct reader *reader, struct claim *claim);
 
 /* How far it has come, in bytes of the file. */
 uint64_t reader_progress(const struct reader *reader);

@@ -31,7 +31,7 @@ void worker_deinit(struct worker *worker)
 {
     use_format(worker, NULL);
     collector_deinit(&worker->collector);
-    buffer_deinit(&worker->buffer);
+    claim_deinit(&worker->claim);
 }
 
 static uint64_t count_lines(struct slice text)
@@ -87,8 +87,9 @@ static void open_on_first_turn(struct worker *worker, struct open_input *input)
 }
 
 /* Claims a chunk, and parses it at once if the next chunk's start depends on that. */
-static bool take_turn(struct worker *worker, struct open_input *input, struct claim *claim, uint64_t *number)
+static bool take_turn(struct worker *worker, struct open_input *input, uint64_t *number)
 {
+    struct claim *claim = &worker->claim;
     struct reader *reader = &input->reader;
 
     open_on_first_turn(worker, input);
@@ -96,9 +97,9 @@ static bool take_turn(struct worker *worker, struct open_input *input, struct cl
         return false;
     use_format(worker, reader->format);
     *number = input->chunks_claimed++;
-    reader_claim(reader, &worker->buffer, claim);
+    reader_claim(reader, claim);
     if (claim->chunk.end == CHUNK_OPEN) {
-        if (!reader_resume(reader, &worker->buffer, parse_chunk(worker, &claim->chunk)))
+        if (!reader_resume(reader, claim, parse_chunk(worker, &claim->chunk)))
             refuse_line_after(worker, claim->chunk.text);
         reader->has_ended |= worker->collector.findings.refusal != NULL;
     }
@@ -113,19 +114,19 @@ void worker_read_input(struct worker *worker, struct open_input *input)
 
     collector->input = input->index;
     for (;;) {
-        struct claim claim;
+        struct claim *claim = &worker->claim;
         uint64_t number;
 
         pthread_mutex_lock(&input->turn);
-        bool has_chunk = take_turn(worker, input, &claim, &number);
+        bool has_chunk = take_turn(worker, input, &number);
         pthread_mutex_unlock(&input->turn);
         if (!has_chunk)
             break;
 
-        if (!claim.is_loaded)
-            collector->findings.refusal = reader_load(&input->reader, &worker->buffer, &claim);
-        if (claim.chunk.end != CHUNK_OPEN && !collector->findings.refusal)
-            parse_chunk(worker, &claim.chunk);
+        if (!claim->is_loaded)
+            collector->findings.refusal = reader_load(&input->reader, claim);
+        if (claim->chunk.end != CHUNK_OPEN && !collector->findings.refusal)
+            parse_chunk(worker, &claim->chunk);
         merger_add_findings(&input->merger, number, &collector->findings);
         if (collector->tree.nodes.len > worker->node_share)
             merger_add_tree(&input->merger, &collector->tree);

@@ -8,7 +8,7 @@ struct worker {
     const struct engine_job *job;
     _Atomic uint64_t *bytes_done;
     size_t node_share; /* a tree with more nodes goes to the merger */
-    struct buffer buffer;
+    struct claim claim;
     struct collector collector;
     const struct format *format; /* of `parser` */
     void *parser;

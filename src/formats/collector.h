@@ -21,7 +21,9 @@ struct collector {
 /* The low bits of a frame_key's variant. The bits above are the format's own. */
 enum key_kind {
     KEY_NAME,
+    KEY_COMM_VERDICT,
     KEY_PERF_FRAME,
+    KEY_JAVA_FRAME,
     KEY_KIND_END = 8,
 };
 
@@ -39,14 +41,24 @@ static inline uint32_t collector_event_node(struct collector *collector, uint32_
 }
 
 /* Every sample comes here, whether it counts or not. The result is valid until the next call. */
-static inline struct event *collector_see(struct collector *collector, const struct sample *sample)
+static inline struct event *collector_see(struct collector *collector, const struct sample *sample,
+                                          bool is_event_wanted)
 {
     struct position position = { collector->input, sample->offset };
     struct event *event = event_table_get(&collector->findings.events, sample->event, position);
 
-    event->seen++;
+    event->seen += sample->amount.samples;
+    event->is_chosen |= is_event_wanted;
     return event;
 }
+
+/* Whether a sample passes the filters. One that lacks what a filter asks for refuses its input, with the
+ * hint for that enum sample_field. `origin` is the time of the input's first sample. */
+bool collector_admits(struct collector *collector, const struct sample *sample, uint64_t origin,
+                      const char *const *hints);
+
+/* Likewise for its thread's name, which is NULL if there is none. */
+bool collector_admits_comm(struct collector *collector, const struct slice *comm, const char *const *hints);
 
 /* Counts a sample that collector_see() has answered with `event`. */
 static inline void collector_count(struct collector *collector, struct event *event,
@@ -54,8 +66,9 @@ static inline void collector_count(struct collector *collector, struct event *ev
 {
     if (UNLIKELY(collector->tree.nodes.items[node].parent == STACK_ROOT))
         node = stack_tree_child(&collector->tree, node, collector_name(collector, SLICE("[unknown]")));
-    if (UNLIKELY(__builtin_add_overflow(event->weight, sample->weight, &event->weight)))
+    if (UNLIKELY(__builtin_add_overflow(event->weight, sample->amount.weight, &event->weight) ||
+                 (sample->amount.millionths && !++event->weight)))
         findings_refuse(&collector->findings, sample->line, WEIGHT_LIMIT_MESSAGE);
-    event->counted++;
-    stack_tree_add(&collector->tree, node, (struct tally){ sample->weight, 1 });
+    event->counted += sample->amount.samples;
+    stack_tree_add(&collector->tree, node, sample->amount);
 }

@@ -5,6 +5,7 @@
 void findings_deinit(struct findings *findings)
 {
     event_table_deinit(&findings->events);
+    vector_deinit(&findings->notes);
     error_destroy(findings->loss);
     error_destroy(findings->refusal);
     *findings = (struct findings){ 0 };
@@ -23,6 +24,17 @@ void findings_warn(struct findings *findings, uint64_t line, const char *problem
         warning->excerpt[i] = (char)(shown.data[i] ? shown.data[i] : '?');
     if (shown.len < text.len)
         memset(warning->excerpt + shown.len, '.', 3);
+}
+
+void findings_note(struct findings *findings, const struct note_kind *kind, const char *item, uint64_t count)
+{
+    vector_for_each (note, &findings->notes) {
+        if (note->kind == kind && note->item == item) {
+            note->count += count;
+            return;
+        }
+    }
+    vector_push(&findings->notes, (struct note){ kind, item, count });
 }
 
 static void keep_at_line(struct error **first, uint64_t line, const char *message)
@@ -60,6 +72,8 @@ void findings_append(struct findings *findings, struct findings *next)
         warning->line += findings->lines;
     }
     findings->warning_count += next->warning_count;
+    vector_for_each (note, &next->notes)
+        findings_note(findings, note->kind, note->item, note->count);
     move_error(&findings->loss, &next->loss, findings->lines);
     move_error(&findings->refusal, &next->refusal, findings->lines);
     findings->lines += next->lines;

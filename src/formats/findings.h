@@ -14,7 +14,19 @@ struct warning {
     char excerpt[72];
 };
 
+/* A note is told once per job, as `before`, a list of counts with their items, and `after`. */
+struct note_kind {
+    const char *before, *after;
+};
+
+struct note {
+    const struct note_kind *kind;
+    const char *item; /* like the kind, static, and told apart by its address */
+    uint64_t count;
+};
+
 struct findings {
+    VECTOR(struct note) notes;
     uint64_t lines;
     struct event_table events;
     uint64_t warning_count;
@@ -26,6 +38,7 @@ struct findings {
 void findings_deinit(struct findings *findings);
 
 void findings_warn(struct findings *findings, uint64_t line, const char *problem, struct slice text);
+void findings_note(struct findings *findings, const struct note_kind *kind, const char *item, uint64_t count);
 void findings_lose(struct findings *findings, uint64_t line, const char *message);
 void findings_refuse(struct findings *findings, uint64_t line, const char *message);
 

@@ -1,14 +1,25 @@
 #include "formats/format.h"
 
+#include "formats/folded.h"
+#include "formats/jstack/jstack.h"
+#include "formats/lockstat/lockstat.h"
 #include "formats/perf/perf_script.h"
 
-const struct format *const formats[] = { &perf_script_format, NULL };
+const struct format *const formats[] = { &perf_script_format, &jstack_format, &lockstat_format,
+                                         &folded_format, NULL };
 
-const struct format *format_recognise(struct slice head)
+const struct format *format_recognise(struct slice head, enum likelihood *likelihood)
 {
-    const struct format *const *format = formats;
+    const struct format *best = NULL;
 
-    while (*format && !(*format)->recognise(head))
-        format++;
-    return *format;
+    *likelihood = FORMAT_RULED_OUT;
+    for (const struct format *const *format = formats; *format && *likelihood != FORMAT_CERTAIN; format++) {
+        enum likelihood own = (*format)->recognise(head);
+
+        if (own > *likelihood) {
+            *likelihood = own;
+            best = *format;
+        }
+    }
+    return best;
 }

@@ -15,20 +15,34 @@ enum chunk_end {
 struct chunk {
     struct slice text; /* whole lines */
     enum chunk_end end;
+    bool is_last;
     uint64_t offset;     /* in the decoded input */
-    const void *context; /* from survey() */
+    const void *context; /* as it was at the chunk's start */
+};
+
+enum likelihood {
+    FORMAT_RULED_OUT,
+    FORMAT_UNPROVEN, /* it could still turn up further on, and the input is no profile if it does not */
+    FORMAT_LIKELY,
+    FORMAT_CERTAIN,
 };
 
 struct format {
     const char *name;  /* as in --input-format */
     const char *title; /* as in a sentence */
 
-    /* Whether an input with this head is in the format. */
-    bool (*recognise)(struct slice head);
+    const char *empty_hint; /* what to try if an input holds no samples */
 
-    /* The serial step. survey() fills a zeroed context from the head. */
+    /* Whether an input with this head, which may end within a line, is in the format. */
+    enum likelihood (*recognise)(struct slice head);
+
+    /* The serial step. The context is plain data that starts as zeros, and survey(), if there is one, fills
+     * it from the head. `is_forced` says that the user named the format. */
     size_t context_size;
-    void (*survey)(void *context, struct slice head);
+    struct error *(*survey)(void *context, struct slice head, bool is_forced);
+    /* Both optional. For as long as a context is not settled, each chunk passes through follow(). */
+    bool (*is_settled)(const void *context);
+    void (*follow)(void *context, struct slice lines);
     /* The first offset at which `lines`, whole lines from anywhere in the input, may be cut; else 0. */
     size_t (*find_boundary)(const void *context, struct slice lines);
 
@@ -43,5 +57,5 @@ struct format {
 /* In the order in which they are tried, ending in NULL. */
 extern const struct format *const formats[];
 
-/* NULL if there is none. */
-const struct format *format_recognise(struct slice head);
+/* The first of the most likely ones; NULL if all are ruled out. */
+const struct format *format_recognise(struct slice head, enum likelihood *likelihood);

@@ -1,7 +1,7 @@
 /* What the user asks of the readers. Zero is the default. */
 #pragma once
 
-#include <stdbool.h>
+#include "profile/sample_filter.h"
 
 enum weight {
     WEIGHT_PERIOD,
@@ -12,8 +12,20 @@ enum weight {
 struct read_options {
     const char *event_filter;
     enum weight weight;
+    struct sample_filter filter;
 
     bool show_pid, show_tid, no_comm;
     bool mark_kernel, mark_jit;
     bool show_addresses, raw_names, show_source_lines;
+
+    bool no_thread_name, keep_thread_numbers, shorten_packages;
+    unsigned
+        java_states;   /* a bit per enum java_state; 0 for the runnable ones, with no frame for the state */
+    regex_vector idle; /* more frames in which a thread waits */
 };
+
+static inline void read_options_deinit(struct read_options *options)
+{
+    sample_filter_deinit(&options->filter);
+    regex_vector_deinit(&options->idle);
+}

@@ -33,6 +33,7 @@ bool event_table_merge(struct event_table *table, const struct event_table *from
             event->first = more->first;
         event->seen += more->seen;
         event->counted += more->counted;
+        event->is_chosen |= more->is_chosen;
         if (!event->refusal)
             event->refusal = more->refusal;
         fits &= !__builtin_add_overflow(event->weight, more->weight, &event->weight);

@@ -38,8 +38,7 @@ static void leave_out_later_events(struct profile *profile)
     vector_for_each (event, &profile->events.events) {
         if (event->name == NAME_NONE)
             continue;
-        if (has_first)
-            event->counted = event->weight = 0;
+        event->is_chosen = !has_first;
         has_first = true;
     }
 }
@@ -49,9 +48,11 @@ static struct error *check_chosen_events(const struct profile *profile)
     uint64_t total = 0;
 
     vector_for_each (event, &profile->events.events) {
-        if (event->counted && event->refusal && event->name == NAME_NONE)
+        if (!event->is_chosen)
+            continue;
+        if (event->refusal && event->name == NAME_NONE)
             return error_create(ERROR_FAILED, "cannot weigh the samples by time: %s", event->refusal);
-        if (event->counted && event->refusal)
+        if (event->refusal)
             return error_create(ERROR_FAILED, "cannot weigh '%s' by time: %s",
                                 name_table_get(profile->names, event->name).data, event->refusal);
         if (__builtin_add_overflow(total, event->weight, &total))
@@ -63,7 +64,7 @@ static struct error *check_chosen_events(const struct profile *profile)
 /* Where the stacks of the event called `name` go in `result`. */
 static uint32_t place_event(struct profile *profile, struct stack_tree *result, uint32_t name, bool apart)
 {
-    if (!event_table_get(&profile->events, name, (struct position){ 0 })->counted)
+    if (!event_table_get(&profile->events, name, (struct position){ 0 })->is_chosen)
         return STACK_NONE;
     return apart && name != NAME_NONE ? stack_tree_child(result, STACK_ROOT, name) : STACK_ROOT;
 }
@@ -112,9 +113,21 @@ struct tally profile_total(const struct profile *profile)
 {
     struct tally total = { 0 };
 
-    vector_for_each (event, &profile->events.events) {
-        total.weight += event->weight;
-        total.samples += event->counted;
+    vector_for_each (tally, &profile->tree.tallies) {
+        total.weight += tally->weight;
+        total.samples += tally->samples;
     }
     return total;
+}
+
+uint64_t profile_round(struct profile *profile)
+{
+    uint64_t rounded = 0;
+
+    vector_for_each (tally, &profile->tree.tallies) {
+        rounded += tally->millionths > 0;
+        tally->weight += tally->millionths >= MILLION / 2;
+        tally->millionths = 0;
+    }
+    return rounded;
 }

@@ -27,8 +27,11 @@ void profile_deinit(struct profile *profile);
 struct error *profile_absorb(struct profile *profile, struct profile *from);
 
 /* Keeps the stacks of the chosen events and those that name none. Afterwards the events are in the order
- * of their first samples, and one that was left out has nothing counted. */
+ * of their first samples. */
 struct error *profile_select(struct profile *profile, enum event_choice choice);
 
-/* The sum over the events. */
+/* Rounds the weight of each stack. Returns how many had a fraction. */
+uint64_t profile_round(struct profile *profile);
+
+/* Of a selected profile. */
 struct tally profile_total(const struct profile *profile);

@@ -10,8 +10,11 @@
 #define STACK_ROOT 0
 #define STACK_NONE UINT32_MAX
 
+#define MILLION 1000000
+
 struct tally {
     uint64_t weight, samples;
+    uint32_t millionths; /* of the weight; only folded text has them */
 };
 
 struct stack_node {
@@ -57,6 +60,11 @@ static inline void stack_tree_add(struct stack_tree *tree, uint32_t node, struct
     struct tally *tally = &tree->tallies.items[*index - 1];
     tally->weight += amount.weight;
     tally->samples += amount.samples;
+    tally->millionths += amount.millionths;
+    if (UNLIKELY(tally->millionths >= MILLION)) {
+        tally->millionths -= MILLION;
+        tally->weight++;
+    }
 }
 
 /* NULL if no stack ends at the node. */

@@ -34,12 +34,6 @@ void perf_cursor_load(struct perf_cursor *cursor)
         split_off_header(&cursor->line, cursor->layout);
 }
 
-bool perf_is_prompt(struct slice line)
-{
-    return is_one_of(slice_last(line), "$#%>") ||
-           (line.len > 1 && is_one_of(line.data[0], "$#%>") && line.data[1] == ' ');
-}
-
 static bool is_untimed_header(struct perf_cursor *cursor, bool in_chain)
 {
     const struct perf_layout *layout = cursor->layout;
@@ -75,8 +69,8 @@ static bool is_start_of_comm(const struct perf_cursor *cursor, struct slice comm
     if (slice_first(comm) == ' ' && len == PERF_COMM_MAX + 1)
         return true;
     if (!header->comm.len)
-        return slice_trim(comm).len <= PERF_COMM_MAX && !perf_is_prompt(cursor->line.text);
-    return len <= PERF_COMM_MAX && !perf_is_prompt(cursor->line.text) &&
+        return slice_trim(comm).len <= PERF_COMM_MAX && !line_is_prompt(cursor->line.text);
+    return len <= PERF_COMM_MAX && !line_is_prompt(cursor->line.text) &&
            !perf_layout_knows_comm(cursor->layout, header->comm);
 }
 

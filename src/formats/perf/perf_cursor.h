@@ -1,7 +1,7 @@
 /* A place in a chunk of perf text, and the judgements that need the lines around it. */
 #pragma once
 
-#include "formats/format.h"
+#include "formats/line_cursor.h"
 #include "formats/perf/perf_line.h"
 
 struct perf_cursor {
@@ -48,6 +48,3 @@ static inline bool perf_cursor_is_unterminated(const struct perf_cursor *cursor)
 /* Whether a header starts at a line that is not one by itself: one without a time, or one whose comm
  * holds a line end. If so, it becomes the line that was peeked at. `in_chain` asks for more evidence. */
 bool perf_cursor_promote_to_header(struct perf_cursor *cursor, bool in_chain);
-
-/* Whether the line looks like the end or the start of a shell's prompt. */
-bool perf_is_prompt(struct slice line);

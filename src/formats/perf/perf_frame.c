@@ -1,6 +1,6 @@
 #include "formats/perf/perf_frame.h"
 
-#include "formats/perf/symbol_tidy.h"
+#include "formats/symbol_tidy.h"
 
 size_t perf_frame_last_group(struct slice text)
 {

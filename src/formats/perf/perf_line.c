@@ -2,7 +2,7 @@
 
 #include "base/macros.h"
 #include "formats/perf/perf_frame.h"
-#include "formats/perf/symbol_tidy.h"
+#include "formats/symbol_tidy.h"
 #include "profile/sample.h"
 
 static bool is_field_byte(char c)

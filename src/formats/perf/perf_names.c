@@ -1,6 +1,7 @@
 #include "formats/perf/perf_names.h"
 
-#include "formats/perf/symbol_tidy.h"
+#include "formats/symbol_tidy.h"
+#include "profile/frame_mark.h"
 
 void perf_namer_deinit(struct perf_namer *namer)
 {
@@ -178,24 +179,14 @@ static void set_tidy_name(struct perf_namer *namer, struct slice symbol, bool is
         buffer_append_byte(name, ' ');
 }
 
-/* Some JIT maps bring marks of their own. */
-static const char *take_own_mark(struct buffer *name)
-{
-    static const char *const marks[] = { "_[i]", "_[j]", "_[k]" };
-
-    for (size_t i = 0; i < ARRAY_LEN(marks); i++) {
-        if (slice_ends_with(buffer_slice(name), marks[i])) {
-            name->len -= strlen(marks[i]);
-            return marks[i];
-        }
-    }
-    return "";
-}
-
 static void push_name(struct perf_namer *namer, struct slice source, const char *mark)
 {
     struct buffer *name = &namer->name;
-    const char *own_mark = take_own_mark(name);
+    struct slice unmarked = buffer_slice(name);
+    /* Some JIT maps bring marks of their own. */
+    const char *own_mark = frame_take_mark(&unmarked);
+
+    name->len = unmarked.len;
 
     if (source.len) {
         buffer_append_byte(name, ':');

@@ -2,16 +2,17 @@
  * one that an open chunk cuts through, and drop one that the input cuts through. */
 #include "formats/perf/perf_script.h"
 
+#include "base/decimal.h"
 #include "formats/perf/perf_cursor.h"
 #include "formats/perf/perf_stack.h"
 #include "formats/perf/perf_survey.h"
-
-#define HALF_LINE_MESSAGE "text ends in half a line, so its last sample is dropped"
 
 struct parser {
     struct collector *collector;
     struct perf_cursor cursor;
     const char *slow_until; /* the fast way has failed for the indented lines up to here */
+    bool has_filters;
+    struct perf_layout layout; /* the chunk's, if that does not know the first sample's time yet */
     struct perf_stack stack;
 };
 
@@ -30,6 +31,7 @@ static void *parser_create(struct collector *collector)
     struct parser *parser = memory_new(struct parser);
 
     parser->collector = collector;
+    parser->has_filters = sample_filter_is_active(&collector->options->filter);
     perf_stack_init(&parser->stack, collector);
     return parser;
 }
@@ -58,7 +60,7 @@ static bool is_remark(const struct perf_line *line)
 static void skip_noise(struct parser *parser)
 {
     if (!is_remark(&parser->cursor.line))
-        warn(parser, "line not understood");
+        warn(parser, NOT_UNDERSTOOD);
     perf_cursor_advance(&parser->cursor);
 }
 
@@ -153,13 +155,13 @@ static bool take_stray_line(struct parser *parser, struct draft *draft)
 
     if (perf_cursor_promote_to_header(cursor, draft->has_chain))
         return false;
-    if (perf_cursor_is_unterminated(cursor) && !perf_is_prompt(cursor->line.text)) {
+    if (perf_cursor_is_unterminated(cursor) && !line_is_prompt(cursor->line.text)) {
         /* After a sample that is whole in one line, this is the start of the next. */
         if (is_one_line && cursor->line.text.data + 2 != slice_trim(cursor->line.text).data)
             return false;
         draft->is_cut = true;
     } else if (!is_remark(&cursor->line)) {
-        warn(parser, "line not understood");
+        warn(parser, NOT_UNDERSTOOD);
     }
     return true;
 }
@@ -211,27 +213,31 @@ static void read_body(struct parser *parser, struct draft *draft)
 
 static void weigh(struct parser *parser, const struct perf_header *header, struct sample *sample)
 {
-    sample->weight = 0;
+    uint64_t period = 0;
+
     if (header->period.len && parser->collector->options->weight != WEIGHT_SAMPLES &&
-        !slice_to_number(header->period, &sample->weight))
+        !slice_to_number(header->period, &period))
         findings_refuse(&parser->collector->findings, sample->line, "period passes the limit of 64 bits");
-    sample->weight += !sample->weight;
+    sample->amount.weight = MAX_OF(period, 1);
+}
+
+/* Fills in what the header says, and tells whether the sample passes the filters. */
+static bool is_admitted(struct parser *parser, const struct perf_header *header, struct sample *sample)
+{
+    sample->pid = header->pid;
+    sample->tid = header->tid;
+    sample->cpu = header->cpu;
+    if (header->time.len)
+        decimal_parse_seconds(header->time, &sample->time);
+    return collector_admits(parser->collector, sample, parser->cursor.layout->origin, perf_field_hints);
 }
 
 static void count_sample(struct parser *parser, const struct draft *draft, const struct perf_thread *thread,
-                         struct stack_end end)
+                         struct sample *sample, struct stack_end end)
 {
     struct collector *collector = parser->collector;
-    const struct chunk *chunk = parser->cursor.chunk;
-    struct sample sample = {
-        .event = thread->event.name,
-        .offset = chunk->offset + (uint64_t)(draft->start - chunk->text.data),
-        .line = draft->line,
-    };
-    struct event *event = collector_see(collector, &sample);
+    struct event *event = collector_see(collector, sample, true);
 
-    if (!thread->event.is_wanted)
-        return;
     if (UNLIKELY(end.depth > DEPTH_LIMIT))
         findings_refuse(&collector->findings, draft->line, DEPTH_LIMIT_MESSAGE);
     if (UNLIKELY(collector->options->weight == WEIGHT_TIME)) {
@@ -240,18 +246,24 @@ static void count_sample(struct parser *parser, const struct draft *draft, const
         else if (!draft->header.period.len)
             event->refusal = "the text has no periods; print them with perf script -F +period";
     }
-    weigh(parser, &draft->header, &sample);
-    collector_count(collector, event, &sample, end.node);
+    weigh(parser, &draft->header, sample);
+    collector_count(collector, event, sample, end.node);
 }
 
 /* The cursor stands after the header, if there is one. */
 static void read_sample(struct parser *parser, struct draft *draft)
 {
     struct perf_thread *thread = perf_stack_thread(&parser->stack, &draft->header);
+    const struct chunk *chunk = parser->cursor.chunk;
+    struct sample sample =
+        sample_at(chunk->offset + (uint64_t)(draft->start - chunk->text.data), draft->line);
+    bool is_wanted = thread->is_wanted &&
+                     (!parser->has_filters || draft->is_cut || is_admitted(parser, &draft->header, &sample));
     struct stack_end end = { 0 };
 
-    if (thread->event.is_wanted && !draft->header.frame.len && read_plain_chain(parser, thread, &end)) {
-        count_sample(parser, draft, thread, end);
+    sample.event = thread->event.name;
+    if (is_wanted && !draft->header.frame.len && read_plain_chain(parser, thread, &end)) {
+        count_sample(parser, draft, thread, &sample, end);
         return;
     }
     read_body(parser, draft);
@@ -261,9 +273,10 @@ static void read_sample(struct parser *parser, struct draft *draft)
         findings_lose(&parser->collector->findings, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
         return;
     }
-    if (thread->event.is_wanted)
-        end = perf_stack_resolve(&parser->stack, thread);
-    count_sample(parser, draft, thread, end);
+    if (is_wanted)
+        count_sample(parser, draft, thread, &sample, perf_stack_resolve(&parser->stack, thread));
+    else
+        collector_see(parser->collector, &sample, thread->event.is_wanted);
 }
 
 static void read_from_header(struct parser *parser)
@@ -312,7 +325,7 @@ static void read_stray_line(struct parser *parser)
     if (perf_cursor_promote_to_header(cursor, false)) {
         read_from_header(parser);
     } else if (perf_cursor_is_unterminated(cursor) && !is_remark(&cursor->line) &&
-               !perf_is_prompt(cursor->line.text)) {
+               !line_is_prompt(cursor->line.text)) {
         perf_cursor_advance(cursor);
         findings_lose(&parser->collector->findings, cursor->lines_passed, HALF_LINE_MESSAGE);
     } else {
@@ -353,6 +366,11 @@ static size_t parse(void *self, const struct chunk *chunk)
     const char *done = chunk->text.data;
 
     *cursor = (struct perf_cursor){ .chunk = chunk, .layout = chunk->context, .at = done };
+    if (!cursor->layout->has_origin) {
+        parser->layout = *cursor->layout;
+        perf_follow(&parser->layout, chunk->text);
+        cursor->layout = &parser->layout;
+    }
     parser->slow_until = done;
     perf_stack_start_chunk(&parser->stack, chunk->context);
     while (cursor->at < slice_end(chunk->text) && !findings->refusal) {
@@ -372,9 +390,12 @@ static size_t parse(void *self, const struct chunk *chunk)
 const struct format perf_script_format = {
     .name = "perf",
     .title = "perf script text",
+    .empty_hint = "record for longer, or at a higher rate with perf record -F",
     .recognise = perf_recognise,
     .context_size = sizeof(struct perf_layout),
     .survey = perf_survey,
+    .is_settled = perf_is_settled,
+    .follow = perf_follow,
     .find_boundary = perf_find_boundary,
     .parser_create = parser_create,
     .parser_destroy = parser_destroy,

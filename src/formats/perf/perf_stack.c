@@ -10,6 +10,14 @@ struct chain_step {
     uint32_t node, depth;
 };
 
+const char *const perf_field_hints[] = {
+    [FIELD_PID] = "print them with perf script -F +pid",
+    [FIELD_TID] = "print them with perf script -F +tid",
+    [FIELD_CPU] = "record them with perf record --sample-cpu, and print them with perf script -F +cpu",
+    [FIELD_TIME] = "record them with perf record -T, and print them with perf script -F +time",
+    [FIELD_COMM] = "print them with perf script -F +comm",
+};
+
 void perf_stack_init(struct perf_stack *stack, struct collector *collector)
 {
     *stack = (struct perf_stack){ .namer.collector = collector, .scanner = scanner_fastest() };
@@ -54,6 +62,9 @@ static void start_thread(struct perf_stack *stack, struct perf_thread *thread,
     thread->has_fields = header->has_fields;
     thread->is_java = is_java;
     thread->root = root;
+    thread->is_wanted =
+        thread->event.is_wanted &&
+        collector_admits_comm(collector, header->has_fields ? &header->comm : NULL, perf_field_hints);
 }
 
 struct perf_thread *perf_stack_thread(struct perf_stack *stack, const struct perf_header *header)

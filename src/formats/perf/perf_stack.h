@@ -17,6 +17,7 @@ struct perf_thread {
     struct slice comm, printed_event;
     int32_t pid, tid;
     bool has_fields, is_java;
+    bool is_wanted; /* by its event and its name */
     struct perf_event event;
     uint32_t root; /* the node that its stacks hang from */
     struct chain_memo memo;
@@ -36,6 +37,9 @@ struct perf_stack {
     uint64_t chunk_number;
     struct perf_thread threads[128]; /* by tid, without regard for collisions */
 };
+
+/* How to get the fields that filters need, by enum sample_field. */
+extern const char *const perf_field_hints[];
 
 void perf_stack_init(struct perf_stack *stack, struct collector *collector);
 void perf_stack_deinit(struct perf_stack *stack);

@@ -1,5 +1,6 @@
 #include "formats/perf/perf_survey.h"
 
+#include "base/decimal.h"
 #include "formats/perf/perf_frame.h"
 #include "profile/sample.h"
 
@@ -30,6 +31,14 @@ static bool is_short_header(struct slice line)
 
 static bool proves_format(const struct perf_line *line)
 {
+    if (line->kind == PERF_LINE_HEADER)
+        return line->header.time.len && line->header.tid != ID_UNKNOWN &&
+               (line->header.event.len || line->header.is_record);
+    return perf_line_is_strict_frame(line->text);
+}
+
+static bool suggests_format(const struct perf_line *line)
+{
     const struct perf_header *header = &line->header;
 
     if (line->kind == PERF_LINE_HEADER)
@@ -53,15 +62,41 @@ static bool is_wide_frame(const struct perf_line *line)
     return line->kind == PERF_LINE_FRAME && digits >= 3 && (indent == 2 || indent == 4 || indent == 8);
 }
 
-bool perf_recognise(struct slice head)
+enum likelihood perf_recognise(struct slice head)
 {
     static const struct perf_layout unknown;
     struct perf_line line = { .next = head.data };
 
-    do
+    enum likelihood likelihood = FORMAT_RULED_OUT;
+
+    do {
         read_next(&line, head, &unknown);
-    while (line.kind != PERF_LINE_END && !proves_format(&line) && !is_wide_frame(&line));
-    return line.kind != PERF_LINE_END;
+        if (proves_format(&line))
+            return FORMAT_CERTAIN;
+        if (suggests_format(&line) || is_wide_frame(&line))
+            likelihood = FORMAT_LIKELY;
+    } while (line.kind != PERF_LINE_END);
+    return likelihood;
+}
+
+/* Records can fill more than the head before the first sample comes. */
+bool perf_is_settled(const void *context)
+{
+    return ((const struct perf_layout *)context)->has_origin;
+}
+
+void perf_follow(void *context, struct slice lines)
+{
+    struct perf_layout *layout = context;
+    struct perf_line line = { .next = lines.data };
+
+    while (!layout->has_origin && line.next < slice_end(lines)) {
+        read_next(&line, lines, layout);
+        if (line.kind == PERF_LINE_HEADER && !line.header.is_record) {
+            decimal_parse_seconds(line.header.time, &layout->origin);
+            layout->has_origin = true;
+        }
+    }
 }
 
 bool perf_layout_knows_comm(const struct perf_layout *layout, struct slice comm)
@@ -85,7 +120,7 @@ static void note_header(struct perf_layout *layout, const struct perf_header *he
         memcpy(layout->comms[layout->comm_count++], header->comm.data, header->comm.len);
 }
 
-void perf_survey(void *context, struct slice head)
+struct error *perf_survey(void *context, struct slice head, bool is_forced)
 {
     static const struct perf_layout unknown;
     struct perf_layout *layout = context;
@@ -93,6 +128,7 @@ void perf_survey(void *context, struct slice head)
     size_t headers = 0;
     bool has_chains = false;
 
+    head = slice_whole_lines(head);
     do {
         enum perf_line_kind before = line.kind;
         struct slice text_before = line.text;
@@ -118,6 +154,9 @@ void perf_survey(void *context, struct slice head)
         }
     } while (line.kind != PERF_LINE_END && headers < SURVEYED_HEADERS);
     layout->is_bare_lines = layout->has_frames && !has_chains && !layout->has_headers;
+    perf_follow(layout, head);
+    layout->has_origin |= layout->has_frames;
+    return NULL;
 }
 
 size_t perf_find_boundary(const void *context, struct slice lines)

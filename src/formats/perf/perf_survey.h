@@ -1,12 +1,15 @@
 /* The serial step for perf script text: what it is, how it is laid out, and where it may be cut. */
 #pragma once
 
+#include "formats/format.h"
 #include "formats/perf/perf_line.h"
 
-bool perf_recognise(struct slice head);
+enum likelihood perf_recognise(struct slice head);
 
 /* `context` is a struct perf_layout. */
-void perf_survey(void *context, struct slice head);
+struct error *perf_survey(void *context, struct slice head, bool is_forced);
+bool perf_is_settled(const void *context);
+void perf_follow(void *context, struct slice lines);
 size_t perf_find_boundary(const void *context, struct slice lines);
 
 bool perf_layout_knows_comm(const struct perf_layout *layout, struct slice comm);

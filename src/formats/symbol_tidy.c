@@ -1,4 +1,4 @@
-#include "formats/perf/symbol_tidy.h"
+#include "formats/symbol_tidy.h"
 
 static const char openers[] = "(<[{", closers[] = ")>]}";
 

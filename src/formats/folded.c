@@ -1,0 +1,188 @@
+#include "formats/folded.h"
+
+#include "base/decimal.h"
+#include "formats/line_cursor.h"
+
+struct parser {
+    struct collector *collector;
+    struct line_cursor cursor;
+};
+
+static const char *const field_hints[] = {
+    [FIELD_PID] = "folded text has none; filter the capture that it was made from",
+    [FIELD_TID] = "folded text has none; filter the capture that it was made from",
+    [FIELD_CPU] = "folded text has none; filter the capture that it was made from",
+    [FIELD_TIME] = "folded text has none; filter the capture that it was made from",
+    [FIELD_COMM] = "folded text has only frames; match those with --include",
+};
+
+static bool is_weight_byte(char c)
+{
+    return is_digit(c) || c == '.';
+}
+
+/* Takes the last word off the line if it is a number, with one blank: a frame may end in a space. */
+static bool take_weight(struct slice *line, struct slice *weight)
+{
+    struct slice stack = *line;
+
+    *weight = slice_take_last_while(&stack, is_weight_byte);
+    if (!weight->len || (stack.len && !is_blank(slice_last(stack))) || slice_is(*weight, ".") ||
+        slice_find_byte(*weight, '.') != slice_find_last_byte(*weight, '.'))
+        return false;
+    *line = slice_head(stack, stack.len ? stack.len - 1 : 0);
+    return true;
+}
+
+/* A comment or a command, either of which can end in a number. */
+static bool is_remark(struct slice line)
+{
+    return (slice_is(line, "#") || slice_starts_with(line, "# ") || slice_starts_with(line, "$ ")) &&
+           !slice_find_byte(line, ';');
+}
+
+struct census {
+    size_t lines, with_weight, with_two_weights, with_callers;
+};
+
+static struct census take_census(struct slice head)
+{
+    struct census census = { 0 };
+
+    /* The head may end within a line, unless that is its only one. */
+    if (head.len >= MIB && slice_whole_lines(head).len)
+        head = slice_whole_lines(head);
+    while (head.len) {
+        struct slice line = take_line(&head), weight;
+
+        if (!line.len || is_remark(line))
+            continue;
+        census.lines++;
+        if (!take_weight(&line, &weight))
+            continue;
+        census.with_weight++;
+        census.with_callers += slice_find_byte(line, ';') != NULL;
+        census.with_two_weights += take_weight(&line, &weight) && line.len;
+    }
+    return census;
+}
+
+static enum likelihood recognise(struct slice head)
+{
+    struct census census = take_census(head);
+
+    if (census.with_callers * 2 > census.lines)
+        return FORMAT_CERTAIN;
+    if (census.with_weight * 2 > census.lines)
+        return FORMAT_LIKELY;
+    /* One stack and a prompt, or one stack that is longer than the head. */
+    if ((census.with_callers && census.lines == 2) ||
+        (head.len >= MIB && census.lines == 1 && slice_find_byte(head, ';') && !slice_find_byte(head, '\0')))
+        return FORMAT_LIKELY;
+    return FORMAT_RULED_OUT;
+}
+
+static struct error *survey(void *context, struct slice head, bool is_forced)
+{
+    struct census census = take_census(head);
+
+    if (!is_forced && census.lines && census.with_two_weights == census.lines)
+        return error_create(ERROR_FAILED,
+                            "every line ends in two numbers, as in a comparison of two profiles; "
+                            "if the first is part of a name, add --input-format folded");
+    return NULL;
+}
+
+static size_t find_boundary(const void *context, struct slice lines)
+{
+    return lines.len ? slice_take_until(&lines, '\n').len + 1 : 0;
+}
+
+static void *parser_create(struct collector *collector)
+{
+    struct parser *parser = memory_new(struct parser);
+
+    parser->collector = collector;
+    return parser;
+}
+
+static bool parse_weight(struct slice text, struct tally *amount)
+{
+    struct decimal number;
+
+    if (!decimal_parse(text, &number))
+        return false;
+    *amount = (struct tally){ number.whole, MAX_OF(number.whole, 1), number.billionths / 1000 };
+    return true;
+}
+
+static void count_stack(struct collector *collector, struct slice stack, struct sample *sample)
+{
+    static const struct note_kind frame_options_ignored = {
+        "options that name frames do not change folded text (", "); use --rename or --hide"
+    };
+    const struct read_options *options = collector->options;
+    struct event *event = collector_see(collector, sample, true);
+    uint32_t node = collector_event_node(collector, NAME_NONE);
+
+    if (options->no_comm || options->show_pid || options->show_tid)
+        findings_note(&collector->findings, &frame_options_ignored, "lines", 1);
+    if (!collector_admits_comm(collector, NULL, field_hints) ||
+        !collector_admits(collector, sample, 0, field_hints))
+        return;
+    for (size_t depth = 0, has_more = slice_trim(stack).len > 0 || stack.len == 1; has_more; depth++) {
+        size_t len = stack.len;
+        struct slice frame = slice_take_until(&stack, ';');
+
+        if (depth == DEPTH_LIMIT) {
+            findings_refuse(&collector->findings, sample->line, DEPTH_LIMIT_MESSAGE);
+            return;
+        }
+        node = stack_tree_child(&collector->tree, node, collector_name(collector, frame));
+        has_more = frame.len < len;
+    }
+    collector_count(collector, event, sample, node);
+}
+
+static bool read_record(void *self)
+{
+    struct parser *parser = self;
+    struct findings *findings = &parser->collector->findings;
+    struct sample sample = line_cursor_sample(&parser->cursor);
+    struct slice line = line_cursor_take(&parser->cursor), weight;
+
+    if (!line.len || is_remark(line))
+        return true;
+    if (!take_weight(&line, &weight)) {
+        if (line_cursor_is_unterminated(&parser->cursor) &&
+            (!line_is_prompt(line) || slice_find_byte(line, ';')))
+            findings_lose(findings, sample.line, HALF_LINE_MESSAGE);
+        else
+            findings_warn(findings, sample.line, "line does not end in a weight", line);
+    } else if (!parse_weight(weight, &sample.amount)) {
+        findings_refuse(findings, sample.line, "weight passes the limit of 64 bits");
+    } else {
+        count_stack(parser->collector, line, &sample);
+    }
+    return true;
+}
+
+static size_t parse(void *self, const struct chunk *chunk)
+{
+    struct parser *parser = self;
+
+    parser->cursor = line_cursor_start(chunk);
+    return line_cursor_parse(&parser->cursor, &parser->collector->findings, read_record, parser);
+}
+
+const struct format folded_format = {
+    .name = "folded",
+    .title = "folded text",
+    .empty_hint = "a line is frames joined by ';', a space and a weight",
+    .recognise = recognise,
+    .survey = survey,
+    .find_boundary = find_boundary,
+    .parser_create = parser_create,
+    .parser_destroy = free,
+    .parse = parse,
+};

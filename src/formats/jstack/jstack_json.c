@@ -1,0 +1,159 @@
+#include "formats/jstack/jstack_json.h"
+
+#include <jansson.h>
+
+#define CUT_MESSAGE "the JSON is cut short, so its later threads are missing"
+
+struct found_thread {
+    json_t *object;
+    struct sample sample;
+};
+
+typedef VECTOR(struct found_thread) found_vector;
+
+bool jstack_json_recognise(struct slice head)
+{
+    const char *key = slice_find(head, "\"threadDump\"");
+
+    return key && slice_last(slice_trim_end(slice_between(head.data, key))) == '{';
+}
+
+/* Whether the object that starts the text is a thread, going by its first key. */
+static bool starts_thread(struct slice text)
+{
+    text = slice_trim_start(slice_skip(text, 1));
+    return slice_starts_with(text, "\"tid\"") || slice_starts_with(text, "\"name\"") ||
+           slice_starts_with(text, "\"stack\"") || slice_starts_with(text, "\"carrier\"") ||
+           slice_starts_with(text, "\"blockedOn\"") || slice_starts_with(text, "\"monitorsOwned\"");
+}
+
+size_t jstack_json_find_boundary(struct slice lines)
+{
+    for (struct slice rest = lines; rest.len;) {
+        struct slice from_here = rest;
+
+        if (slice_is(slice_trim(slice_take_until(&rest, '\n')), "{") && from_here.data != lines.data &&
+            starts_thread(slice_trim_start(from_here)))
+            return lines.len - from_here.len;
+    }
+    return 0;
+}
+
+static struct slice string_of(const json_t *value)
+{
+    return json_is_string(value) ? (struct slice){ json_string_value(value), json_string_length(value) }
+                                 : SLICE("");
+}
+
+static void count_thread(struct jstack_thread *thread, const struct found_thread *found)
+{
+    const json_t *stack = json_object_get(found->object, "stack");
+    const json_t *state = json_object_get(found->object, "state");
+
+    if (!json_is_array(stack))
+        return;
+    jstack_thread_start(thread, found->sample, string_of(json_object_get(found->object, "name")));
+    thread->is_stateless = !state;
+    thread->state = java_state_parse(string_of(state));
+    for (size_t i = 0; i < json_array_size(stack); i++) {
+        struct slice frame = string_of(json_array_get(stack, i));
+
+        vector_push(&thread->frames, slice_take_until(&frame, '\n'));
+    }
+    jstack_thread_count(thread);
+}
+
+static void pass(struct line_cursor *cursor, size_t len)
+{
+    for (size_t i = 0; i < len; i++)
+        cursor->lines_passed += cursor->rest.data[i] == '\n';
+    cursor->rest = slice_skip(cursor->rest, len);
+}
+
+/* Up to the next brace that is in no string, or past the line's end. True at a brace. */
+static bool seek_brace(struct line_cursor *cursor)
+{
+    const char *text = cursor->rest.data;
+    bool is_in_string = false;
+    size_t len = 0;
+
+    for (; text[len] != '\n' && (is_in_string || text[len] != '{'); len++) {
+        if (text[len] == '"')
+            is_in_string = !is_in_string;
+        else if (text[len] == '\\' && text[len + 1] != '\n')
+            len++;
+    }
+    pass(cursor, len + (text[len] == '\n'));
+    return text[len] == '{';
+}
+
+/* False if the chunk ends within the object. `limit` is the next boundary, once that is known. */
+static bool decode_thread(struct line_cursor *cursor, const char **limit, struct findings *findings,
+                          found_vector *found)
+{
+    struct sample sample = line_cursor_sample(cursor);
+    json_error_t error;
+
+    if (*limit <= cursor->rest.data) {
+        size_t len = jstack_json_find_boundary(cursor->rest);
+
+        *limit = cursor->rest.data + (len ? len : cursor->rest.len);
+    }
+
+    struct slice text = slice_head(slice_between(cursor->rest.data, *limit), SAMPLE_LIMIT);
+    json_t *object = json_loadb(text.data, text.len, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &error);
+    size_t used = (size_t)MAX_OF(error.position, 1);
+    if (object) {
+        vector_push(found, (struct found_thread){ object, sample });
+    } else if (json_error_code(&error) == json_error_out_of_memory) {
+        memory_exhausted();
+    } else if (used >= SAMPLE_LIMIT) {
+        findings_refuse(findings, sample.line, SAMPLE_LIMIT_MESSAGE);
+    } else if (used >= cursor->rest.len && cursor->chunk->end == CHUNK_OPEN) {
+        return false;
+    } else {
+        findings_lose(findings, sample.line, "a thread's JSON is cut or damaged, so that thread is dropped");
+    }
+    /* The last line end is left for seek_brace(). */
+    pass(cursor, MIN_OF(used, text.len - 1));
+    return true;
+}
+
+/* A whole dump ends in the braces of "threadDump" and of the document. */
+static bool ends_like_a_dump(struct slice text)
+{
+    for (int i = 0; i < 2; i++) {
+        text = slice_trim_end(text);
+        if (!slice_cut_suffix(&text, "}"))
+            return false;
+    }
+    return true;
+}
+
+bool jstack_json_read(struct jstack_thread *thread, struct line_cursor *cursor)
+{
+    struct findings *findings = &thread->collector->findings;
+    const char *limit = cursor->rest.data;
+    found_vector found = { 0 };
+    bool is_whole = true;
+
+    while (is_whole && !findings->refusal && seek_brace(cursor)) {
+        /* The first key may lie beyond an open chunk, and so may the one that shows a boundary. */
+        if (cursor->chunk->end == CHUNK_OPEN && !slice_trim_start(slice_skip(cursor->rest, 1)).len)
+            is_whole = false;
+        else if (starts_thread(cursor->rest))
+            is_whole = decode_thread(cursor, &limit, findings, &found);
+        else
+            pass(cursor, 1);
+    }
+    vector_for_each (entry, &found) {
+        if (is_whole)
+            count_thread(thread, entry);
+        json_decref(entry->object);
+    }
+    vector_deinit(&found);
+    if (!cursor->rest.len && cursor->chunk->is_last && cursor->chunk->end != CHUNK_OPEN &&
+        !ends_like_a_dump(cursor->chunk->text))
+        findings_lose(findings, cursor->lines_passed, CUT_MESSAGE);
+    return is_whole;
+}

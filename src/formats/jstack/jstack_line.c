@@ -1,0 +1,172 @@
+#include "formats/jstack/jstack_line.h"
+
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "profile/sample.h"
+
+/* Takes the `#12 ` of Thread.dump_to_file off the line. */
+static bool cut_plain_number(struct slice *line)
+{
+    struct slice rest = *line;
+
+    if (!slice_cut_prefix(&rest, "#") || !slice_take_while(&rest, is_digit).len ||
+        !slice_cut_prefix(&rest, " ") || slice_first(rest) != '"')
+        return false;
+    *line = rest;
+    return true;
+}
+
+bool jstack_opens_name(struct slice line)
+{
+    line = slice_trim_start(line);
+    return slice_first(line) == '"' || cut_plain_number(&line);
+}
+
+bool jstack_header_assume(struct jstack_header *header, struct slice line)
+{
+    line = slice_trim_start(line);
+    header->is_plain = cut_plain_number(&line);
+    if (!slice_cut_prefix(&line, "\""))
+        return false;
+
+    /* ThreadInfo goes on to name the owner of the lock that the thread waits for. */
+    const char *owner = slice_find(line, " owned by \"");
+    if (owner && slice_find(slice_between(line.data, owner), " Id="))
+        line = slice_between(line.data, owner);
+
+    const char *quote = slice_find_last_byte(line, '"');
+    if (!quote)
+        return false;
+    header->name = slice_between(line.data, quote);
+    header->fields = slice_between(quote + 1, slice_end(line));
+    return true;
+}
+
+static bool has_thread_fields(struct slice fields)
+{
+    static const char *const labels[] = { "prio=", "os_prio=", "tid=", "nid=", "Id=", "t@" };
+    size_t numbered = 0;
+
+    while (fields.len) {
+        struct slice word = slice_take_word(&fields);
+
+        for (size_t i = 0; i < ARRAY_LEN(labels); i++) {
+            if (slice_starts_with(word, labels[i]))
+                return true;
+        }
+        numbered += slice_starts_with(word, "id=") || slice_first(word) == '#';
+        if ((slice_cut_prefix(&word, "state=") || numbered) && java_state_parse(word) != JAVA_UNKNOWN)
+            return true;
+    }
+    return false;
+}
+
+bool jstack_header_parse(struct jstack_header *header, struct slice text)
+{
+    struct slice rest = slice_trim_start(text);
+
+    /* jstack -F: Thread 4242: (state = IN_JAVA) */
+    if (slice_cut_prefix(&rest, "Thread ")) {
+        *header = (struct jstack_header){ SLICE(""), rest };
+        return slice_take_while(&rest, is_digit).len && slice_starts_with(rest, ": (state = ") &&
+               slice_last(rest) == ')';
+    }
+    if (!jstack_header_assume(header, text) || (header->fields.len && !is_blank(header->fields.data[0])))
+        return false;
+    if (!header->is_plain)
+        return has_thread_fields(header->fields);
+
+    rest = header->fields;
+    slice_cut_prefix(&rest, " virtual");
+    return !rest.len || java_state_parse(slice_take_word(&rest)) != JAVA_UNKNOWN;
+}
+
+enum java_state jstack_header_state(const struct jstack_header *header)
+{
+    static const struct {
+        const char *words;
+        enum java_state state;
+    } phrases[] = { { " runnable", JAVA_RUNNABLE },
+                    { " waiting for monitor entry", JAVA_BLOCKED },
+                    { " waiting on ", JAVA_WAITING },
+                    { " in Object.wait()", JAVA_WAITING },
+                    { " sleeping", JAVA_TIMED_WAITING } };
+
+    for (struct slice rest = header->fields; rest.len;) {
+        struct slice word = slice_take_while(&rest, is_word_byte);
+        enum java_state state = java_state_parse(word);
+
+        if (state != JAVA_UNKNOWN)
+            return state;
+        rest = slice_skip(rest, rest.len > 0);
+    }
+    for (size_t i = 0; i < ARRAY_LEN(phrases); i++) {
+        if (slice_find(header->fields, phrases[i].words))
+            return phrases[i].state;
+    }
+    return JAVA_UNKNOWN;
+}
+
+int32_t jstack_header_tid(const struct jstack_header *header)
+{
+    const char *digits = header->fields.data;
+    const char *label = slice_find(header->fields, " nid=");
+
+    /* The carrier of a virtual thread has only `#31 [912]`. */
+    if (label)
+        digits = label + strlen(" nid=");
+    else if ((label = slice_find(header->fields, " [")) && label[2] != '0')
+        digits = label + strlen(" [");
+    if (!header->fields.len || !is_digit(*digits))
+        return ID_UNKNOWN;
+
+    /* Decimal from JDK 19 on, and hex before. Text in a chunk ends in a line end, which stops this. */
+    unsigned long id = strtoul(digits, NULL, 0);
+    return id <= INT32_MAX ? (int32_t)id : ID_UNKNOWN;
+}
+
+bool jstack_parse_state(struct slice line, enum java_state *state)
+{
+    if (!slice_cut_prefix(&line, "java.lang.Thread.State: "))
+        return false;
+    *state = java_state_parse(slice_take_word(&line));
+    return true;
+}
+
+static bool is_call(struct slice text)
+{
+    struct slice method = slice_take_until(&text, '(');
+
+    return text.len && slice_find_byte(method, '.') && !slice_find_byte(method, ' ');
+}
+
+bool jstack_parse_frame(struct slice line, bool is_plain, struct slice *frame)
+{
+    *frame = line;
+    if (slice_cut_prefix(frame, "at "))
+        return true;
+    return (slice_cut_prefix(frame, "- ") || is_plain) && is_call(*frame);
+}
+
+bool jstack_is_detail(struct slice line)
+{
+    static const char *const starts[] = {
+        "- ",
+        "No compile task",
+        "Compiling:",
+        "JavaThread state:",
+        "Locked ownable synchronizers",
+        "Locked synchronizers",
+        "Number of locked synchronizers",
+        "owned by ",
+        "Thread: 0x",
+        "<virtual thread is mounted",
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(starts); i++) {
+        if (slice_starts_with(line, starts[i]))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,34 @@
+/* The lines of a thread dump, as the JDK's tools, VisualVM and ThreadInfo print them. */
+#pragma once
+
+#include "formats/java_state.h"
+
+struct jstack_header {
+    struct slice name;
+    struct slice fields; /* what follows the name */
+    bool is_plain;       /* of Thread.dump_to_file, whose frames have no `at` */
+};
+
+/* Whether the line is a thread's header by itself. `text` may span the lines of a name. */
+bool jstack_header_parse(struct jstack_header *header, struct slice text);
+
+/* Whether a name starts here, whatever follows it. */
+bool jstack_opens_name(struct slice line);
+
+/* For a line whose fields prove nothing, where a state line follows. */
+bool jstack_header_assume(struct jstack_header *header, struct slice line);
+
+enum java_state jstack_header_state(const struct jstack_header *header);
+
+/* The operating system's id of the thread, or ID_UNKNOWN. */
+int32_t jstack_header_tid(const struct jstack_header *header);
+
+/* The following take a line without its indentation. */
+
+bool jstack_parse_state(struct slice line, enum java_state *state);
+
+/* Sets `frame` to the line less its `at` or `-`. */
+bool jstack_parse_frame(struct slice line, bool is_plain, struct slice *frame);
+
+/* Locks, compiler tasks and other lines that belong to a thread and add nothing. */
+bool jstack_is_detail(struct slice line);

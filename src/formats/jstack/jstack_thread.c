@@ -1,0 +1,217 @@
+#include "formats/jstack/jstack_thread.h"
+
+static const char *const field_hints[] = {
+    [FIELD_PID] = "a thread dump is of one process",
+    [FIELD_TID] = "this kind of thread dump has none; take it with jstack",
+    [FIELD_CPU] = "a thread dump has none",
+    [FIELD_TIME] = "a thread dump has none; pass only the dumps that you want",
+};
+
+static const struct note_kind left_out = { "threads left out by state: ", "; count them with --states" };
+static const struct note_kind stateless = { "the dump has no thread states, so all ",
+                                            " count, waiting or not" };
+static const struct note_kind truncated = { "the stacks of ", " lack their roots, which the dump left out" };
+
+void jstack_thread_deinit(struct jstack_thread *thread)
+{
+    vector_deinit(&thread->frames);
+    vector_deinit(&thread->ids);
+    buffer_deinit(&thread->text);
+}
+
+void jstack_thread_start(struct jstack_thread *thread, struct sample sample, struct slice name)
+{
+    thread->sample = sample;
+    thread->name = name;
+    thread->state = JAVA_UNKNOWN;
+    thread->is_stateless = thread->is_truncated = false;
+    thread->frames.len = 0;
+}
+
+/* The JVM calls a thread RUNNABLE while it waits in native code. */
+static bool is_waiting_method(struct slice method)
+{
+    static const char *const endings[] = {
+        "kevent0",
+        "poll0",
+        "socketAccept",
+        "socketRead0",
+        ".Net.accept",
+        ".Net.poll",
+        "SocketDispatcher.read0",
+        "waitForReferencePendingList",
+        "WatchService.poll",
+        "waitForProcessExit0",
+        "receive0",
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(endings); i++) {
+        if (slice_ends_with(method, endings[i]))
+            return true;
+    }
+    return slice_find(method, "epollWait") || slice_find(method, "EPoll.wait") ||
+           slice_find(method, "KQueue.poll") ||
+           (slice_ends_with(method, "accept0") && slice_find(method, "Socket"));
+}
+
+static bool is_background_thread(struct slice name)
+{
+    const char *compiler = slice_find(name, " CompilerThread");
+
+    return (compiler && compiler - name.data >= 2 && compiler[-2] == 'C') ||
+           slice_find(name, "Signal Dispatcher") || slice_find(name, "Service Thread") ||
+           slice_find(name, "Attach Listener");
+}
+
+/* A slash that a digit follows belongs to the name of a generated class. */
+static struct slice without_module(struct slice method)
+{
+    for (size_t i = method.len; i-- > 0;) {
+        if (method.data[i] == '/' && !is_digit(slice_first(slice_skip(method, i + 1))))
+            return slice_skip(method, i + 1);
+    }
+    return method;
+}
+
+static void append_with_short_packages(struct buffer *out, struct slice method)
+{
+    size_t dots = 0;
+
+    for (size_t i = 0; i < method.len; i++)
+        dots += method.data[i] == '.';
+    for (; dots > 1; dots--) {
+        struct slice package = slice_take_until(&method, '.');
+        size_t len = 1;
+
+        /* A letter may take several bytes. */
+        while (len < package.len && (package.data[len] & 0xc0) == 0x80)
+            len++;
+        buffer_append(out, slice_head(package, len));
+        buffer_append_byte(out, '.');
+    }
+    buffer_append(out, method);
+}
+
+/* FILE:LINE from what follows a frame's `(`; or nothing. */
+static struct slice source_line(struct slice rest)
+{
+    struct slice place = slice_base_name(slice_take_until(&rest, ')'));
+    struct slice file = place;
+
+    return slice_take_last_while(&file, is_digit).len && slice_last(file) == ':' ? place : SLICE("");
+}
+
+/* The list holds the frame's name and, if the frame waits, that name again. */
+static const struct frame_list *name_frame(struct jstack_thread *thread, struct slice text)
+{
+    struct collector *collector = thread->collector;
+    const struct read_options *options = collector->options;
+    struct frame_key key = frame_key_make(text, KEY_JAVA_FRAME);
+    const struct frame_list *known = frame_cache_find(&collector->cache, key);
+
+    if (known)
+        return known;
+
+    struct slice method = without_module(slice_trim(slice_take_until(&text, '(')));
+    struct slice source = options->show_source_lines ? source_line(text) : SLICE("");
+    thread->text.len = 0;
+    if (options->shorten_packages)
+        append_with_short_packages(&thread->text, method);
+    else
+        buffer_append(&thread->text, method.len ? method : SLICE("[unknown]"));
+    if (source.len)
+        buffer_append_byte(&thread->text, ':');
+    buffer_append(&thread->text, source);
+
+    uint32_t name = collector_name(collector, buffer_slice(&thread->text));
+    bool waits = is_waiting_method(method) || regex_vector_matches(&options->idle, method);
+    return frame_cache_add(&collector->cache, key, (uint32_t[]){ name, name }, waits ? 2 : 1);
+}
+
+/* Sets `ids`, and tells whether a frame waits. */
+static bool name_frames(struct jstack_thread *thread)
+{
+    bool waits = false;
+
+    thread->ids.len = 0;
+    vector_for_each (text, &thread->frames) {
+        const struct frame_list *frame = name_frame(thread, *text);
+
+        vector_push(&thread->ids, frame->ids[0]);
+        waits |= frame->len > 1;
+    }
+    return waits;
+}
+
+static uint32_t name_root(struct jstack_thread *thread)
+{
+    struct slice name = thread->name, stem = name;
+
+    if (!thread->collector->options->keep_thread_numbers && slice_take_last_while(&stem, is_digit).len &&
+        slice_cut_suffix(&stem, "-"))
+        name = stem;
+    thread->text.len = 0;
+    for (size_t i = 0; i < name.len; i++) {
+        if (!slice_starts_with(slice_skip(name, i), "\r\n"))
+            buffer_append_byte(&thread->text, (char)(is_one_of(name.data[i], "\r\n") ? ' ' : name.data[i]));
+    }
+    return collector_name(thread->collector, name.len ? buffer_slice(&thread->text) : SLICE("[unknown]"));
+}
+
+/* Settles the thread's state, and names its frames if it counts. */
+static bool is_in_wanted_state(struct jstack_thread *thread)
+{
+    struct findings *findings = &thread->collector->findings;
+    unsigned asked = thread->collector->options->java_states;
+    unsigned wanted = asked ? asked : 1U << JAVA_RUNNABLE;
+
+    if (thread->is_stateless) {
+        if (asked && !(asked & 1U << JAVA_UNKNOWN))
+            findings_refuse(findings, thread->sample.line,
+                            "--states needs thread states; take the dump with jstack");
+        findings_note(findings, &stateless, "threads with frames", 1);
+        name_frames(thread);
+        return true;
+    }
+    if (thread->state == JAVA_RUNNABLE) {
+        if (name_frames(thread)) {
+            thread->state = JAVA_WAITING;
+        } else if (is_background_thread(thread->name)) {
+            findings_note(findings, &left_out, "of the JVM's own", 1);
+            return false;
+        }
+    } else if (wanted & 1U << thread->state) {
+        name_frames(thread);
+    }
+    if (!(wanted & 1U << thread->state))
+        findings_note(findings, &left_out, java_state_names[thread->state], 1);
+    return wanted & 1U << thread->state;
+}
+
+void jstack_thread_count(struct jstack_thread *thread)
+{
+    struct collector *collector = thread->collector;
+    const struct read_options *options = collector->options;
+    struct event *event = collector_see(collector, &thread->sample, true);
+
+    if (thread->frames.len > DEPTH_LIMIT)
+        findings_refuse(&collector->findings, thread->sample.line, DEPTH_LIMIT_MESSAGE);
+    if (!thread->frames.len || !collector_admits(collector, &thread->sample, 0, field_hints) ||
+        !collector_admits_comm(collector, &thread->name, field_hints) || !is_in_wanted_state(thread))
+        return;
+    if (thread->is_truncated)
+        findings_note(&collector->findings, &truncated, "threads", 1);
+    if (options->weight == WEIGHT_TIME)
+        event->refusal = "a thread dump has no periods";
+
+    uint32_t node = collector_event_node(collector, NAME_NONE);
+    if (!options->no_comm && !options->no_thread_name)
+        node = stack_tree_child(&collector->tree, node, name_root(thread));
+    if (options->java_states)
+        node =
+            stack_tree_child(&collector->tree, node,
+                             collector_name(collector, slice_from_string(java_state_names[thread->state])));
+    for (size_t i = thread->ids.len; i-- > 0;)
+        node = stack_tree_child(&collector->tree, node, thread->ids.items[i]);
+    collector_count(collector, event, &thread->sample, node);
+}
