@@ -7,9 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from inputs import repeat_corpora
-from measure import FOLDSTACK, ROOT, Contender, Summary, compare, same_text, same_weight, summary_of
+from measure import FOLDSTACK, ROOT, Contender, Summary, compare, same_text, same_weight, summarise, summary_of
 
 PERF_CORPORA = ["c-fp.txt", "cxx-fp.txt", "rust-fp.txt", "node-jit.txt", "idle-swapper.txt", "c-dwarf-inline.txt"]
+JSTACK_CORPORA = ["jstack-8.txt", "jstack-11.txt", "jstack-jcmd-17.txt", "jstack-21.txt"]
 
 
 def compare_folding(path: Path, want: Summary, peers: list[str], arguments: argparse.Namespace) -> None:
@@ -31,7 +32,20 @@ def bench_perf(arguments: argparse.Namespace) -> None:
         compare_folding(path, repeat_corpora(PERF_CORPORA, size * 10**6, path), peers, arguments)
 
 
-SUITES: dict[str, Callable[[argparse.Namespace], None]] = {"perf": bench_perf}
+def bench_jstack(arguments: argparse.Namespace) -> None:
+    size = arguments.size or 1000
+    path = arguments.folder / f"dumps-{size}.txt"
+    want = repeat_corpora(JSTACK_CORPORA, size * 10**6, path)
+    contenders = [Contender("foldstack", [FOLDSTACK, "-q", str(path)], same_text(want)),
+                  Contender("wc -l", ["wc", "-l", str(path)])]
+    if "stackcollapse-jstack.pl" not in arguments.skip:
+        # The script also counts threads that wait in native code.
+        contenders.append(Contender("stackcollapse-jstack.pl", ["stackcollapse-jstack.pl", str(path)],
+                                    lambda lines: None if summarise(lines).weight >= want.weight else "it counts less"))
+    compare(path.name, path.stat().st_size, contenders, arguments.rounds)
+
+
+SUITES: dict[str, Callable[[argparse.Namespace], None]] = {"perf": bench_perf, "jstack": bench_jstack}
 
 
 def main() -> None:

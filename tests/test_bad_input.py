@@ -76,6 +76,15 @@ def test_text_that_is_cut_at_any_byte_loses_only_its_last_sample():
         assert is_whole or "half a line" in done.said
 
 
+def test_a_cut_payload_is_no_sample():
+    assert run(stdin=sample("f") + "app    12 [000] 2.000000: cycles: fd: 0x", status=3).stdout == b"app;f 1\n"
+
+
+@pytest.mark.parametrize("noise", ["me@box:~$ exit", "```", "Connection to the host is closed."])
+def test_noise_at_the_very_end_is_no_loss(noise):
+    assert "line not understood" in run(stdin=sample("f") + noise).said
+
+
 def test_a_one_line_sample_that_is_cut_is_dropped():
     lines = (CORPORA / "c-flat.txt").read_bytes().splitlines(keepends=True)
     want = run(stdin=lines[0]).stdout

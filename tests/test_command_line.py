@@ -21,6 +21,13 @@ COMMANDS = ["collapse"]
     ("--pid=3", "'--pid' takes no value"),
     ("--chunk-size=1X", "a size such as"),
     ("- -", "only once"),
+    ("--include=(", "missing closing parenthesis"),
+    ("--rename=a", "REGEX=TEXT"),
+    ("--rename=a=$2", "$1 for a group"),
+    ("--only-cpu=3-1", "rising ranges"),
+    ("--time=5", "FROM,TO"),
+    ("--time=5,4", "FROM lies after TO"),
+    ("--states=blokced", "did you mean 'BLOCKED'?"),
     ("-o out.csv", "--format folded"),
 ])
 def test_wrong_usage(arguments, message, tmp_path):
@@ -38,6 +45,18 @@ def test_the_manual_has_exactly_the_options_of_the_help():
                for option in re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", run(command, "--help").stdout.decode())}
     rows = re.findall(r"(?m)^\| (`-.*?) \|", (ROOT / "docs/reference.md").read_text())
     assert {option for row in rows for option in re.findall(r"--[\w-]+", row)} == in_help
+
+
+@pytest.mark.parametrize("name, options, same_as, source", [
+    ("stackcollapse-perf.pl", "-kernel -tid -event-filter cpu-clock", "--kernel --tid", "c-fp.txt"),
+    ("stackcollapse-perf", "--all", "--all", "node-jit.txt"),
+    ("stackcollapse-jstack.pl", "-noinclude-tname -short", "--no-include-tname --shorten-pkgs", "jstack-8.txt"),
+    ("stackcollapse-lockstat.awk", "", "", "../tests/cases/lockstat-no-stacks.txt"),
+])
+def test_a_link_with_an_old_name_takes_that_script_s_options(name, options, same_as, source, tmp_path):
+    (tmp_path / name).symlink_to(SANITIZED)
+    assert run(*options.split(), CORPORA / source, binary=tmp_path / name).stdout == run(
+        *same_as.split(), CORPORA / source).stdout
 
 
 def test_the_readme_shows_real_output():

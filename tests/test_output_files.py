@@ -49,6 +49,11 @@ def test_an_older_file_survives_a_signal(older, number):
         assert process.wait() == -number
 
 
+def test_messages_stay_out_of_the_result_when_standard_error_is_closed(tmp_path):
+    run("-o", tmp_path / "out", stdin=sample("f") + "noise\n", preexec_fn=lambda: os.close(2))
+    assert (tmp_path / "out").read_text() == "app;f 1\n"
+
+
 def test_a_full_device_is_an_error():
     with open("/dev/full", "wb") as full:
         assert "No space left" in run(stdin=sample("f"), stdout=full, status=1).said

@@ -72,6 +72,15 @@ def test_a_payload_may_hold_empty_lines():
     assert fold(text * 3) == "app;f 3\n"
 
 
+def test_a_payload_is_no_frame():
+    assert fold("              sh 18087 [000]  2762.372977: a:b: 42 bytes read (pid 7)\n") == "sh 1\n"
+
+
+def test_pasted_frames():
+    text = "app    12 1.000000: ev: \n            3b2f Builtin: Foo (/a)\n12b6 g+0x5 (inlined)\n4010 main (/a)\n\n"
+    assert fold(text) == "app;main;g;Builtin: Foo 1\n"
+
+
 def test_frames_whose_header_was_removed_are_not_counted():
     done = run(stdin=sample("f") + sample("g").split("\n", 1)[1] + sample("f"))
     assert done.stdout == b"app;f 2\n"

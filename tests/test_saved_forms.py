@@ -3,7 +3,7 @@ import codecs
 import re
 
 import pytest
-from program import CORPORA, TINY_CHUNKS, compress, run, weights
+from program import CORPORA, ROOT, TINY_CHUNKS, compress, run, weights
 
 
 def halves(data):
@@ -34,21 +34,24 @@ FORMS = {
     "two gzip members": lambda data: b"".join(compress("gzip", half) for half in halves(data)),
     "zstd, then gzip": lambda data: compress("zstd", halves(data)[0]) + compress("gzip", halves(data)[1]),
 }
-NAMES = ["c-fp-srcline.txt", "c-flat.txt", "c-fp-minimal.txt", "c-fp-no-header.txt", "two-events.txt"]
+NAMES = [*(CORPORA / name for name in ["c-fp-srcline.txt", "c-flat.txt", "c-fp-minimal.txt", "c-fp-no-header.txt",
+                                       "two-events.txt", "jstack-jcmd-17.txt", "jstack-21.json"]),
+         ROOT / "tests/cases/lockstat-lock-sections.txt", ROOT / "tests/expected/c-fp.folded"]
 
 
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize("name", NAMES)
-def test_form(name, form):
-    saved = FORMS[form]((CORPORA / name).read_bytes())
-    clean = run("--srcline", CORPORA / name).stdout
+@pytest.mark.parametrize("path", NAMES, ids=lambda path: path.name)
+def test_form(path, form):
+    saved = FORMS[form](path.read_bytes())
+    clean = run("--srcline", path).stdout
     assert run("--srcline", *TINY_CHUNKS, *([] if form == "prompts" else ["--strict"]), stdin=saved).stdout == clean
 
 
 @pytest.mark.parametrize("join", [lambda data: data, lambda data: codecs.BOM_UTF8 + data,
                                   lambda data: data.rstrip(b"\n"), lambda data: data.rstrip(b"\n") + b"\n"])
-def test_concatenated_captures_add_up(join):
-    data = (CORPORA / "c-fp.txt").read_bytes()
+@pytest.mark.parametrize("name", ["c-fp.txt", "c-flat.txt", "tracepoints.txt"])
+def test_concatenated_captures_add_up(join, name):
+    data = (CORPORA / name).read_bytes()
     once = weights(run(stdin=data).stdout)
     assert weights(run("--strict", stdin=join(data) * 2).stdout) == once + once
 

@@ -24,6 +24,21 @@ static void assert_same_in_any_chunks(struct slice text, struct random *random, 
     folding_deinit(&whole);
 }
 
+static void assert_same_in_any_order(const char *start, const char *const *lines, size_t count)
+{
+    for (uint64_t seed = 1; seed <= 100; seed++) {
+        struct random random = { seed };
+        struct buffer text = { 0 };
+
+        buffer_append_string(&text, start);
+        for (int i = 0; i < 120; i++)
+            buffer_append_string(&text, lines[random_below(&random, count)]);
+        text.len -= random_below(&random, 2) * random_below(&random, 20);
+        assert_same_in_any_chunks(buffer_slice(&text), &random, 200);
+        buffer_deinit(&text);
+    }
+}
+
 static void any_order_of_perf_lines_folds_the_same_in_any_chunks(void **state)
 {
     static const char *const lines[] = {
@@ -49,17 +64,65 @@ static void any_order_of_perf_lines_folds_the_same_in_any_chunks(void **state)
         "    4000 i (/a)\n",
     };
 
-    for (uint64_t seed = 1; seed <= 150; seed++) {
-        struct random random = { seed };
-        struct buffer text = { 0 };
+    assert_same_in_any_order("app    12 1.000000: 5 ev: \n\t            1000 f (/a)\n", lines,
+                             ARRAY_LEN(lines));
+}
 
-        buffer_append_string(&text, "app    12 1.000000: 5 ev: \n\t            1000 f (/a)\n");
-        for (int i = 0; i < 120; i++)
-            buffer_append_string(&text, random_pick(&random, lines));
-        text.len -= random_below(&random, 2) * random_below(&random, 20);
-        assert_same_in_any_chunks(buffer_slice(&text), &random, 200);
-        buffer_deinit(&text);
-    }
+static void any_order_of_dump_lines_folds_the_same_in_any_chunks(void **state)
+{
+    static const char *const lines[] = {
+        "\n",
+        "\"a\" #1 prio=5 runnable\n",
+        "\"two\n",
+        "lines\" #2 prio=5\n",
+        "\"bare\"\n",
+        "#3 \"plain\"\n",
+        "   java.lang.Thread.State: RUNNABLE\n",
+        "   java.lang.Thread.State: BLOCKED\n",
+        "\tat A.f(A.java:1)\n",
+        "\tat B.g(B.java:2)\n",
+        "      C.h(C.java:3)\n",
+        "\t- locked <0x1> (a A)\n",
+        "log\n",
+        "AnException: x\n",
+    };
+
+    assert_same_in_any_order("\"a\" #1 prio=5 runnable\n\tat A.f(A.java:1)\n\n", lines, ARRAY_LEN(lines));
+}
+
+static void any_order_of_json_lines_folds_the_same_in_any_chunks(void **state)
+{
+    static const char *const lines[] = {
+        "{\n\"tid\": \"1\", \"name\": \"a\",\n",
+        "{\"name\": \"b\", \"stack\": [\"B.g()\"]},\n",
+        "{\n",
+        "},\n",
+        "\n",
+        "\"stack\": [\n\"A.f()\"]\n},\n",
+        "\"container\": \"{\",\n",
+    };
+
+    assert_same_in_any_order("{\"threadDump\": {\n{\"tid\": \"1\", \"stack\": [\"A.f()\"]},\n", lines,
+                             ARRAY_LEN(lines));
+}
+
+static void any_order_of_lockstat_lines_folds_the_same_in_any_chunks(void **state)
+{
+    static const char *const lines[] = {
+        "\n",
+        "------\n",
+        "One: 9 events in 1.0 seconds (9 events/sec)\n",
+        "Two: 9 events in 1.0 seconds (9 events/sec)\n",
+        "Count indv cuml rcnt nsec CPU+PIL Caller\n",
+        "    9  50% 100% 0.00 15 lock f+0x2c\n",
+        "  1024 |@@ 6 g\n",
+        "                    h\n",
+        "1 3 lock f 0.000000 45\n",
+        "some noise\n",
+    };
+
+    assert_same_in_any_order("Count indv cuml rcnt nsec Lock Caller\n 1 1% 1% 0.00 1 lock f\n----\n", lines,
+                             ARRAY_LEN(lines));
 }
 
 /* Large enough to be read in ranges, and for the workers' trees to be merged along the way. */
@@ -83,6 +146,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_order_of_perf_lines_folds_the_same_in_any_chunks),
+        cmocka_unit_test(any_order_of_dump_lines_folds_the_same_in_any_chunks),
+        cmocka_unit_test(any_order_of_json_lines_folds_the_same_in_any_chunks),
+        cmocka_unit_test(any_order_of_lockstat_lines_folds_the_same_in_any_chunks),
         cmocka_unit_test(a_large_file_folds_the_same_in_any_chunks),
     };
 

@@ -75,9 +75,9 @@ static inline size_t line_cursor_parse(struct line_cursor *cursor, struct findin
     return done;
 }
 
-/* Whether the line looks like the end or the start of a shell's prompt. */
+/* Whether the line looks like a shell's prompt, perhaps with a command, or like the fence of a paste. */
 static inline bool line_is_prompt(struct slice line)
 {
-    return is_one_of(slice_last(line), "$#%>") ||
+    return is_one_of(slice_last(line), "$#%>") || slice_find(line, "$ ") || slice_starts_with(line, "```") ||
            (line.len > 1 && is_one_of(line.data[0], "$#%>") && line.data[1] == ' ');
 }

@@ -94,8 +94,12 @@ static int open_path(struct output_file *file, const char *path)
 
     file->temporary_path = path_beside(file->final_path, SLICE(".foldstack-XXXXXX"));
     int fd = leftovers_create(file->temporary_path);
-    if (fd >= 0)
-        fchmod(fd, exists ? older.st_mode & 0777 : default_mode());
+    if (fd < 0)
+        return fd;
+    /* Only root can hand a file to another user, and only root needs to. */
+    if (exists && fchown(fd, older.st_uid, older.st_gid) != 0)
+        errno = 0;
+    fchmod(fd, exists ? older.st_mode & 0777 : default_mode());
     return fd;
 }
 

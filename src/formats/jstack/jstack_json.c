@@ -109,7 +109,7 @@ static bool decode_thread(struct line_cursor *cursor, const char **limit, struct
         memory_exhausted();
     } else if (used >= SAMPLE_LIMIT) {
         findings_refuse(findings, sample.line, SAMPLE_LIMIT_MESSAGE);
-    } else if (used >= cursor->rest.len && cursor->chunk->end == CHUNK_OPEN) {
+    } else if (cursor->chunk->end == CHUNK_OPEN && !slice_trim(slice_skip(cursor->rest, used)).len) {
         return false;
     } else {
         findings_lose(findings, sample.line, "a thread's JSON is cut or damaged, so that thread is dropped");
@@ -122,6 +122,11 @@ static bool decode_thread(struct line_cursor *cursor, const char **limit, struct
 /* A whole dump ends in the braces of "threadDump" and of the document. */
 static bool ends_like_a_dump(struct slice text)
 {
+    struct slice before_last_line = slice_whole_lines(slice_trim_end(text));
+
+    if (line_is_prompt(slice_trim(slice_skip(text, before_last_line.len))) &&
+        !slice_ends_with(slice_trim(text), "}"))
+        text = before_last_line;
     for (int i = 0; i < 2; i++) {
         text = slice_trim_end(text);
         if (!slice_cut_suffix(&text, "}"))

@@ -9,29 +9,10 @@ static void read_line_at(struct perf_cursor *cursor, const char *start, struct p
     cursor->is_starved |= line->kind == PERF_LINE_END && cursor->chunk->end == CHUNK_OPEN;
 }
 
-/* cat joins the last frame of a capture that lacks its final line end to the first header of the next. */
-static void split_off_header(struct perf_line *line, const struct perf_layout *layout)
-{
-    const char *module_end = slice_find_last_byte(line->text, ')');
-    struct perf_header header;
-
-    if (!module_end)
-        return;
-
-    struct slice frame = slice_between(line->text.data, module_end + 1);
-    if (perf_frame_has_module(frame) &&
-        perf_header_parse_timed(&header, slice_skip(line->text, frame.len), layout->lacks_ids)) {
-        line->text = frame;
-        line->next = slice_end(frame);
-    }
-}
-
 void perf_cursor_load(struct perf_cursor *cursor)
 {
     read_line_at(cursor, cursor->at, &cursor->line);
     cursor->has_line = true;
-    if (UNLIKELY(cursor->line.kind == PERF_LINE_FRAME && slice_last(cursor->line.text) == ':'))
-        split_off_header(&cursor->line, cursor->layout);
 }
 
 static bool is_untimed_header(struct perf_cursor *cursor, bool in_chain)

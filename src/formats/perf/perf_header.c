@@ -90,7 +90,7 @@ static void cut_time_of_day(struct slice *fields)
         *fields = rest;
 }
 
-static void cut_misc(struct slice *fields)
+static void cut_misc(struct slice *fields, size_t blanks_after)
 {
     struct slice rest = *fields;
     struct slice misc = slice_take_last_word(&rest);
@@ -101,7 +101,8 @@ static void cut_misc(struct slice *fields)
     struct slice earlier = rest;
     struct word before = take_last_word(&earlier);
     int32_t id;
-    if (parse_cpu(before.text, &id) || (before.span >= ID_SPAN - 1 && parse_ids(before.text, &id, &id)))
+    if ((before.text.len && misc.len + blanks_after > 6) || parse_cpu(before.text, &id) ||
+        (before.span >= ID_SPAN - 1 && parse_ids(before.text, &id, &id)))
         *fields = rest;
 }
 
@@ -117,10 +118,11 @@ static bool is_latency_cpu(struct word cpu, struct slice before)
 /* Reads what stands before the time or the period: comm, ids, cpu, misc and time of day. */
 static void parse_task(struct perf_header *header, struct slice fields, bool trust_widths)
 {
-    slice_take_last_while(&fields, is_blank);
+    size_t blanks_after = slice_take_last_while(&fields, is_blank).len;
+
     if (slice_last(fields) != ']') {
         cut_time_of_day(&fields);
-        cut_misc(&fields);
+        cut_misc(&fields, blanks_after);
     }
 
     struct slice rest = fields;
@@ -181,7 +183,9 @@ static struct slice without_trailer(struct slice frame)
                        is_one_of(head.data[module + 1], "/[");
         return is_path ? head : frame;
     }
-    return frame;
+
+    const char *gap = slice_find(frame, "   ");
+    return gap ? slice_between(frame.data, gap) : frame;
 }
 
 static bool is_address(struct word word)
@@ -202,8 +206,9 @@ static struct slice squeezed_frame(struct slice rest)
 }
 
 /* Data addresses and weights are 16 wide too. The sample's address is the last that has a symbol. */
-static struct slice find_frame(struct slice rest)
+static struct slice find_frame(const struct perf_header *header)
 {
+    struct slice rest = header->rest;
     const char *named = NULL, *bare = NULL, *previous = NULL;
 
     for (struct slice text = rest; text.len;) {
@@ -220,7 +225,9 @@ static struct slice find_frame(struct slice rest)
         }
     }
     if (!named && !bare)
-        return squeezed_frame(rest);
+        return perf_header_is_padded(header) && slice_find_byte(header->event, ':') && !header->period.len
+                   ? SLICE("")
+                   : squeezed_frame(rest);
     return without_trailer(slice_between(named ? named : bare, slice_end(rest)));
 }
 
@@ -250,7 +257,7 @@ static void parse_after_time(struct perf_header *header, struct slice text)
         text = rest;
     }
     header->rest = text;
-    header->frame = text.len && !header->is_record ? find_frame(text) : SLICE("");
+    header->frame = text.len && !header->is_record ? find_frame(header) : SLICE("");
 }
 
 static struct slice skip_guest_field(struct slice line, const char *label)
@@ -402,7 +409,7 @@ bool perf_header_parse_untimed(struct perf_header *header, struct slice line, bo
     }
     header->time = SLICE("");
     header->has_fields = header->rest.len < line.len;
-    header->frame = header->rest.len && !header->is_record ? find_frame(header->rest) : SLICE("");
+    header->frame = header->rest.len && !header->is_record ? find_frame(header) : SLICE("");
     if (!header->has_fields && !header->frame.len)
         header->frame = slice_trim(line);
     return true;

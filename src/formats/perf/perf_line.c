@@ -26,7 +26,7 @@ static bool is_pasted_frame(struct slice line)
     struct slice word = slice_take_word(&rest);
     if (slice_all(word, is_field_byte) && indent + digits < PERF_ADDRESS_SPAN)
         return false;
-    if (symbol_without_offset(text).len < text.len)
+    if (symbol_without_offset(text).len < text.len || slice_ends_with(text, " (inlined)"))
         return true;
     if (perf_frame_has_module(text) &&
         (indent || digits >= 6 || slice_find(text, " (/") || slice_find(text, " ([")))
@@ -104,7 +104,9 @@ static bool is_evident_without_time(const struct perf_header *header, const stru
     if (!header->has_fields)
         return layout->is_bare_lines;
     if (!header->frame.len)
-        return header->event.len && perf_header_is_padded(header);
+        return header->event.len && perf_header_is_padded(header) &&
+               !(header->tid == ID_UNKNOWN && slice_all(header->comm, is_hex) &&
+                 slice_last(header->rest) == ')');
     /* Not a frame of a chain that was found by its shape, for "at:" or "error:" before it makes no event. */
     return header->frame.data - header->rest.data > 1 || header->tid != ID_UNKNOWN;
 }
@@ -144,6 +146,26 @@ static enum perf_line_kind classify(struct perf_line *line, const struct perf_la
     return is_pasted_frame(text) ? PERF_LINE_FRAME : PERF_LINE_OTHER;
 }
 
+/* cat joins the last line of a capture that lacks its final line end to the first header of the next.
+ * Returns where that header starts, or NULL. */
+static const char *find_joined_header(const struct perf_line *line, const struct perf_layout *layout)
+{
+    struct slice text = line->kind == PERF_LINE_HEADER ? line->header.rest : line->text;
+    struct perf_header header;
+
+    if (line->kind == PERF_LINE_HEADER ? !line->header.frame.len || line->header.frame.data < text.data + 20
+                                       : line->kind != PERF_LINE_FRAME || slice_last(text) == ')')
+        return NULL;
+
+    const char *module = slice_find(text, " (/");
+    if (!module && !(module = slice_find(text, " ([")))
+        return NULL;
+    text = slice_between(module, slice_end(text));
+    slice_take_until(&text, ')');
+    slice_cut_prefix(&text, ")");
+    return perf_header_parse_timed(&header, text, layout->lacks_ids) ? text.data : NULL;
+}
+
 void perf_line_read(struct perf_line *line, struct slice text, const struct perf_layout *layout)
 {
     bool is_end = !text.len;
@@ -153,4 +175,11 @@ void perf_line_read(struct perf_line *line, struct slice text, const struct perf
     /* Files that were joined with cat keep their byte order marks. */
     slice_cut_prefix(&line->text, "\xef\xbb\xbf");
     line->kind = is_end ? PERF_LINE_END : classify(line, layout);
+
+    const char *joined = find_joined_header(line, layout);
+    if (UNLIKELY(joined)) {
+        line->text = slice_between(line->text.data, joined);
+        line->next = joined;
+        line->kind = classify(line, layout);
+    }
 }

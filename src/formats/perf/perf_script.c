@@ -110,13 +110,15 @@ static bool is_whole_header(const struct parser *parser, const struct draft *dra
     const struct perf_header *header = &draft->header;
     const struct perf_line *line = &parser->cursor.line;
 
+    /* What follows a frame may be the start of a second one, and the first then a data address. */
     if (header->frame.len)
-        return is_whole_frame(parser, draft, header->frame);
+        return is_whole_frame(parser, draft, header->frame) &&
+               !slice_all(slice_trim(slice_between(slice_end(header->frame), slice_end(line->text))), is_hex);
     if (!parser->cursor.layout->has_frames)
         return header->event.len || *slice_end(line->text) == ' ';
     /* A payload or a frame could have been longer, and `cycles:` could have been `cycles:u:`. */
-    return header->event.len && !perf_header_is_padded(header) &&
-           (header->rest.len || slice_starts_with(slice_between(slice_end(line->text), line->next), " \n"));
+    return header->event.len && !perf_header_is_padded(header) && !header->rest.len &&
+           slice_starts_with(slice_between(slice_end(line->text), line->next), " \n");
 }
 
 static bool has_payload(const struct draft *draft)
@@ -299,7 +301,12 @@ static void read_without_header(struct parser *parser)
         .line = parser->cursor.lines_passed + 1,
     };
 
+    static const struct note_kind mixed = { "",
+                                            " have no header, unlike the others, and count with no root" };
+
     read_sample(parser, &draft);
+    if (parser->cursor.layout->has_headers && !parser->cursor.is_starved)
+        findings_note(&parser->collector->findings, &mixed, "call chains", 1);
 }
 
 /* What tail or grep -v leaves of a sample has no event and no weight, and perhaps no leaf. */
@@ -318,14 +325,27 @@ static void skip_orphaned_chain(struct parser *parser)
         perf_cursor_advance(cursor);
 }
 
+static bool could_start_header(const struct perf_line *line)
+{
+    struct slice text = slice_trim(line->text);
+
+    if (is_remark(line) || line_is_prompt(text))
+        return false;
+    /* Beyond the comm, a number must come. */
+    for (size_t i = 0; i < text.len; i++) {
+        if (is_digit(text.data[i]))
+            return true;
+    }
+    return text.len <= PERF_COMM_MAX || !slice_find_byte(slice_skip(text, PERF_COMM_MAX + 1), ' ');
+}
+
 static void read_stray_line(struct parser *parser)
 {
     struct perf_cursor *cursor = &parser->cursor;
 
     if (perf_cursor_promote_to_header(cursor, false)) {
         read_from_header(parser);
-    } else if (perf_cursor_is_unterminated(cursor) && !is_remark(&cursor->line) &&
-               !line_is_prompt(cursor->line.text)) {
+    } else if (perf_cursor_is_unterminated(cursor) && could_start_header(&cursor->line)) {
         perf_cursor_advance(cursor);
         findings_lose(&parser->collector->findings, cursor->lines_passed, HALF_LINE_MESSAGE);
     } else {

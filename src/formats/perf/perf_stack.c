@@ -175,7 +175,7 @@ static bool is_frame(const struct perf_stack *stack, struct slice text)
     struct perf_line line;
 
     perf_line_read(&line, text, stack->layout);
-    return line.kind == PERF_LINE_FRAME;
+    return line.kind == PERF_LINE_FRAME && line.next == slice_end(text);
 }
 
 /* Hashes all lines before any is looked up, so that their cache misses overlap. */
@@ -188,10 +188,11 @@ static bool split_lines(struct perf_stack *stack, struct slice text, size_t len_
         struct frame_line *line = &stack->lines.items[stack->lines.len++];
         line->len_to_finish = (uint32_t)(text.len + len_after);
         line->text = slice_trim_end(slice_take_until(&text, '\n'));
-        /* A final colon may be that of a header, with no line end before it. */
-        if (UNLIKELY(slice_last(line->text) == ':' || stack->lines.len > DEPTH_LIMIT))
+        if (UNLIKELY(stack->lines.len > DEPTH_LIMIT))
             return false;
-        if (LIKELY(perf_line_is_strict_frame(line->text)))
+        /* A line that does not end in its module may go on with a header. */
+        if (LIKELY(perf_line_is_strict_frame(line->text) &&
+                   (slice_last(line->text) == ')' || !slice_find_byte(line->text, ')'))))
             set_key(stack, line, slice_skip(line->text, PERF_ADDRESS_SPAN), is_java);
         else if (is_frame(stack, line->text))
             set_key(stack, line, after_address(line->text), is_java);

@@ -42,7 +42,8 @@ static bool suggests_format(const struct perf_line *line)
     const struct perf_header *header = &line->header;
 
     if (line->kind == PERF_LINE_HEADER)
-        return header->is_record || header->event.len || header->frame.len || header->tid != ID_UNKNOWN;
+        return header->is_record || header->event.len || header->frame.len || header->tid != ID_UNKNOWN ||
+               perf_header_is_padded(header);
     if (line->kind == PERF_LINE_FRAME)
         return perf_line_is_strict_frame(line->text) || is_bare_line(line->text) ||
                (slice_last(line->text) == ')' &&
@@ -170,7 +171,7 @@ size_t perf_find_boundary(const void *context, struct slice lines)
         const char *start = line.next;
 
         read_next(&line, lines, context);
-        if (line.kind == PERF_LINE_HEADER && anchor != PERF_LINE_OTHER)
+        if (line.kind == PERF_LINE_HEADER && anchor != PERF_LINE_OTHER && start[-1] == '\n')
             return (size_t)(start - lines.data);
         if ((line.kind == PERF_LINE_BLANK || line.kind == PERF_LINE_TRAILER) && anchor == PERF_LINE_FRAME)
             return (size_t)(line.next - lines.data);

@@ -1,0 +1,90 @@
+"""Java thread dumps."""
+import json
+
+import pytest
+from program import CORPORA, TINY_CHUNKS, fold, run, weights
+
+
+def thread(name, state, *frames, nid="0x10"):
+    """Frames go from the root to the leaf."""
+    return (f'"{name}" #1 prio=5 os_prio=0 tid=0x1 nid={nid} runnable [0x2]\n   java.lang.Thread.State: {state}\n'
+            + "".join(f"\tat {frame if '(' in frame else frame + '(A.java:1)'}\n" for frame in reversed(frames)) + "\n")
+
+
+DUMP = (thread("pool-1", "RUNNABLE", "java.lang.Thread.run(java.base@17/Thread.java:840)", "org.demo.A.f(Native Method)")
+        + thread("pool-2", "BLOCKED (on object monitor)", "A.g", nid="17")
+        + thread("io", "RUNNABLE", "A.h", "sun.nio.ch.Net.poll") + thread("Attach Listener", "RUNNABLE", "A.i"))
+
+
+@pytest.mark.parametrize("options, want", [
+    ("", "pool;java.lang.Thread.run;org.demo.A.f 1\n"),
+    ("--include-tid --shorten-pkgs", "pool-1;j.l.Thread.run;o.d.A.f 1\n"),
+    ("--no-include-tname --srcline", "java.lang.Thread.run:Thread.java:840;org.demo.A.f 1\n"),
+    ("--states=blocked,WAITING --shorten-pkgs", "io;WAITING;A.h;s.n.c.Net.poll 1\npool;BLOCKED;A.g 1\n"),
+    ("--states=all --only-tid=17", "pool;BLOCKED;A.g 1\n"),
+    ("--states=all --only-comm=-2$", "pool;BLOCKED;A.g 1\n"),
+    ("--idle=^org.demo --shorten-pkgs", ""),
+])
+def test_options(options, want):
+    assert fold(DUMP, *options.split()) == want
+
+
+def test_a_note_counts_the_threads_left_out():
+    assert "threads left out by state: 1 BLOCKED, 1 WAITING, 1 of the JVM's own" in run(stdin=DUMP).said
+
+
+@pytest.mark.parametrize("text, want", [
+    ('"main" prio=5 Id=1 RUNNABLE\n\tat java.management@17/sun.T.dump(Native Method)\n\tat app//M.main(M.java:2)\n\n',
+     "main;RUNNABLE;M.main;sun.T.dump"),
+    ('"a" Id=2 BLOCKED on O@1 owned by "RUNNABLE" Id=1\n\tat M.f(M.java:2)\n\t-  blocked on O@1\n\n', "a;BLOCKED;M.f"),
+    ('"a" - Thread t@3\n   java.lang.Thread.State: WAITING on Q@7\n\tat M.f(M.java:2)\n\n', "a;WAITING;M.f"),
+    ("Thread 7: (state = IN_JAVA)\n - M.f(int, byte[]) @bci=1, line=4 (Compiled frame)\n", "[unknown];RUNNABLE;M.f"),
+    ('"a" #1 [2] prio=5 tid=0x1\n   Carrying virtual thread #9\n\tat C.run(C.java:1)\n\tat W.run(W.java:1)\n'
+     "   Mounted virtual thread #9\n\tat M.g(M.java:1)\n\tat M.f(M.java:1)\n\n", "a;RUNNABLE;W.run;C.run;M.f;M.g"),
+    ('#3 "a" WAITING 2026-01-01T00:00:00Z\n    at java.base/M.f(M.java:1)\n\n', "a;WAITING;M.f"),
+    ('{"threadDump": {"threads": [{"tid": "3", "name": "a", "state": "BLOCKED", "stack": ["M.f(M.java:1)"]}]}}',
+     "a;BLOCKED;M.f"),
+])
+def test_producer(text, want):
+    assert fold(text, "--states=all") == f"{want} 1\n"
+
+
+def test_a_dump_deep_in_a_log():
+    log = 'GET / took long\n"quoted" line\njava.io.IOException: x\n\tat Not.counted(Not.java:1)\n' * 30000
+    assert run("--strict", stdin=log + DUMP + log).stdout == run(stdin=DUMP).stdout
+    assert "no profile" in run(stdin=log, status=1).said
+
+
+def test_an_exception_that_is_logged_into_a_thread_adds_no_frames():
+    done = run(stdin=thread("a", "RUNNABLE", "A.f")[:-1] + "java.io.IOException: x\n\tat Not.counted(Not.java:1)\n")
+    assert done.stdout == b"a;A.f 1\n"
+    assert ":4: the thread above is taken to end here" in done.said
+
+
+def test_a_log_s_prefix_is_named_as_the_cause():
+    assert "cut the log's prefix" in run(stdin="".join(f"jvm 1 | {line}\n" for line in DUMP.splitlines())).said
+
+
+def test_a_thread_that_is_cut_within_a_frame_is_dropped():
+    text = thread("a", "RUNNABLE", "A.f") + thread("b", "RUNNABLE", "A.f", "A.g")
+    assert run(stdin=text[:-6], status=3).stdout == b"a;A.f 1\n"
+
+
+def test_json_folds_to_its_threads_however_it_is_laid_out():
+    text = (CORPORA / "jstack-21.json").read_text()
+    dump = json.loads(text)
+    threads = [entry for container in dump["threadDump"]["threadContainers"] for entry in container["threads"]]
+    done = run(stdin=text)
+    assert sum(weights(done.stdout).values()) == sum(1 for entry in threads if entry["stack"])
+    assert b"[unknown];java.lang.VirtualThread.run;Demo.lambda$main$12;Demo.spin 1\n" in done.stdout
+    assert "no thread states" in done.said
+    for other in (json.dumps(dump), json.dumps(dump, indent="\t", sort_keys=True)):
+        assert fold(other).encode() == done.stdout
+
+
+def test_cut_json_keeps_its_whole_threads():
+    text = (CORPORA / "jstack-21.json").read_text()
+    whole = weights(run(stdin=text).stdout)
+    for length in (len(text) // 2, text.index("},\n", len(text) // 2) + 3):
+        part = weights(run(*TINY_CHUNKS, stdin=text[:length], status=3).stdout)
+        assert part and part < whole
