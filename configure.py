@@ -152,7 +152,7 @@ def ninja_text(sources: Sources) -> str:
 builddir = build
 include build/settings.ninja
 common_flags = {COMMON_FLAGS} -Itests
-libraries = {" ".join(library.link for library in LIBRARIES if library.link)}
+libraries = {" ".join(library.link for library in LIBRARIES if library.link)} -lm
 
 rule configure
   command = $configure_environment python3 configure.py

@@ -1,6 +1,7 @@
 """Large inputs, made from the corpora."""
+import random
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from measure import FOLDSTACK, ROOT, Summary, summarise
@@ -14,6 +15,22 @@ def write_once(path: Path, pieces: Iterable[bytes]) -> Path:
             file.writelines(pieces)
         unfinished.rename(path)
     return path
+
+
+def busy_machine(samples: int, cpus: int, lone_ticks: int) -> Iterator[bytes]:
+    """Every CPU is sampled each millisecond, but in every thousandth tick one begins to work alone."""
+    chance = random.Random(1)
+    frame = b"\t%16x step_%d_%d+0x%x (/srv/app/bin/server)\n"
+    chains = [b"".join(frame % (0x401000 + depth, depth, kind % (9 - depth), kind) for depth in range(7))
+              for kind in range(200)]
+    tick = 0
+    while samples > 0:
+        busy = [tick // 1000 % cpus] if 500 <= tick % 1000 < 500 + lone_ticks else range(cpus)
+        yield b"".join(b"server %5d [%03d] %5d.%03d%03d:    1000000 cpu-clock: \n%s\n" % (
+            1000 + cpu, cpu, 100 + tick // 1000, tick % 1000, cpu * 3 + chance.randrange(20), chance.choice(chains))
+            for cpu in busy)
+        samples -= len(busy)
+        tick += 1
 
 
 def repeat_corpora(names: list[str], size: int, path: Path) -> Summary:

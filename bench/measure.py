@@ -51,11 +51,12 @@ def same_text(want: Summary) -> Check:
     return lambda lines: None if summarise(lines) == want else "its output is wrong"
 
 
-def same_weight(want: Summary) -> Check:
+def same_weight(want: Summary, slack: int = 0) -> Check:
     """Peers spell some frames differently, and drop a sample now and then."""
     def check(lines: Iterable[bytes]) -> str | None:
         weight = summarise(lines).weight
-        return None if abs(weight - want.weight) <= want.weight / 1000 else f"it counts {weight} of {want.weight}"
+        is_near = abs(weight - want.weight) <= (slack or want.weight / 1000)
+        return None if is_near else f"it counts {weight} of {want.weight}"
     return check
 
 

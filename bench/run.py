@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Measures foldstack beside its peers. A ratio is a tool's best time over foldstack's, in the same run."""
 import argparse
+import json
 import shutil
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from inputs import repeat_corpora
+from inputs import busy_machine, repeat_corpora, write_once
 from measure import FOLDSTACK, ROOT, Contender, Summary, compare, same_text, same_weight, summarise, summary_of
 
 PERF_CORPORA = ["c-fp.txt", "cxx-fp.txt", "rust-fp.txt", "node-jit.txt", "idle-swapper.txt", "c-dwarf-inline.txt"]
@@ -45,7 +46,25 @@ def bench_jstack(arguments: argparse.Namespace) -> None:
     compare(path.name, path.stat().st_size, contenders, arguments.rounds)
 
 
-SUITES: dict[str, Callable[[argparse.Namespace], None]] = {"perf": bench_perf, "jstack": bench_jstack}
+def bench_runs(arguments: argparse.Namespace) -> None:
+    samples, lone_ticks = (arguments.size or 5000) * 2000, 50
+    path = write_once(arguments.folder / f"busy-{samples}.perf", busy_machine(samples, 64, lone_ticks))
+
+    def check_runs(lines: Iterable[bytes]) -> str | None:
+        report = json.loads(b"".join(lines))["inputs"][0]
+        planted = (samples + 450 * 64) // (950 * 64 + lone_ticks)
+        is_right = len(report["runs"]) == planted and all(run["samples"] == lone_ticks for run in report["runs"])
+        return None if is_right else "it does not find the planted runs"
+
+    fold = Contender("foldstack", [FOLDSTACK, str(path)], same_weight(Summary("", samples * 10**6), slack=64 * 10**6))
+    runs = Contender("foldstack runs", [FOLDSTACK, "runs", "--format=json", str(path)], check_runs)
+    compare(path.name, path.stat().st_size, [fold, runs], arguments.rounds)
+    print(f"  runs takes {(runs.peak_bytes - fold.peak_bytes) / samples:.0f} bytes more per sample")
+
+
+SUITES: dict[str, Callable[[argparse.Namespace], None]] = {
+    "perf": bench_perf, "jstack": bench_jstack, "runs": bench_runs,
+}
 
 
 def main() -> None:

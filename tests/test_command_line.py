@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from program import CORPORA, ROOT, SANITIZED, run, sample
 
-COMMANDS = ["collapse"]
+COMMANDS = ["collapse", "runs"]
 
 
 @pytest.mark.parametrize("arguments, message", [
@@ -21,6 +21,9 @@ COMMANDS = ["collapse"]
     ("--pid=3", "'--pid' takes no value"),
     ("--chunk-size=1X", "a size such as"),
     ("- -", "only once"),
+    ("runs --all-events", "one event"),
+    ("runs --interval=fast", "a time such as"),
+    ("--runs=a -o a", "a file each"),
     ("--include=(", "missing closing parenthesis"),
     ("--rename=a", "REGEX=TEXT"),
     ("--rename=a=$2", "$1 for a group"),

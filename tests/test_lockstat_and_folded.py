@@ -8,7 +8,8 @@ BUCKETS = " 0" * 64
 
 
 def test_parsable_rows():
-    text = f"1 3 lock f+0x2 0.000000 450{BUCKETS} enter+0x1 f+0x2 g+0x9 h\n1 2 lock f 0.000000 50\n0 9 lock s 0.000000 1\n"
+    text = f"1 3 lock f+0x2 0.000000 450{BUCKETS} enter+0x1 f+0x2 g+0x9 h\n"
+    text += "1 2 lock f 0.000000 50\n0 9 lock s 0.000000 1\n"
     assert fold(text) == "f 2\nh;g;f 3\n"
     assert fold(text, "--weight=time") == "f 50\nh;g;f 450\n"
     assert fold(text, "--event-filter=Adaptive mutex spin") == "s 9\n"

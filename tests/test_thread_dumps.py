@@ -11,7 +11,8 @@ def thread(name, state, *frames, nid="0x10"):
             + "".join(f"\tat {frame if '(' in frame else frame + '(A.java:1)'}\n" for frame in reversed(frames)) + "\n")
 
 
-DUMP = (thread("pool-1", "RUNNABLE", "java.lang.Thread.run(java.base@17/Thread.java:840)", "org.demo.A.f(Native Method)")
+DUMP = (thread("pool-1", "RUNNABLE", "java.lang.Thread.run(java.base@17/Thread.java:840)",
+               "org.demo.A.f(Native Method)")
         + thread("pool-2", "BLOCKED (on object monitor)", "A.g", nid="17")
         + thread("io", "RUNNABLE", "A.h", "sun.nio.ch.Net.poll") + thread("Attach Listener", "RUNNABLE", "A.i"))
 

@@ -28,6 +28,7 @@ struct error *rewrite_profile(struct profile *profile, const struct rewrite_opti
     const struct stack_tree *old = &profile->tree;
     CLEANUP(memory_release) struct outcome *outcomes = memory_zeroed(old->nodes.len, sizeof(*outcomes));
     CLEANUP(renamer_deinit) struct renamer renamer;
+    CLEANUP(memory_release) uint32_t *places = memory_zeroed(old->nodes.len, sizeof(*places));
     uint32_t unknown = name_table_intern(profile->names, SLICE("[unknown]"));
     struct stack_tree tree;
 
@@ -47,12 +48,15 @@ struct error *rewrite_profile(struct profile *profile, const struct rewrite_opti
         struct outcome outcome = outcomes[i] =
             extend(&tree, outcomes[node.parent], renamer_get(&renamer, node.frame, is_root),
                    options->folds_recursion);
+        places[i] = STACK_NONE;
         if (!node.tally || !outcome.is_included)
             continue;
         if (outcome.node == outcome.event_node)
             outcome.node = stack_tree_child(&tree, outcome.node, unknown);
         stack_tree_add(&tree, outcome.node, *stack_tree_tally(old, i));
+        places[i] = outcome.node;
     }
+    profile_move_moments(profile, places);
     stack_tree_deinit(&profile->tree);
     profile->tree = tree;
     return renamer_check(&renamer);

@@ -38,6 +38,82 @@ static bool is_control(wint_t character)
     return character < 0x20 || (character >= 0x7f && character < 0xa0);
 }
 
+#define REPLACEMENT_CHARACTER SLICE("\xef\xbf\xbd")
+
+void escape_to_utf8(struct buffer *out, struct slice text)
+{
+    while (text.len) {
+        struct slice bytes;
+        bool is_valid = take_character(&text, &bytes) != WEOF;
+
+        buffer_append(out, is_valid ? bytes : REPLACEMENT_CHARACTER);
+    }
+}
+
+void escape_for_xml(struct buffer *out, struct slice text)
+{
+    while (text.len) {
+        struct slice bytes;
+        wint_t character = take_character(&text, &bytes);
+
+        if (character == WEOF || character == 0xfffe || character == 0xffff ||
+            (character < ' ' && character != '\t' && character != '\n'))
+            bytes = REPLACEMENT_CHARACTER;
+        else if (character == '<')
+            bytes = SLICE("&lt;");
+        else if (character == '>')
+            bytes = SLICE("&gt;");
+        else if (character == '&')
+            bytes = SLICE("&amp;");
+        else if (character == '"')
+            bytes = SLICE("&#34;");
+        else if (character == '\'')
+            bytes = SLICE("&#39;");
+        buffer_append(out, bytes);
+    }
+}
+
+/* Takes one character off `text`. */
+static size_t take_width(struct slice *text)
+{
+    struct slice bytes;
+    wint_t character = take_character(text, &bytes);
+
+    if (bytes.len == 1)
+        return 1;
+
+    locale_t before = uselocale(utf8_locale);
+    int width = wcwidth((wchar_t)character);
+    uselocale(before);
+    return width < 0 ? 1 : (size_t)width;
+}
+
+size_t text_width(struct slice text)
+{
+    size_t width = 0;
+
+    while (text.len)
+        width += take_width(&text);
+    return width;
+}
+
+void text_shorten(struct buffer *out, struct slice text, size_t width)
+{
+    size_t left = text_width(text), head_width = 0;
+
+    if (left > width) {
+        /* A function's own name comes last, so the end gets more room. */
+        for (struct slice rest = text; (head_width += take_width(&rest)) <= (width - 3) * 2 / 5; text = rest)
+            buffer_append(out, slice_between(text.data, rest.data));
+        buffer_append_string(out, "...");
+
+        size_t rest_width = text_width(text), room = width - 3 - (left - rest_width);
+        while (rest_width > room)
+            rest_width -= take_width(&text);
+    }
+    buffer_append(out, text);
+}
+
 void escape_for_terminal(struct buffer *out, struct slice text)
 {
     while (text.len) {

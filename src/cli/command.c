@@ -6,7 +6,7 @@
 #define VERSION "0.1.0"
 
 /* The first is the default. */
-static const struct command *const commands[] = { &collapse_command };
+static const struct command *const commands[] = { &collapse_command, &runs_command };
 
 /* The scripts that foldstack stands in for, when it is called by their names. */
 static const struct {
@@ -16,12 +16,18 @@ static const struct {
     { "stackcollapse-perf", &collapse_command },
     { "stackcollapse-jstack", &collapse_command },
     { "stackcollapse-lockstat", &collapse_command },
+    { "perf2runs", &runs_command },
 };
 
 static void print_usage(FILE *stream, const struct command *command)
 {
     fprintf(stream, command == commands[0] ? "usage: foldstack [%s]" : "usage: foldstack %s", command->name);
     fprintf(stream, " [OPTION]... %s\n%s\n\n%s", command->operands, command->summary, command->examples);
+    if (command != commands[0])
+        return;
+    fputs("\nOther commands, each with its own --help:\n", stream);
+    for (size_t i = 1; i < ARRAY_LEN(commands); i++)
+        fprintf(stream, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
 }
 
 static enum exit_status finish_printing(void)
@@ -60,6 +66,7 @@ static enum exit_status run_command(const struct command *command, int argc, cha
     struct job_settings *settings = memory_zeroed(1, command->settings_size);
     struct error *error =
         options_parse(command->groups, settings, argc, argv, has_old_name, &settings->inputs);
+    settings->has_old_name = has_old_name;
     enum exit_status status =
         error ? message_outcome(error, STATUS_USAGE) : run_with_settings(command, settings);
 

@@ -13,7 +13,7 @@ struct command {
     enum exit_status (*run)(void *settings);
 };
 
-extern const struct command collapse_command;
+extern const struct command collapse_command, runs_command;
 
 /* Picks the command that the arguments name, parses them and runs it. */
 enum exit_status command_main(int argc, char **argv);

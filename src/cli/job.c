@@ -4,10 +4,12 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#include "analysis/durations.h"
 #include "analysis/rewrite.h"
 #include "base/clock.h"
 #include "cli/job_messages.h"
 #include "engine/cpu_count.h"
+#include "engine/timeline_sort.h"
 
 void job_init(struct job *job, const struct job_settings *settings)
 {
@@ -22,8 +24,10 @@ void job_init(struct job *job, const struct job_settings *settings)
 
 void job_deinit(struct job *job)
 {
-    for (size_t i = 0; i < job->settings->inputs.len; i++)
+    for (size_t i = 0; i < job->settings->inputs.len; i++) {
         findings_deinit(&job->results[i].findings);
+        kept_text_deinit(&job->results[i].text);
+    }
     free(job->results);
     profile_deinit(&job->profile);
     pthread_mutex_destroy(&job->lock);
@@ -41,7 +45,7 @@ static void take_result(void *context, struct input_result *result)
     }
     job->results[result->index] = *result;
     job->results[result->index].profile = NULL;
-    result->findings = (struct findings){ 0 };
+    *result = (struct input_result){ 0 };
 }
 
 static void show_progress(void *context, uint64_t bytes_done)
@@ -65,6 +69,7 @@ static struct error *run_engine(struct job *job)
         .names = job->names,
         .threads = settings->threads,
         .chunk_size = settings->chunk_size,
+        .keeps_text = settings->keeps_text,
         .finished = take_result,
         .progress = shows_progress ? show_progress : NULL,
         .context = job,
@@ -82,6 +87,31 @@ static enum event_choice event_choice(const struct job_settings *settings)
     return settings->read.event_filter ? EVENTS_JOINED : EVENTS_FIRST;
 }
 
+static unsigned thread_count(const struct job_settings *settings)
+{
+    return settings->threads ? settings->threads : cpu_count();
+}
+
+static struct error *weigh_durations(struct job *job)
+{
+    const struct read_options *options = &job->settings->read;
+    struct error *error = NULL;
+    uint64_t unknown = 0;
+
+    vector_for_each (timeline, &job->profile.timelines)
+        error_keep_first(&error, timeline_sort(timeline, thread_count(job->settings)));
+    if (!error && options->is_off_cpu)
+        error = durations_weigh_waits(&job->profile, &unknown);
+    else if (!error && options->weight == WEIGHT_TIME)
+        error = durations_weigh_cpu_times(&job->profile, &unknown);
+    if (!error && unknown)
+        message_note(options->is_off_cpu ? "left out %" PRIu64 " wait%s whose end is not known"
+                                         : "left out %" PRIu64
+                                           " thread%s with no earlier dump to measure from",
+                     unknown, plural(unknown));
+    return error;
+}
+
 static struct error *finish_profile(struct job *job)
 {
     const struct job_settings *settings = job->settings;
@@ -89,6 +119,9 @@ static struct error *finish_profile(struct job *job)
 
     if (!error)
         error = regex_vector_check(&settings->read.idle);
+    profile_choose_events(&job->profile, event_choice(settings));
+    if (!error)
+        error = weigh_durations(job);
     if (!error && rewrite_options_are_active(&settings->rewrite))
         error = rewrite_profile(&job->profile, &settings->rewrite);
     if (!error)
@@ -117,19 +150,19 @@ enum exit_status job_read(struct job *job)
     if (error)
         return message_outcome(error, STATUS_NO_RESULT);
     job->merge_end = clock_seconds();
+    job->total = profile_total(&job->profile);
+    job->stacks = job->profile.tree.tallies.len;
     job_tell_about_result(job);
     return status;
 }
 
-void job_print_stats(const struct job *job, uint64_t stacks)
+static void print_stats(const struct job *job)
 {
     const struct job_settings *settings = job->settings;
     double end = clock_seconds();
     uint64_t bytes = 0, lines = 0, seen = 0;
     struct rusage usage;
 
-    if (!settings->shows_stats)
-        return;
     for (size_t i = 0; i < settings->inputs.len; i++) {
         bytes += job->results[i].text_bytes;
         lines += job->results[i].findings.lines;
@@ -138,16 +171,26 @@ void job_print_stats(const struct job *job, uint64_t stacks)
         seen += event->seen;
     getrusage(RUSAGE_SELF, &usage);
 
-    struct tally total = profile_total(&job->profile);
+    struct tally total = job->total;
     fprintf(stderr, "bytes        %" PRIu64 " in %" PRIu64 " lines\n", bytes, lines);
     fprintf(stderr, "samples      %" PRIu64 " counted of %" PRIu64 ", weighing %" PRIu64 "\n", total.samples,
             seen, total.weight);
-    fprintf(stderr, "stacks       %" PRIu64 "\n", stacks);
-    fprintf(stderr, "threads      %u\n", settings->threads ? settings->threads : cpu_count());
+    fprintf(stderr, "stacks       %zu\n", job->stacks);
+    fprintf(stderr, "threads      %u\n", thread_count(settings));
     fprintf(stderr, "read, parse  %.3f s\n", job->read_end - job->start);
     fprintf(stderr, "merge        %.3f s\n", job->merge_end - job->read_end);
     fprintf(stderr, "sort, write  %.3f s\n", end - job->merge_end);
     fprintf(stderr, "total        %.3f s, %.0f MB/s\n", end - job->start,
             (double)bytes / 1e6 / (end - job->start));
     fprintf(stderr, "peak memory  %.1f MB\n", (double)usage.ru_maxrss * 1024 / 1e6);
+}
+
+enum exit_status job_finish(const struct job *job, struct error *error, struct output_file *output,
+                            enum exit_status status)
+{
+    if (!error)
+        error = output_file_commit(output);
+    if (!error && job->settings->shows_stats)
+        print_stats(job);
+    return message_outcome(error, status);
 }

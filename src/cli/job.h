@@ -5,6 +5,7 @@
 #include "cli/messages.h"
 #include "cli/progress.h"
 #include "engine/engine.h"
+#include "output/output_file.h"
 
 #include <pthread.h>
 
@@ -14,6 +15,8 @@ struct job {
     struct input_result *results; /* one per input, without its profile */
     struct progress progress;
     double start, read_end, merge_end;
+    struct tally total; /* of the profile, as job_read() left it */
+    size_t stacks;
 
     pthread_mutex_t lock; /* guards the rest while the engine runs */
     struct profile profile;
@@ -26,5 +29,7 @@ void job_deinit(struct job *job);
 /* Unless it returns STATUS_NO_RESULT, `profile` is selected and ready to be written. */
 enum exit_status job_read(struct job *job);
 
-/* Prints --stats, if they are asked for, once the result is written. */
-void job_print_stats(const struct job *job, uint64_t stacks);
+/* Ends a command whose result is written, unless there is an `error`: commits the file, prints --stats, and
+ * returns the final status. */
+enum exit_status job_finish(const struct job *job, struct error *error, struct output_file *output,
+                            enum exit_status status);

@@ -146,7 +146,9 @@ static void tell_why_empty(const struct job *job, bool has_notes)
     else if (seen && (sample_filter_is_active(filter) || filter->comms.len ||
                       settings->rewrite.includes.len || settings->rewrite.excludes.len))
         message_note("the filters leave none of %" PRIu64 " sample%s; try without them", seen, plural(seen));
-    else if (seen)
+    else if (seen && settings->read.weight == WEIGHT_TIME)
+        message_note("the result is empty, as no thread that counts has used any time");
+    else if (seen && !settings->read.is_off_cpu)
         message_note("the result is empty, as no thread %s",
                      has_notes ? "that has frames counts" : "has frames");
 }
@@ -167,7 +169,7 @@ void job_tell_about_result(const struct job *job)
         message_note("no sample is of the event '%s'; the input has %s", filter, buffer_string(&left_out));
     else if (filter && counted_events > 1)
         message_note("'%s' matches %s, which are added up", filter, buffer_string(&counted));
-    else if (!filter && other_events)
+    else if (!filter && other_events && !job->settings->read.is_off_cpu)
         message_note("counted %s and left out %s; choose with --event-filter or --all-events",
                      buffer_string(&counted), buffer_string(&left_out));
 }

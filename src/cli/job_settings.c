@@ -101,6 +101,7 @@ const struct cli_option event_options[] = {
     { .name = "weight", .kind = OPTION_CHOICE, .field = FIELD(read.weight), .value_name = "KIND",
       .choices = (const char *const[]){ "period", "samples", "time", NULL },
       .help = "period (default), samples or time" },
+    { .name = "off-cpu", .field = FIELD(read.is_off_cpu), .help = "weigh stacks by how long threads waited in them" },
     { 0 },
 };
 
@@ -144,7 +145,7 @@ const struct cli_option filter_options[] = {
     { .name = "time", .kind = OPTION_CUSTOM, .field = FIELD(read.filter.time), .value_name = "FROM,TO",
       .parse = parse_time, .help = "in seconds; +1.5 counts from the first sample" },
     { .name = "idle", .kind = OPTION_REGEX, .field = FIELD(read.idle), .value_name = "REGEX",
-      .help = "a Java thread with a matching frame is waiting" },
+      .help = "a matching frame means waiting, for Java and runs" },
     { 0 },
 };
 
@@ -183,6 +184,10 @@ struct error *job_settings_complete(struct job_settings *settings)
         return error_create(ERROR_USAGE, "standard input can be read only once");
     if (settings->read.event_filter && !*settings->read.event_filter)
         settings->read.event_filter = NULL;
+    if (settings->read.is_off_cpu && settings->read.weight == WEIGHT_SAMPLES)
+        return error_create(ERROR_USAGE, "--off-cpu weighs by time; to count the switches, leave it out");
+    settings->read.keeps_timeline = settings->read.is_off_cpu || settings->is_in_time_order;
+    settings->read.needs_times = settings->read.is_off_cpu ? "--off-cpu" : NULL;
     settings->rewrite.keeps_arguments = settings->read.raw_names;
     settings->rewrite.has_no_roots = settings->read.no_comm || settings->read.no_thread_name;
     return NULL;

@@ -45,10 +45,17 @@ static void report(const struct engine_job *job, struct open_input *input)
         .text_bytes = input->reader.position,
         .findings = merger->findings,
         .profile = &merger->profile,
+        .text = input->text,
     };
     struct findings *findings = &result.findings;
 
     merger->findings = (struct findings){ 0 };
+    input->text = (struct kept_text){ 0 };
+    if (job->options->keeps_timeline || merger->timeline.len) {
+        merger->timeline.input = input->index;
+        vector_push(&merger->profile.timelines, merger->timeline);
+        merger->timeline = (struct timeline){ 0 };
+    }
     merger->profile.events = findings->events;
     findings->events = (struct event_table){ 0 };
     if (input->reader.error && !findings->loss) {
@@ -62,6 +69,7 @@ static void report(const struct engine_job *job, struct open_input *input)
         result.profile = NULL;
     job->finished(job->context, &result);
     findings_deinit(findings);
+    kept_text_deinit(&result.text);
 }
 
 static void work(void *context)

@@ -17,6 +17,7 @@
 #pragma once
 
 #include "formats/format.h"
+#include "input/kept_text.h"
 #include "profile/profile.h"
 
 struct input_result {
@@ -25,6 +26,7 @@ struct input_result {
     uint64_t text_bytes;
     struct findings findings; /* without the events, which are in the profile */
     struct profile *profile;  /* NULL if the input was refused */
+    struct kept_text text;    /* if it was asked for */
 };
 
 struct engine_job {
@@ -35,6 +37,7 @@ struct engine_job {
     struct name_table *names;
     unsigned threads;  /* default: one per CPU */
     size_t chunk_size; /* default: 512 KiB */
+    bool keeps_text;
 
     /* Called once per input, in any order, perhaps on several threads at once. It may move things out of
      * the result, and leave zeros. */

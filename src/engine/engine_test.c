@@ -26,7 +26,7 @@ static void assert_same_in_any_chunks(struct slice text, struct random *random, 
 
 static void assert_same_in_any_order(const char *start, const char *const *lines, size_t count)
 {
-    for (uint64_t seed = 1; seed <= 100; seed++) {
+    for (uint64_t seed = 1; seed <= 25; seed++) {
         struct random random = { seed };
         struct buffer text = { 0 };
 

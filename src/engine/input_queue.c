@@ -25,6 +25,7 @@ static struct open_input *open_input_create(size_t index, struct name_table *nam
 void open_input_destroy(struct open_input *input)
 {
     reader_close(&input->reader);
+    kept_text_deinit(&input->text);
     merger_deinit(&input->merger);
     pthread_mutex_destroy(&input->turn);
     free(input);

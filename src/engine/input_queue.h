@@ -3,14 +3,16 @@
 
 #include "engine/merger.h"
 #include "engine/reader.h"
+#include "input/kept_text.h"
 
 struct open_input {
     size_t index;
     struct merger merger;
 
-    pthread_mutex_t turn; /* guards the next four */
+    pthread_mutex_t turn; /* guards the next five */
     bool is_opened;
     struct reader reader;
+    struct kept_text text;
     uint64_t chunks_claimed;
     uint64_t bytes_reported;
 

@@ -20,6 +20,7 @@ void merger_deinit(struct merger *merger)
     findings_deinit(&merger->findings);
     vector_deinit(&merger->early);
     profile_deinit(&merger->profile);
+    timeline_deinit(&merger->timeline);
     vector_deinit(&merger->places);
 }
 
@@ -55,7 +56,16 @@ void merger_add_findings(struct merger *merger, uint64_t chunk_number, struct fi
     pthread_mutex_unlock(&merger->findings_lock);
 }
 
-void merger_add_tree(struct merger *merger, struct stack_tree *tree)
+void merger_add_moments(struct merger *merger, const struct moment *moments, size_t len,
+                        range_vector *unmoved)
+{
+    pthread_mutex_lock(&merger->profile_lock);
+    vector_push(unmoved, (struct moment_range){ merger->timeline.len, len });
+    timeline_append(&merger->timeline, moments, len);
+    pthread_mutex_unlock(&merger->profile_lock);
+}
+
+void merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vector *unmoved)
 {
     struct stack_tree *merged = &merger->profile.tree;
 
@@ -67,7 +77,10 @@ void merger_add_tree(struct merger *merger, struct stack_tree *tree)
         *tree = empty;
     } else {
         stack_tree_merge(merged, tree, &merger->places);
+        vector_for_each (range, unmoved)
+            moments_move(merger->timeline.moments + range->first, range->len, merger->places.items);
     }
+    unmoved->len = 0;
     pthread_mutex_unlock(&merger->profile_lock);
     stack_tree_clear(tree);
 }

@@ -14,8 +14,9 @@ struct merger {
     VECTOR(struct early_findings) early; /* of chunks that have overtaken it */
     atomic_bool is_refused;
 
-    pthread_mutex_t profile_lock; /* guards the next two */
+    pthread_mutex_t profile_lock; /* guards the next three */
     struct profile profile;
+    struct timeline timeline;
     id_vector places;
 };
 
@@ -26,5 +27,17 @@ void merger_deinit(struct merger *merger);
  * and which of several faults is the first. */
 void merger_add_findings(struct merger *merger, uint64_t chunk_number, struct findings *findings);
 
-/* Takes a worker's stacks, and leaves its tree empty. */
-void merger_add_tree(struct merger *merger, struct stack_tree *tree);
+/* Some moments of the timeline. */
+struct moment_range {
+    size_t first, len;
+};
+
+typedef VECTOR(struct moment_range) range_vector;
+
+/* Takes a chunk's moments at once, which keeps the timeline nearly in order. Their nodes are still those
+ * of the worker's tree, so `unmoved` notes where they went. */
+void merger_add_moments(struct merger *merger, const struct moment *moments, size_t len,
+                        range_vector *unmoved);
+
+/* Takes a worker's stacks, and leaves its tree and `unmoved` empty. */
+void merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vector *unmoved);

@@ -24,6 +24,7 @@ static void use_format(struct worker *worker, const struct format *format)
     if (worker->format)
         worker->format->parser_destroy(worker->parser);
     worker->format = format;
+    worker->collector.field_hints = format ? format->field_hints : NULL;
     worker->parser = format ? format->parser_create(&worker->collector) : NULL;
 }
 
@@ -32,6 +33,7 @@ void worker_deinit(struct worker *worker)
     use_format(worker, NULL);
     collector_deinit(&worker->collector);
     claim_deinit(&worker->claim);
+    vector_deinit(&worker->unmoved);
 }
 
 static uint64_t count_lines(struct slice text)
@@ -83,6 +85,8 @@ static void open_on_first_turn(struct worker *worker, struct open_input *input)
         return;
     input->is_opened = true;
     findings.refusal = reader_open(&input->reader, job->paths[input->index], job->format, job->chunk_size);
+    if (job->keeps_text && !findings.refusal)
+        findings.refusal = kept_text_init(&input->text, &input->reader.input);
     merger_add_findings(&input->merger, input->chunks_claimed++, &findings);
 }
 
@@ -128,8 +132,12 @@ void worker_read_input(struct worker *worker, struct open_input *input)
         if (claim->chunk.end != CHUNK_OPEN && !collector->findings.refusal)
             parse_chunk(worker, &claim->chunk);
         merger_add_findings(&input->merger, number, &collector->findings);
+        if (collector->moments.len)
+            merger_add_moments(&input->merger, collector->moments.items, collector->moments.len,
+                               &worker->unmoved);
+        collector->moments.len = 0;
         if (collector->tree.nodes.len > worker->node_share)
-            merger_add_tree(&input->merger, &collector->tree);
+            merger_add_tree(&input->merger, &collector->tree, &worker->unmoved);
     }
-    merger_add_tree(&input->merger, &collector->tree);
+    merger_add_tree(&input->merger, &collector->tree, &worker->unmoved);
 }

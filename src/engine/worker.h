@@ -10,6 +10,7 @@ struct worker {
     size_t node_share; /* a tree with more nodes goes to the merger */
     struct claim claim;
     struct collector collector;
+    range_vector unmoved;        /* the moments that point into the collector's tree */
     const struct format *format; /* of `parser` */
     void *parser;
 };

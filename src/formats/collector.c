@@ -15,9 +15,10 @@ void collector_deinit(struct collector *collector)
     frame_cache_deinit(&collector->cache);
     stack_tree_deinit(&collector->tree);
     findings_deinit(&collector->findings);
+    vector_deinit(&collector->moments);
 }
 
-static bool refuse_filter(struct collector *collector, enum sample_field field, const char *const *hints)
+static bool refuse_filter(struct collector *collector, enum sample_field field)
 {
     static const char *const needs[] = {
         [FIELD_PID] = "--only-pid needs process ids",    [FIELD_TID] = "--only-tid needs thread ids",
@@ -26,12 +27,49 @@ static bool refuse_filter(struct collector *collector, enum sample_field field, 
     };
 
     if (!collector->findings.refusal)
-        collector->findings.refusal = error_create(ERROR_FAILED, "%s; %s", needs[field], hints[field]);
+        collector->findings.refusal =
+            error_create(ERROR_FAILED, "%s; %s", needs[field], collector->field_hints[field]);
     return false;
 }
 
-bool collector_admits(struct collector *collector, const struct sample *sample, uint64_t origin,
-                      const char *const *hints)
+uint32_t collector_task(struct collector *collector, struct task task)
+{
+    struct frame_key key = frame_key_make((struct slice){ (const char *)&task, sizeof(task) }, KEY_TASK);
+    const struct frame_list *known = frame_cache_find(&collector->cache, key);
+
+    if (!known)
+        known = frame_cache_add(&collector->cache, key,
+                                (uint32_t[]){ name_table_intern(collector->names, key.text) }, 1);
+    return known->ids[0];
+}
+
+void collector_record(struct collector *collector, const struct sample *sample, uint32_t node)
+{
+    const char *needs_times = collector->options->needs_times;
+    struct moment moment = {
+        .time = sample->time,
+        .offset = sample->offset,
+        .weight = sample->amount.weight + (sample->amount.millionths >= MILLION / 2),
+        .node = node,
+        .len = sample->len,
+        .task = sample->task,
+        .cpu = sample->cpu < 0 || sample->cpu >= CPU_LIMIT ? CPU_UNKNOWN : sample->cpu,
+        .time_digits = MIN_OF(sample->time_digits, 9),
+        .kind = sample->kind,
+    };
+
+    if (needs_times && sample->time == TIME_UNKNOWN && !collector->findings.refusal)
+        collector->findings.refusal = error_create(ERROR_FAILED, "%s needs timestamps; %s", needs_times,
+                                                   collector->field_hints[FIELD_TIME]);
+    if (!moment.task)
+        moment.task =
+            collector_task(collector, (struct task){ sample->pid, sample->tid, .event = sample->event });
+    if (sample->kind >= SAMPLE_SWITCH_OUT)
+        moment.switched = sample->switched;
+    vector_push(&collector->moments, moment);
+}
+
+bool collector_admits(struct collector *collector, const struct sample *sample, uint64_t origin)
 {
     const struct sample_filter *filter = &collector->options->filter;
 
@@ -40,17 +78,17 @@ bool collector_admits(struct collector *collector, const struct sample *sample, 
 
     enum sample_field missing = sample_filter_lacks(filter, sample);
     return missing == FIELD_NONE ? sample_filter_admits(filter, sample, origin)
-                                 : refuse_filter(collector, missing, hints);
+                                 : refuse_filter(collector, missing);
 }
 
-bool collector_admits_comm(struct collector *collector, const struct slice *comm, const char *const *hints)
+bool collector_admits_comm(struct collector *collector, const struct slice *comm)
 {
     const regex_vector *patterns = &collector->options->filter.comms;
 
     if (!patterns->len)
         return true;
     if (!comm)
-        return refuse_filter(collector, FIELD_COMM, hints);
+        return refuse_filter(collector, FIELD_COMM);
 
     struct frame_key key = frame_key_make(*comm, KEY_COMM_VERDICT);
     const struct frame_list *known = frame_cache_find(&collector->cache, key);

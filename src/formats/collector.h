@@ -6,21 +6,23 @@
 #include "formats/read_options.h"
 #include "profile/frame_cache.h"
 #include "profile/name_table.h"
-#include "profile/sample.h"
-#include "profile/stack_tree.h"
+#include "profile/timeline.h"
 
 struct collector {
     const struct read_options *options;
     struct name_table *names;
-    struct frame_cache cache; /* outlives inputs, so keys of two formats must differ in their variant */
-    struct stack_tree tree;   /* may be emptied between two chunks */
-    struct findings findings; /* of the current chunk */
+    struct frame_cache cache;      /* outlives inputs, so keys of two formats must differ in their variant */
+    struct stack_tree tree;        /* may be emptied between two chunks */
+    struct findings findings;      /* of the current chunk */
+    VECTOR(struct moment) moments; /* likewise */
     size_t input;
+    const char *const *field_hints; /* of the current format */
 };
 
 /* The low bits of a frame_key's variant. The bits above are the format's own. */
 enum key_kind {
     KEY_NAME,
+    KEY_TASK,
     KEY_COMM_VERDICT,
     KEY_PERF_FRAME,
     KEY_JAVA_FRAME,
@@ -33,6 +35,12 @@ void collector_deinit(struct collector *collector);
 
 /* The id of a name, through the cache. A `;` in it becomes `:`. */
 uint32_t collector_name(struct collector *collector, struct slice name);
+
+uint32_t collector_task(struct collector *collector, struct task task);
+
+/* Puts a sample on the timeline, where one that does not count has STACK_NONE. collector_count() does so
+ * by itself. */
+void collector_record(struct collector *collector, const struct sample *sample, uint32_t node);
 
 /* The node below which the stacks of an event lie. */
 static inline uint32_t collector_event_node(struct collector *collector, uint32_t event)
@@ -52,13 +60,12 @@ static inline struct event *collector_see(struct collector *collector, const str
     return event;
 }
 
-/* Whether a sample passes the filters. One that lacks what a filter asks for refuses its input, with the
- * hint for that enum sample_field. `origin` is the time of the input's first sample. */
-bool collector_admits(struct collector *collector, const struct sample *sample, uint64_t origin,
-                      const char *const *hints);
+/* Whether a sample passes the filters. One that lacks what a filter asks for refuses its input.
+ * `origin` is the time of the input's first sample. */
+bool collector_admits(struct collector *collector, const struct sample *sample, uint64_t origin);
 
 /* Likewise for its thread's name, which is NULL if there is none. */
-bool collector_admits_comm(struct collector *collector, const struct slice *comm, const char *const *hints);
+bool collector_admits_comm(struct collector *collector, const struct slice *comm);
 
 /* Counts a sample that collector_see() has answered with `event`. */
 static inline void collector_count(struct collector *collector, struct event *event,
@@ -66,6 +73,11 @@ static inline void collector_count(struct collector *collector, struct event *ev
 {
     if (UNLIKELY(collector->tree.nodes.items[node].parent == STACK_ROOT))
         node = stack_tree_child(&collector->tree, node, collector_name(collector, SLICE("[unknown]")));
+    if (UNLIKELY(collector->options->keeps_timeline || sample->kind != SAMPLE_PLAIN)) {
+        collector_record(collector, sample, node);
+        if (sample->kind != SAMPLE_PLAIN)
+            return;
+    }
     if (UNLIKELY(__builtin_add_overflow(event->weight, sample->amount.weight, &event->weight) ||
                  (sample->amount.millionths && !++event->weight)))
         findings_refuse(&collector->findings, sample->line, WEIGHT_LIMIT_MESSAGE);

@@ -12,7 +12,7 @@ static const char *const field_hints[] = {
     [FIELD_PID] = "folded text has none; filter the capture that it was made from",
     [FIELD_TID] = "folded text has none; filter the capture that it was made from",
     [FIELD_CPU] = "folded text has none; filter the capture that it was made from",
-    [FIELD_TIME] = "folded text has none; filter the capture that it was made from",
+    [FIELD_TIME] = "folded text has none, unlike the text of perf script -F +time",
     [FIELD_COMM] = "folded text has only frames; match those with --include",
 };
 
@@ -127,8 +127,7 @@ static void count_stack(struct collector *collector, struct slice stack, struct 
 
     if (options->no_comm || options->show_pid || options->show_tid)
         findings_note(&collector->findings, &frame_options_ignored, "lines", 1);
-    if (!collector_admits_comm(collector, NULL, field_hints) ||
-        !collector_admits(collector, sample, 0, field_hints))
+    if (!collector_admits_comm(collector, NULL) || !collector_admits(collector, sample, 0))
         return;
     for (size_t depth = 0, has_more = slice_trim(stack).len > 0 || stack.len == 1; has_more; depth++) {
         size_t len = stack.len;
@@ -179,6 +178,7 @@ const struct format folded_format = {
     .name = "folded",
     .title = "folded text",
     .empty_hint = "a line is frames joined by ';', a space and a weight",
+    .field_hints = field_hints,
     .recognise = recognise,
     .survey = survey,
     .find_boundary = find_boundary,

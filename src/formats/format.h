@@ -31,7 +31,8 @@ struct format {
     const char *name;  /* as in --input-format */
     const char *title; /* as in a sentence */
 
-    const char *empty_hint; /* what to try if an input holds no samples */
+    const char *empty_hint;         /* what to try if an input holds no samples */
+    const char *const *field_hints; /* by enum sample_field: how to get one that is asked for and missing */
 
     /* Whether an input with this head, which may end within a line, is in the format. */
     enum likelihood (*recognise)(struct slice head);

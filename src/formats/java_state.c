@@ -12,7 +12,8 @@ enum java_state java_state_parse(struct slice word)
         return JAVA_RUNNABLE;
 
     enum java_state state = JAVA_RUNNABLE;
-    while (state < JAVA_UNKNOWN && !slice_is(word, java_state_names[state]))
+    while (state < JAVA_UNKNOWN &&
+           (slice_first(word) != java_state_names[state][0] || !slice_is(word, java_state_names[state])))
         state++;
     return state;
 }

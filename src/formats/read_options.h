@@ -13,6 +13,9 @@ struct read_options {
     const char *event_filter;
     enum weight weight;
     struct sample_filter filter;
+    bool is_off_cpu;
+    bool keeps_timeline;
+    const char *needs_times; /* what does, for the refusal of input with none; or NULL */
 
     bool show_pid, show_tid, no_comm;
     bool mark_kernel, mark_jit;

@@ -153,6 +153,12 @@ struct error *input_read_at(const struct input *input, uint64_t offset, char *ou
     return NULL;
 }
 
+int input_duplicate(const struct input *input, uint64_t *start)
+{
+    *start = input->file->start;
+    return dup(input->file->fd);
+}
+
 uint64_t input_bytes_taken(const struct input *input)
 {
     return input->file ? input->file->taken : 0;

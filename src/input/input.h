@@ -22,6 +22,9 @@ struct slice input_head(struct input *input);
 /* Reads `*len` bytes of the text, or fewer at its end. Any number of threads may call at once. */
 struct error *input_read_at(const struct input *input, uint64_t offset, char *out, size_t *len);
 
+/* A new descriptor for a seekable input, or -1 with errno; and where the text starts in it. */
+int input_duplicate(const struct input *input, uint64_t *start);
+
 /* How much `text` has taken from the file, before decompression. */
 uint64_t input_bytes_taken(const struct input *input);
 

@@ -19,14 +19,67 @@ static void stack_text_update(struct stack_text *text, const struct stack_walk *
     }
 }
 
-uint64_t folded_write(struct output_file *file, const struct profile *profile)
+void folded_append_stack(struct buffer *out, const struct profile *profile, uint32_t node)
+{
+    const struct stack_node *nodes = profile->tree.nodes.items;
+    size_t len = 0;
+
+    for (uint32_t at = node; at != profile->top; at = nodes[at].parent)
+        len += name_table_get(profile->names, nodes[at].frame).len + (at != node);
+
+    /* A node knows only its caller, so the text is written from its end. */
+    char *start = buffer_reserve(out, len) + len;
+    for (uint32_t at = node; at != profile->top; at = nodes[at].parent) {
+        struct slice name = name_table_get(profile->names, nodes[at].frame);
+
+        if (at != node)
+            *--start = ';';
+        start -= name.len;
+        memcpy(start, name.data, name.len);
+    }
+    out->len += len;
+}
+
+static void write_line(struct output_file *file, const struct profile *profile, uint32_t node,
+                       uint64_t weight)
+{
+    if (node == STACK_NONE || !output_file_drain(file))
+        return;
+    folded_append_stack(&file->text, profile, node);
+    buffer_append_byte(&file->text, ' ');
+    buffer_append_number(&file->text, weight);
+    buffer_append_byte(&file->text, '\n');
+}
+
+void folded_write_in_time_order(struct output_file *file, const struct profile *profile)
+{
+    uint32_t node = STACK_NONE;
+    uint64_t weight = 0;
+
+    vector_for_each (timeline, &profile->timelines) {
+        for (size_t i = 0; i < timeline->len; i++) {
+            const struct moment *moment = &timeline->moments[i];
+
+            if (moment->node == STACK_NONE)
+                continue;
+            if (moment->node != node) {
+                write_line(file, profile, node, weight);
+                node = moment->node;
+                weight = 0;
+            }
+            weight += moment->weight;
+        }
+    }
+    write_line(file, profile, node, weight);
+}
+
+void folded_write(struct output_file *file, const struct profile *profile)
 {
     struct stack_text text = { 0 };
     struct stack_walk walk;
-    uint64_t count = 0;
 
     stack_walk_init(&walk, &profile->tree, profile->names, profile->top);
-    for (; output_file_drain(file) && stack_walk_next(&walk); count++) {
+    while (output_file_drain(file) && stack_walk_next(&walk)) {
         stack_text_update(&text, &walk);
         buffer_append(&file->text, buffer_slice(&text.bytes));
         file->text.data[file->text.len - 1] = ' ';
@@ -36,5 +89,4 @@ uint64_t folded_write(struct output_file *file, const struct profile *profile)
     stack_walk_deinit(&walk);
     buffer_deinit(&text.bytes);
     vector_deinit(&text.ends);
-    return count;
 }

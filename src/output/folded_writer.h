@@ -3,5 +3,11 @@
 #include "output/output_file.h"
 #include "profile/profile.h"
 
-/* Writes a line per stack, in byte order, and returns how many. */
-uint64_t folded_write(struct output_file *file, const struct profile *profile);
+/* A line per stack, in byte order. */
+void folded_write(struct output_file *file, const struct profile *profile);
+
+/* A line per stretch of equal stacks in the sorted timelines. */
+void folded_write_in_time_order(struct output_file *file, const struct profile *profile);
+
+/* The frames of one stack, with no weight. */
+void folded_append_stack(struct buffer *out, const struct profile *profile, uint32_t node);

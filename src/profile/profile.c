@@ -12,6 +12,15 @@ void profile_deinit(struct profile *profile)
 {
     stack_tree_deinit(&profile->tree);
     event_table_deinit(&profile->events);
+    vector_for_each (timeline, &profile->timelines)
+        timeline_deinit(timeline);
+    vector_deinit(&profile->timelines);
+}
+
+void profile_move_moments(struct profile *profile, const uint32_t *places)
+{
+    vector_for_each (timeline, &profile->timelines)
+        moments_move(timeline->moments, timeline->len, places);
 }
 
 struct error *profile_absorb(struct profile *profile, struct profile *from)
@@ -20,23 +29,44 @@ struct error *profile_absorb(struct profile *profile, struct profile *from)
 
     if (!event_table_merge(&profile->events, &from->events))
         return error_create(ERROR_FAILED, "over all inputs, the " WEIGHT_LIMIT_MESSAGE);
-    if (profile->tree.nodes.len < from->tree.nodes.len) {
+    /* The smaller tree is the one that is copied, unless moments would have to follow it again and again. */
+    bool is_swapped = profile->tree.nodes.len < from->tree.nodes.len && !profile->timelines.len;
+    if (is_swapped) {
         struct stack_tree larger = from->tree;
 
         from->tree = profile->tree;
         profile->tree = larger;
     }
     stack_tree_merge(&profile->tree, &from->tree, &places);
+    if (!is_swapped)
+        profile_move_moments(from, places.items);
+    vector_for_each (timeline, &from->timelines)
+        vector_push(&profile->timelines, *timeline);
+    from->timelines.len = 0;
     vector_deinit(&places);
     return NULL;
 }
 
-static void leave_out_later_events(struct profile *profile)
+static int compare_inputs(const void *left, const void *right)
+{
+    return ORDER_OF(((const struct timeline *)left)->input, ((const struct timeline *)right)->input);
+}
+
+bool profile_has_chosen(const struct profile *profile, uint32_t event)
+{
+    uint32_t index = id_map_get(&profile->events.indexes, event);
+
+    return index && profile->events.events.items[index - 1].is_chosen;
+}
+
+void profile_choose_events(struct profile *profile, enum event_choice choice)
 {
     bool has_first = false;
 
+    event_table_sort(&profile->events);
+    vector_sort(&profile->timelines, compare_inputs);
     vector_for_each (event, &profile->events.events) {
-        if (event->name == NAME_NONE)
+        if (choice != EVENTS_FIRST || event->name == NAME_NONE || !event->is_chosen)
             continue;
         event->is_chosen = !has_first;
         has_first = true;
@@ -64,7 +94,7 @@ static struct error *check_chosen_events(const struct profile *profile)
 /* Where the stacks of the event called `name` go in `result`. */
 static uint32_t place_event(struct profile *profile, struct stack_tree *result, uint32_t name, bool apart)
 {
-    if (!event_table_get(&profile->events, name, (struct position){ 0 })->is_chosen)
+    if (!profile_has_chosen(profile, name))
         return STACK_NONE;
     return apart && name != NAME_NONE ? stack_tree_child(result, STACK_ROOT, name) : STACK_ROOT;
 }
@@ -87,25 +117,36 @@ static void rebuild_from_chosen_events(struct profile *profile, bool apart)
         if (node.tally && places[i] != STACK_NONE)
             stack_tree_add(&result, places[i], *stack_tree_tally(tree, i));
     }
+    profile_move_moments(profile, places);
     free(places);
     stack_tree_deinit(tree);
     *tree = result;
 }
 
+static void keep_chosen_moments(const struct profile *profile, struct timeline *timeline)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < timeline->len; i++) {
+        if (profile_has_chosen(profile, task_get(profile->names, timeline->moments[i].task).event))
+            timeline->moments[kept++] = timeline->moments[i];
+    }
+    timeline->len = kept;
+}
+
 struct error *profile_select(struct profile *profile, enum event_choice choice)
 {
-    event_table_sort(&profile->events);
-    if (choice == EVENTS_FIRST)
-        leave_out_later_events(profile);
-
     struct error *error = check_chosen_events(profile);
     if (error)
         return error;
     /* The usual case needs no copy of the tree. */
-    if (profile->events.events.len == 1 && choice != EVENTS_APART)
+    if (profile->events.events.len == 1 && choice != EVENTS_APART) {
         profile->top = stack_tree_child(&profile->tree, STACK_ROOT, profile->events.events.items[0].name);
-    else
-        rebuild_from_chosen_events(profile, choice == EVENTS_APART);
+        return NULL;
+    }
+    rebuild_from_chosen_events(profile, choice == EVENTS_APART);
+    vector_for_each (timeline, &profile->timelines)
+        keep_chosen_moments(profile, timeline);
     return NULL;
 }
 

@@ -5,13 +5,14 @@
 #include "base/error.h"
 #include "profile/event_table.h"
 #include "profile/name_table.h"
-#include "profile/stack_tree.h"
+#include "profile/timeline.h"
 
 struct profile {
     struct name_table *names; /* borrowed */
     struct stack_tree tree;
     struct event_table events;
-    uint32_t top; /* after profile_select(), the result is what lies below this node */
+    VECTOR(struct timeline) timelines; /* one per input, if they were asked for */
+    uint32_t top;                      /* after profile_select(), the result is what lies below this node */
 };
 
 enum event_choice {
@@ -26,8 +27,15 @@ void profile_deinit(struct profile *profile);
 /* Adds `from`, which shares the name table and is of no use afterwards. */
 struct error *profile_absorb(struct profile *profile, struct profile *from);
 
-/* Keeps the stacks of the chosen events and those that name none. Afterwards the events are in the order
- * of their first samples. */
+/* Once all inputs are in: orders the events by first sample and the timelines by input, and settles which
+ * events count. Samples that name none always do. */
+void profile_choose_events(struct profile *profile, enum event_choice choice);
+bool profile_has_chosen(const struct profile *profile, uint32_t event);
+
+/* After the nodes of the tree have moved. */
+void profile_move_moments(struct profile *profile, const uint32_t *places);
+
+/* Keeps the stacks and the moments of the chosen events. */
 struct error *profile_select(struct profile *profile, enum event_choice choice);
 
 /* Rounds the weight of each stack. Returns how many had a fraction. */

@@ -7,6 +7,22 @@
 #define ID_UNKNOWN INT32_MIN
 #define TIME_UNKNOWN UINT64_MAX
 
+/* All but the first get their weight later, from the timeline. */
+enum sample_kind {
+    SAMPLE_PLAIN,
+    SAMPLE_CPU_TIME,   /* its weight is all the time that its thread has used so far */
+    SAMPLE_SWITCH_OUT, /* this and the next two are a thread leaving its CPU */
+    SAMPLE_PREEMPTED,
+    SAMPLE_EXIT,
+    RECORD_SWITCH_IN, /* these have no stack */
+    RECORD_PREEMPTED, /* follows the switch out that it is about */
+};
+
+/* As a tracepoint's payload has them; or ID_UNKNOWN. */
+struct switch_ids {
+    int32_t previous, next;
+};
+
 struct sample {
     uint32_t event; /* a name id, or NAME_NONE */
     struct tally amount;
@@ -14,6 +30,12 @@ struct sample {
     uint64_t time;   /* nanoseconds */
     uint64_t offset; /* of its text in the decoded input */
     uint64_t line;   /* in its chunk */
+
+    /* Only a timeline needs these. */
+    enum sample_kind kind;
+    struct switch_ids switched;
+    uint32_t task; /* from collector_task(); 0 if nothing is known of it */
+    uint32_t len, time_digits;
 };
 
 /* One sample of weight 1, of which nothing else is known. */

@@ -8,6 +8,8 @@
 
 static void describe_stacks(struct buffer *out, struct profile *profile)
 {
+    profile_choose_events(profile, EVENTS_APART);
+
     struct error *error = profile_select(profile, EVENTS_APART);
     struct stack_walk walk;
 

@@ -218,7 +218,12 @@ static bool read_thread(struct parser *parser, const struct jstack_header *heade
     struct line_cursor *cursor = &parser->cursor;
     struct body body = { .is_plain = header->is_plain };
 
-    sample.tid = jstack_header_tid(header);
+    const struct read_options *options = thread->collector->options;
+
+    if (options->filter.tids.len || options->keeps_timeline || options->weight == WEIGHT_TIME)
+        sample.tid = jstack_header_tid(header);
+    if (options->weight == WEIGHT_TIME)
+        jstack_header_read_cpu_time(header, &sample);
     jstack_thread_start(thread, sample, header->name);
     body.is_cut = line_cursor_is_unterminated(cursor) && !header->is_plain &&
                   slice_last(header->fields) != ']' && jstack_header_state(header) == JAVA_UNKNOWN;
@@ -250,7 +255,7 @@ static void read_log_line(struct parser *parser, struct slice line)
 {
     struct findings *findings = &parser->thread.collector->findings;
 
-    if (slice_find(line, "java.lang.Thread.State: "))
+    if (slice_find_byte(line, 'S') && slice_find(line, "java.lang.Thread.State: "))
         findings_warn(findings, parser->cursor.lines_passed,
                       slice_starts_with(line, "java")
                           ? "a thread's state has no header above it"
@@ -294,6 +299,7 @@ const struct format jstack_format = {
     .name = "jstack",
     .title = "a Java thread dump",
     .empty_hint = "no thread's header was found",
+    .field_hints = jstack_field_hints,
     .recognise = recognise,
     .context_size = sizeof(struct dump_kind),
     .survey = survey,

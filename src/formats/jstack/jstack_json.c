@@ -140,7 +140,8 @@ bool jstack_json_read(struct jstack_thread *thread, struct line_cursor *cursor)
     struct findings *findings = &thread->collector->findings;
     const char *limit = cursor->rest.data;
     found_vector found = { 0 };
-    bool is_whole = true;
+    /* Whether the dump is whole shows in its last lines, so those must be left for the last chunk. */
+    bool is_whole = cursor->chunk->end != CHUNK_OPEN || cursor->chunk->is_last || cursor->rest.len > 4 * KIB;
 
     while (is_whole && !findings->refusal && seek_brace(cursor)) {
         /* The first key may lie beyond an open chunk, and so may the one that shows a boundary. */

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/macros.h"
-#include "profile/sample.h"
+#include "base/decimal.h"
 
 /* Takes the `#12 ` of Thread.dump_to_file off the line. */
 static bool cut_plain_number(struct slice *line)
@@ -31,11 +30,12 @@ bool jstack_header_assume(struct jstack_header *header, struct slice line)
         return false;
 
     /* ThreadInfo goes on to name the owner of the lock that the thread waits for. */
-    const char *owner = slice_find(line, " owned by \"");
+    const char *quote = slice_find_last_byte(line, '"');
+    const char *owner = quote != slice_find_byte(line, '"') ? slice_find(line, " owned by \"") : NULL;
     if (owner && slice_find(slice_between(line.data, owner), " Id="))
         line = slice_between(line.data, owner);
 
-    const char *quote = slice_find_last_byte(line, '"');
+    quote = slice_find_last_byte(line, '"');
     if (!quote)
         return false;
     header->name = slice_between(line.data, quote);
@@ -47,6 +47,9 @@ static bool has_thread_fields(struct slice fields)
 {
     static const char *const labels[] = { "prio=", "os_prio=", "tid=", "nid=", "Id=", "t@" };
     size_t numbered = 0;
+
+    if (slice_starts_with(fields, " #") && slice_last(fields) == ']')
+        return true;
 
     while (fields.len) {
         struct slice word = slice_take_word(&fields);
@@ -126,6 +129,32 @@ int32_t jstack_header_tid(const struct jstack_header *header)
     return id <= INT32_MAX ? (int32_t)id : ID_UNKNOWN;
 }
 
+void jstack_header_read_cpu_time(const struct jstack_header *header, struct sample *sample)
+{
+    uint64_t number = 0;
+
+    for (struct slice rest = header->fields; rest.len;) {
+        struct slice word = slice_take_word(&rest);
+        struct decimal milliseconds;
+
+        if (slice_cut_prefix(&word, "#"))
+            slice_to_number(word, &number);
+        if (!slice_cut_prefix(&word, "cpu=") || !slice_cut_suffix(&word, "ms") || word.len > 24)
+            continue;
+
+        /* The JVM prints it in the user's locale. */
+        char digits[24];
+        for (size_t i = 0; i < word.len; i++)
+            digits[i] = (char)(word.data[i] == ',' ? '.' : word.data[i]);
+        if (decimal_parse((struct slice){ digits, word.len }, &milliseconds) &&
+            milliseconds.whole < INT64_MAX / MILLION) {
+            sample->kind = SAMPLE_CPU_TIME;
+            sample->amount.weight = milliseconds.whole * MILLION + milliseconds.billionths / 1000;
+            sample->pid = (int32_t)(number & INT32_MAX);
+        }
+    }
+}
+
 bool jstack_parse_state(struct slice line, enum java_state *state)
 {
     if (!slice_cut_prefix(&line, "java.lang.Thread.State: "))
@@ -165,7 +194,7 @@ bool jstack_is_detail(struct slice line)
     };
 
     for (size_t i = 0; i < ARRAY_LEN(starts); i++) {
-        if (slice_starts_with(line, starts[i]))
+        if (slice_first(line) == starts[i][0] && slice_starts_with(line, starts[i]))
             return true;
     }
     return false;

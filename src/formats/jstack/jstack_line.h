@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/java_state.h"
+#include "profile/sample.h"
 
 struct jstack_header {
     struct slice name;
@@ -22,6 +23,10 @@ enum java_state jstack_header_state(const struct jstack_header *header);
 
 /* The operating system's id of the thread, or ID_UNKNOWN. */
 int32_t jstack_header_tid(const struct jstack_header *header);
+
+/* Fills in what --weight=time needs, if the header has a `cpu=`. The pid becomes the JVM's number for the
+ * thread, since the system may use a tid again. */
+void jstack_header_read_cpu_time(const struct jstack_header *header, struct sample *sample);
 
 /* The following take a line without its indentation. */
 

@@ -1,10 +1,10 @@
 #include "formats/jstack/jstack_thread.h"
 
-static const char *const field_hints[] = {
+const char *const jstack_field_hints[] = {
     [FIELD_PID] = "a thread dump is of one process",
     [FIELD_TID] = "this kind of thread dump has none; take it with jstack",
     [FIELD_CPU] = "a thread dump has none",
-    [FIELD_TIME] = "a thread dump has none; pass only the dumps that you want",
+    [FIELD_TIME] = "a thread dump has none, unlike the text of perf script -F +time",
 };
 
 static const struct note_kind left_out = { "threads left out by state: ", "; count them with --states" };
@@ -188,6 +188,15 @@ static bool is_in_wanted_state(struct jstack_thread *thread)
     return wanted & 1U << thread->state;
 }
 
+static bool is_admitted(struct jstack_thread *thread)
+{
+    struct sample sample = thread->sample;
+
+    sample.pid = ID_UNKNOWN;
+    return collector_admits(thread->collector, &sample, 0) &&
+           collector_admits_comm(thread->collector, &thread->name);
+}
+
 void jstack_thread_count(struct jstack_thread *thread)
 {
     struct collector *collector = thread->collector;
@@ -196,13 +205,16 @@ void jstack_thread_count(struct jstack_thread *thread)
 
     if (thread->frames.len > DEPTH_LIMIT)
         findings_refuse(&collector->findings, thread->sample.line, DEPTH_LIMIT_MESSAGE);
-    if (!thread->frames.len || !collector_admits(collector, &thread->sample, 0, field_hints) ||
-        !collector_admits_comm(collector, &thread->name, field_hints) || !is_in_wanted_state(thread))
+    if (!thread->frames.len || !is_admitted(thread) || !is_in_wanted_state(thread)) {
+        /* The next dump's time is measured from here. */
+        if (thread->sample.kind == SAMPLE_CPU_TIME)
+            collector_record(collector, &thread->sample, STACK_NONE);
         return;
+    }
     if (thread->is_truncated)
         findings_note(&collector->findings, &truncated, "threads", 1);
-    if (options->weight == WEIGHT_TIME)
-        event->refusal = "a thread dump has no periods";
+    if (options->weight == WEIGHT_TIME && thread->sample.kind != SAMPLE_CPU_TIME)
+        event->refusal = "the dump has no cpu= fields, which jstack prints from JDK 11 on";
 
     uint32_t node = collector_event_node(collector, NAME_NONE);
     if (!options->no_comm && !options->no_thread_name)

@@ -19,6 +19,8 @@ struct jstack_thread {
     id_vector ids;
 };
 
+extern const char *const jstack_field_hints[];
+
 void jstack_thread_deinit(struct jstack_thread *thread);
 
 void jstack_thread_start(struct jstack_thread *thread, struct sample sample, struct slice name);

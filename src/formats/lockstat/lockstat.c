@@ -15,8 +15,10 @@ struct parser {
 };
 
 static const char *const field_hints[] = {
-    [FIELD_PID] = "a lockstat report has none",  [FIELD_TID] = "a lockstat report has none",
-    [FIELD_CPU] = "a lockstat report has none",  [FIELD_TIME] = "a lockstat report has none",
+    [FIELD_PID] = "a lockstat report has none",
+    [FIELD_TID] = "a lockstat report has none",
+    [FIELD_CPU] = "a lockstat report has none",
+    [FIELD_TIME] = "a lockstat report has none, unlike the text of perf script -F +time",
     [FIELD_COMM] = "a lockstat report has none",
 };
 
@@ -163,8 +165,7 @@ static void count_record(struct parser *parser, const struct lockstat_line *row,
 
     bool is_wanted = !options->event_filter || !name.len || slice_is(name, options->event_filter);
     struct event *event = collector_see(collector, sample, is_wanted);
-    if (!is_wanted || !collector_admits_comm(collector, NULL, field_hints) ||
-        !collector_admits(collector, sample, 0, field_hints))
+    if (!is_wanted || !collector_admits_comm(collector, NULL) || !collector_admits(collector, sample, 0))
         return;
     if (refusal)
         event->refusal = refusal;
@@ -257,6 +258,7 @@ const struct format lockstat_format = {
     .name = "lockstat",
     .title = "a lockstat report",
     .empty_hint = "let lockstat run for longer",
+    .field_hints = field_hints,
     .recognise = recognise,
     .context_size = sizeof(struct lockstat_section),
     .is_settled = is_never_settled,

@@ -1,5 +1,6 @@
 #include "formats/perf/perf_names.h"
 
+#include "formats/perf/perf_switch.h"
 #include "formats/symbol_tidy.h"
 #include "profile/frame_mark.h"
 
@@ -57,9 +58,10 @@ struct perf_event perf_name_event(struct perf_namer *namer, struct slice printed
     append_event_name(&namer->name, printed);
 
     struct slice name = buffer_slice(&namer->name);
+    bool matches = !filter || !name.len || event_matches(name, filter) || event_matches(printed, filter);
     return (struct perf_event){
         .name = collector_name(namer->collector, name),
-        .is_wanted = !filter || !name.len || event_matches(name, filter) || event_matches(printed, filter),
+        .is_wanted = matches && (!namer->collector->options->is_off_cpu || perf_is_switch_event(name)),
         .is_clock = is_clock && (!terms.len || is_one_of(terms.data[0], ":/")),
     };
 }

@@ -13,7 +13,7 @@ struct perf_namer {
 
 struct perf_event {
     uint32_t name;
-    bool is_wanted; /* by --event-filter */
+    bool is_wanted; /* by --event-filter and --off-cpu */
     bool is_clock;  /* its period is nanoseconds */
 };
 

@@ -6,12 +6,13 @@
 #include "formats/perf/perf_cursor.h"
 #include "formats/perf/perf_stack.h"
 #include "formats/perf/perf_survey.h"
+#include "formats/perf/perf_switch.h"
 
 struct parser {
     struct collector *collector;
     struct perf_cursor cursor;
-    const char *slow_until; /* the fast way has failed for the indented lines up to here */
-    bool has_filters;
+    const char *slow_until;    /* the fast way has failed for the indented lines up to here */
+    bool needs_fields;         /* of a header, beyond those that name a stack */
     struct perf_layout layout; /* the chunk's, if that does not know the first sample's time yet */
     struct perf_stack stack;
 };
@@ -31,7 +32,8 @@ static void *parser_create(struct collector *collector)
     struct parser *parser = memory_new(struct parser);
 
     parser->collector = collector;
-    parser->has_filters = sample_filter_is_active(&collector->options->filter);
+    parser->needs_fields =
+        sample_filter_is_active(&collector->options->filter) || collector->options->keeps_timeline;
     perf_stack_init(&parser->stack, collector);
     return parser;
 }
@@ -223,15 +225,32 @@ static void weigh(struct parser *parser, const struct perf_header *header, struc
     sample->amount.weight = MAX_OF(period, 1);
 }
 
-/* Fills in what the header says, and tells whether the sample passes the filters. */
-static bool is_admitted(struct parser *parser, const struct perf_header *header, struct sample *sample)
+static void read_fields(const struct perf_header *header, struct sample *sample)
 {
+    struct slice time = header->time;
+
     sample->pid = header->pid;
     sample->tid = header->tid;
     sample->cpu = header->cpu;
-    if (header->time.len)
-        decimal_parse_seconds(header->time, &sample->time);
-    return collector_admits(parser->collector, sample, parser->cursor.layout->origin, perf_field_hints);
+    if (time.len && decimal_parse_seconds(time, &sample->time))
+        sample->time_digits = (uint32_t)slice_take_last_while(&time, is_digit).len;
+}
+
+static struct sample start_sample(const struct parser *parser, const struct draft *draft)
+{
+    const struct chunk *chunk = parser->cursor.chunk;
+
+    return sample_at(chunk->offset + (uint64_t)(draft->start - chunk->text.data), draft->line);
+}
+
+/* Fills in what the header says, and tells whether the sample passes the filters. */
+static bool is_admitted(struct parser *parser, const struct perf_header *header, struct sample *sample)
+{
+    read_fields(header, sample);
+    if (parser->collector->options->is_off_cpu)
+        perf_switch_read_sample(
+            sample, header->frame.len ? slice_between(header->rest.data, header->frame.data) : header->rest);
+    return collector_admits(parser->collector, sample, parser->cursor.layout->origin);
 }
 
 static void count_sample(struct parser *parser, const struct draft *draft, const struct perf_thread *thread,
@@ -242,7 +261,8 @@ static void count_sample(struct parser *parser, const struct draft *draft, const
 
     if (UNLIKELY(end.depth > DEPTH_LIMIT))
         findings_refuse(&collector->findings, draft->line, DEPTH_LIMIT_MESSAGE);
-    if (UNLIKELY(collector->options->weight == WEIGHT_TIME)) {
+    sample->len = (uint32_t)(parser->cursor.at - draft->start);
+    if (UNLIKELY(collector->options->weight == WEIGHT_TIME) && sample->kind == SAMPLE_PLAIN) {
         if (!thread->event.is_clock)
             event->refusal = "only the period of cpu-clock and task-clock is time; record with -e cpu-clock";
         else if (!draft->header.period.len)
@@ -256,14 +276,15 @@ static void count_sample(struct parser *parser, const struct draft *draft, const
 static void read_sample(struct parser *parser, struct draft *draft)
 {
     struct perf_thread *thread = perf_stack_thread(&parser->stack, &draft->header);
-    const struct chunk *chunk = parser->cursor.chunk;
-    struct sample sample =
-        sample_at(chunk->offset + (uint64_t)(draft->start - chunk->text.data), draft->line);
-    bool is_wanted = thread->is_wanted &&
-                     (!parser->has_filters || draft->is_cut || is_admitted(parser, &draft->header, &sample));
+    struct sample sample = start_sample(parser, draft);
+    bool is_wanted =
+        thread->event.is_wanted &&
+        (!parser->needs_fields || draft->is_cut || is_admitted(parser, &draft->header, &sample)) &&
+        thread->is_wanted;
     struct stack_end end = { 0 };
 
     sample.event = thread->event.name;
+    sample.task = thread->task;
     if (is_wanted && !draft->header.frame.len && read_plain_chain(parser, thread, &end)) {
         count_sample(parser, draft, thread, &sample, end);
         return;
@@ -275,10 +296,23 @@ static void read_sample(struct parser *parser, struct draft *draft)
         findings_lose(&parser->collector->findings, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
         return;
     }
-    if (is_wanted)
+    if (is_wanted) {
         count_sample(parser, draft, thread, &sample, perf_stack_resolve(&parser->stack, thread));
-    else
-        collector_see(parser->collector, &sample, thread->event.is_wanted);
+        return;
+    }
+    collector_see(parser->collector, &sample, thread->event.is_wanted);
+    /* It still shows the sampling interval, or which thread was switched in. */
+    if (thread->event.is_wanted && parser->collector->options->keeps_timeline)
+        collector_record(parser->collector, &sample, STACK_NONE);
+}
+
+static void read_switch_record(struct parser *parser, const struct draft *draft)
+{
+    struct sample sample = start_sample(parser, draft);
+
+    read_fields(&draft->header, &sample);
+    if (perf_switch_read_record(&sample, slice_trim(slice_between(draft->start, parser->cursor.at))))
+        collector_record(parser->collector, &sample, STACK_NONE);
 }
 
 static void read_from_header(struct parser *parser)
@@ -291,6 +325,8 @@ static void read_from_header(struct parser *parser)
     perf_cursor_advance(cursor);
     if (!draft.header.is_record)
         read_sample(parser, &draft);
+    else if (parser->collector->options->is_off_cpu)
+        read_switch_record(parser, &draft);
 }
 
 static void read_without_header(struct parser *parser)
@@ -411,6 +447,7 @@ const struct format perf_script_format = {
     .name = "perf",
     .title = "perf script text",
     .empty_hint = "record for longer, or at a higher rate with perf record -F",
+    .field_hints = perf_field_hints,
     .recognise = perf_recognise,
     .context_size = sizeof(struct perf_layout),
     .survey = perf_survey,

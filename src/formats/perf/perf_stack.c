@@ -62,9 +62,13 @@ static void start_thread(struct perf_stack *stack, struct perf_thread *thread,
     thread->has_fields = header->has_fields;
     thread->is_java = is_java;
     thread->root = root;
-    thread->is_wanted =
-        thread->event.is_wanted &&
-        collector_admits_comm(collector, header->has_fields ? &header->comm : NULL, perf_field_hints);
+    if (collector->options->keeps_timeline)
+        thread->task = collector_task(
+            collector, (struct task){ header->pid, header->tid,
+                                      header->comm.len ? collector_name(collector, header->comm) : NAME_NONE,
+                                      thread->event.name });
+    thread->is_wanted = thread->event.is_wanted &&
+                        collector_admits_comm(collector, header->has_fields ? &header->comm : NULL);
 }
 
 struct perf_thread *perf_stack_thread(struct perf_stack *stack, const struct perf_header *header)

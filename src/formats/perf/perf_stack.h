@@ -19,6 +19,7 @@ struct perf_thread {
     bool has_fields, is_java;
     bool is_wanted; /* by its event and its name */
     struct perf_event event;
+    uint32_t task; /* if a timeline is kept */
     uint32_t root; /* the node that its stacks hang from */
     struct chain_memo memo;
 };

@@ -1,0 +1,59 @@
+#include "cli/command.h"
+#include "cli/run_finding.h"
+
+struct runs_settings {
+    struct job_settings job;
+    unsigned format;
+    struct run_options runs;
+};
+
+/* clang-format off */
+static const struct cli_option format_option[] = {
+    { .name = "format", .kind = OPTION_CHOICE, .field = offsetof(struct runs_settings, format), .value_name = "FORMAT",
+      .choices = runs_format_names, .help = "table, perf, folded, timestamps, svg or json" },
+    { 0 },
+};
+/* clang-format on */
+
+static enum exit_status run(void *context)
+{
+    struct runs_settings *settings = context;
+    CLEANUP(output_file_deinit) struct output_file output = { 0 };
+    CLEANUP(job_deinit) struct job job;
+
+    job_init(&job, &settings->job);
+
+    struct error *error =
+        run_finding_prepare(&settings->job, settings->job.output,
+                            settings->job.has_old_name ? RUNS_PERF : RUNS_TABLE, &settings->format);
+    if (!error)
+        error = output_file_open(&output, settings->job.output);
+    if (error)
+        return message_outcome(error, STATUS_NO_RESULT);
+
+    enum exit_status status = job_read(&job);
+    if (status == STATUS_NO_RESULT)
+        return status;
+    return job_finish(&job, run_finding_write(&job, &settings->runs, settings->format, &output), &output,
+                      status);
+}
+
+const struct command runs_command = {
+    .name = "runs",
+    .operands = "[INPUT]...",
+    .summary = "Find the stretches in which one CPU is busy and all others are idle.",
+    .examples = "  perf record -a -g -F 999 sleep 30\n"
+                "  perf script | foldstack runs --only-comm java\n",
+    .groups =
+        (const struct option_group[]){
+            { "General", general_options },
+            { NULL, format_option },
+            { "Runs", run_option_table, offsetof(struct runs_settings, runs) },
+            { "Events", event_options },
+            { "Frames", frame_options },
+            { "Filters", filter_options },
+            { 0 },
+        },
+    .settings_size = sizeof(struct runs_settings),
+    .run = run,
+};

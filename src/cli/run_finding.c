@@ -1,0 +1,137 @@
+#include "cli/run_finding.h"
+
+#include <inttypes.h>
+
+#include "base/decimal.h"
+#include "output/folded_writer.h"
+#include "output/runs_writer.h"
+#include "output/units.h"
+
+const char *const runs_format_names[] = { "", "table", "perf", "folded", "timestamps", "svg", "json", NULL };
+static const char *const suffixes[] = { "", "", ".perf", ".folded", "", ".svg", ".json" };
+
+static struct error *parse_duration(void *field, const char *value)
+{
+    static const struct {
+        const char *name;
+        uint64_t per_second;
+    } units[] = { { "ns", 1000000000 }, { "us", 1000000 }, { "ms", 1000 }, { "s", 1 }, { "", 1 } };
+    struct slice number = slice_from_string(value);
+    size_t unit = 0;
+    uint64_t scaled;
+
+    while (!slice_cut_suffix(&number, units[unit].name))
+        unit++;
+    if (!decimal_parse_seconds(slice_trim(number), &scaled))
+        return error_create(ERROR_USAGE, "give a time such as 10ms, 250us or 0.5s");
+    *(uint64_t *)field = scaled / units[unit].per_second;
+    return NULL;
+}
+
+static struct error *parse_interval(void *field, const char *value)
+{
+    struct error *error = parse_duration(field, value);
+
+    return error || *(uint64_t *)field ? error : error_create(ERROR_USAGE, "give a time above 0");
+}
+
+#define FIELD(member) offsetof(struct run_options, member)
+
+/* clang-format off */
+const struct cli_option run_option_table[] = {
+    { .name = "by", .kind = OPTION_CHOICE, .field = FIELD(by), .value_name = "LANE",
+      .choices = (const char *const[]){ "cpu", "thread", NULL }, .help = "a run is on one cpu (default) or thread" },
+    { .name = "interval", .kind = OPTION_CUSTOM, .field = FIELD(interval), .value_name = "TIME",
+      .parse = parse_interval, .help = "between two samples (default: the median)" },
+    { .name = "min-samples", .kind = OPTION_COUNT, .field = FIELD(min_samples), .value_name = "N",
+      .most = INT32_MAX, .help = "of a run (default: 4)" },
+    { .name = "min-duration", .kind = OPTION_CUSTOM, .field = FIELD(min_duration), .value_name = "TIME",
+      .parse = parse_duration, .help = "of a run, as in 50ms" },
+    { .name = "gaps", .field = FIELD(lists_gaps), .help = "also list the stretches with nothing busy" },
+    { 0 },
+};
+/* clang-format on */
+
+struct error *run_finding_prepare(struct job_settings *settings, const char *path, enum runs_format fallback,
+                                  unsigned *format)
+{
+    if (settings->keeps_all_events || settings->read.is_off_cpu)
+        return error_create(ERROR_USAGE, "runs are found in the samples of one event, so %s cannot be used",
+                            settings->keeps_all_events ? "--all-events" : "--off-cpu");
+
+    struct error *error =
+        output_choose_format(&(struct output_formats){ runs_format_names, suffixes }, path, fallback, format);
+    settings->read.keeps_timeline = true;
+    settings->read.needs_times = "finding runs";
+    settings->keeps_text = *format == RUNS_PERF;
+    return error;
+}
+
+static void tell_about(const struct run_report *report, const struct run_options *options, const char *name)
+{
+    CLEANUP(buffer_deinit) struct buffer interval = { 0 };
+    size_t lanes = report->lanes.len;
+
+    if (!report->samples)
+        return;
+    if (!report->has_cpus && options->by == RUN_BY_CPU)
+        message_note(
+            "%s has no CPU numbers, so it is taken by thread; record them with perf record --sample-cpu",
+            name);
+    if (!report->interval) {
+        message_note("%s: no runs, as the sampling interval cannot be told from %" PRIu64
+                     " sample%s; give --interval",
+                     name, report->samples, plural(report->samples));
+    } else if (!report->runs.len) {
+        units_append_duration(&interval, report->interval);
+        message_note("%s: no runs in %" PRIu64
+                     " samples on %zu %s%s, taken every %s; %.1f%% are idle or filtered out",
+                     name, report->samples, lanes, report->has_cpus ? "CPU" : "thread", plural(lanes),
+                     buffer_string(&interval),
+                     100.0 * (double)(report->samples - report->busy_len) / (double)report->samples);
+    }
+}
+
+static struct error *write_result(struct job *job, const struct runs_result *result, enum runs_format format,
+                                  struct output_file *file)
+{
+    struct error *error = NULL;
+
+    switch (format) {
+    case RUNS_PERF:
+        vector_for_each (report, result->reports)
+            error_keep_first(&error, runs_write_text(file, report, &job->results[report->input].text));
+        break;
+    case RUNS_FOLDED:
+        runs_retally(&job->profile, result->reports);
+        folded_write(file, &job->profile);
+        break;
+    case RUNS_TIMESTAMPS:
+        runs_write_timestamps(file, result);
+        break;
+    case RUNS_SVG:
+        runs_write_svg(file, result);
+        break;
+    case RUNS_JSON:
+        runs_write_json(file, result);
+        break;
+    default:
+        runs_write_table(file, result);
+    }
+    return error;
+}
+
+struct error *run_finding_write(struct job *job, const struct run_options *options, enum runs_format format,
+                                struct output_file *file)
+{
+    CLEANUP(run_reports_deinit) run_report_vector reports = { 0 };
+    const char *const *paths = job->settings->inputs.items;
+    struct error *error = runs_find(&job->profile, options, &job->settings->read.idle, &reports);
+
+    if (error)
+        return error;
+    vector_for_each (report, &reports)
+        tell_about(report, options, input_display_name(paths[report->input]));
+    return write_result(job, &(struct runs_result){ &job->profile, &reports, paths, options->lists_gaps },
+                        format, file);
+}

@@ -1,0 +1,114 @@
+#include "engine/timeline_sort.h"
+
+#include <stdatomic.h>
+
+#include "base/mapped.h"
+#include "engine/worker_pool.h"
+
+#define INSERTION_LEN 12
+#define PARALLEL_LEN 20000
+
+static inline bool is_before(const struct moment *a, const struct moment *b)
+{
+    return a->time != b->time ? a->time < b->time : a->offset < b->offset;
+}
+
+static void insertion_sort(struct moment *moments, size_t len)
+{
+    for (size_t i = 1; i < len; i++) {
+        if (!is_before(&moments[i], &moments[i - 1]))
+            continue;
+
+        struct moment moved = moments[i];
+        size_t place = i;
+        for (; place && is_before(&moved, &moments[place - 1]); place--)
+            moments[place] = moments[place - 1];
+        moments[place] = moved;
+    }
+}
+
+/* Touches only the part in which the two sorted halves overlap. `spare` has room for the first. */
+static void merge(struct moment *moments, size_t middle, size_t len, struct moment *spare)
+{
+    size_t low = 0, high = middle;
+
+    if (!middle || middle == len || !is_before(&moments[middle], &moments[middle - 1]))
+        return;
+    while (low < high) {
+        size_t probe = (low + high) / 2;
+
+        if (is_before(&moments[middle], &moments[probe]))
+            high = probe;
+        else
+            low = probe + 1;
+    }
+    memcpy(spare, moments + low, (middle - low) * sizeof(*spare));
+
+    const struct moment *left = spare, *left_end = spare + (middle - low), *right = moments + middle;
+    struct moment *out = moments + low;
+    while (left < left_end && right < moments + len) {
+        bool takes_right = is_before(right, left);
+
+        *out++ = *(takes_right ? right : left);
+        right += takes_right;
+        left += !takes_right;
+    }
+    memcpy(out, left, (size_t)(left_end - left) * sizeof(*left));
+}
+
+static void merge_sort(struct moment *moments, size_t len, struct moment *spare)
+{
+    if (len <= INSERTION_LEN) {
+        insertion_sort(moments, len);
+        return;
+    }
+    merge_sort(moments, len / 2, spare);
+    merge_sort(moments + len / 2, len - len / 2, spare);
+    merge(moments, len / 2, len, spare);
+}
+
+/* The first round sorts each of `parts`. A later one has half as many, and merges the halves of each. */
+struct round {
+    struct timeline *timeline;
+    struct moment *spare;
+    size_t parts;
+    bool is_first;
+    atomic_size_t next_part;
+};
+
+static void run_round(void *context)
+{
+    struct round *round = context;
+    size_t len = round->timeline->len;
+
+    for (size_t part; (part = round->next_part++) < round->parts;) {
+        size_t start = len * part / round->parts, end = len * (part + 1) / round->parts;
+        size_t middle = len * (2 * part + 1) / (2 * round->parts);
+        struct moment *moments = round->timeline->moments + start,
+                      *spare = round->spare + start / 2 + 2 * part;
+
+        if (round->is_first)
+            merge_sort(moments, end - start, spare);
+        else
+            merge(moments, middle - start, end - start, spare);
+    }
+}
+
+struct error *timeline_sort(struct timeline *timeline, unsigned threads)
+{
+    struct round round = { .timeline = timeline, .parts = 1, .is_first = true };
+    struct error *error = NULL;
+
+    while (round.parts < threads && timeline->len / round.parts > PARALLEL_LEN)
+        round.parts *= 2;
+
+    size_t spare_size = (timeline->len / 2 + 2 * round.parts + 1) * sizeof(struct moment);
+    round.spare = mapped_resize(NULL, 0, spare_size);
+    for (; round.parts && timeline->len && !error; round.parts /= 2, round.is_first = false) {
+        round.next_part = 0;
+        error = worker_pool_run(
+            &(struct pool_task){ (unsigned)MIN_OF(threads, round.parts), run_round, .context = &round });
+    }
+    mapped_resize(round.spare, spare_size, 0);
+    return error;
+}

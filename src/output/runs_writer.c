@@ -1,0 +1,178 @@
+#include "output/runs_writer.h"
+
+#include "base/escape.h"
+#include "input/input.h"
+#include "output/folded_writer.h"
+#include "output/json.h"
+#include "output/table.h"
+#include "output/units.h"
+
+void runs_append_thread(struct buffer *out, const struct name_table *names, const struct run *run)
+{
+    buffer_append(out, run->task.comm ? name_table_get(names, run->task.comm) : SLICE("[unknown]"));
+    if (run->task.tid != ID_UNKNOWN)
+        buffer_printf(out, " (%d)", run->task.tid);
+    if (run->threads > 1)
+        buffer_printf(out, " +%u", run->threads - 1);
+}
+
+void runs_append_summary(struct buffer *out, const struct run_report *report)
+{
+    uint64_t in_runs = run_report_time_in_runs(report), span = run_report_span(report);
+
+    if (report->runs.len) {
+        buffer_printf(out, "%zu %s ", report->runs.len, report->runs.len == 1 ? "run takes" : "runs take");
+        units_append_duration(out, in_runs);
+        buffer_printf(out, ", %.1f%% of ", 100.0 * (double)in_runs / (double)span);
+    } else {
+        buffer_append_string(out, "no runs in ");
+    }
+    units_append_duration(out, span);
+}
+
+static void write_run_rows(struct output_file *file, const struct name_table *names,
+                           const struct run_report *report)
+{
+    static const struct column columns[] = { { "Start", true },    { "After", true },   { "Duration", true },
+                                             { "CPU", true },      { "Thread", false }, { "Samples", true },
+                                             { "Function", false } };
+    CLEANUP(memory_release) size_t *order = run_report_by_duration(report);
+    CLEANUP(buffer_deinit) struct buffer cell = { 0 };
+    CLEANUP(table_deinit) struct table table;
+
+    table_init(&table, columns, ARRAY_LEN(columns));
+    for (size_t i = 0; i < report->runs.len; i++) {
+        const struct run *run = &report->runs.items[order[i]];
+
+        units_append_seconds(&cell, run->start, 6, '.');
+        table_take(&table, &cell);
+        buffer_append_byte(&cell, '+');
+        units_append_seconds(&cell, run->start - report->first_time, 3, '.');
+        table_take(&table, &cell);
+        units_append_duration(&cell, run->duration);
+        table_take(&table, &cell);
+        buffer_printf(&cell, run->cpu == CPU_UNKNOWN ? "-" : "%d", run->cpu);
+        table_take(&table, &cell);
+        runs_append_thread(&cell, names, run);
+        table_take(&table, &cell);
+        buffer_append_number(&cell, run->len);
+        table_take(&table, &cell);
+        table_add(&table, name_table_get(names, run->leaf));
+    }
+    table_write(&table, file);
+    buffer_append_byte(&file->text, '\n');
+}
+
+static void write_gap_rows(struct output_file *file, const struct run_report *report)
+{
+    static const struct column columns[] = { { "Start", true }, { "End", true }, { "Duration", true } };
+    CLEANUP(buffer_deinit) struct buffer cell = { 0 };
+    CLEANUP(table_deinit) struct table table;
+
+    buffer_printf(&file->text, "\n%zu gap%s with nothing busy\n", report->gaps.len,
+                  report->gaps.len == 1 ? "" : "s");
+    table_init(&table, columns, ARRAY_LEN(columns));
+    vector_for_each (gap, &report->gaps) {
+        units_append_seconds(&cell, gap->start, 6, '.');
+        table_take(&table, &cell);
+        units_append_seconds(&cell, gap->end, 6, '.');
+        table_take(&table, &cell);
+        units_append_duration(&cell, gap->end - gap->start);
+        table_take(&table, &cell);
+    }
+    if (report->gaps.len)
+        table_write(&table, file);
+}
+
+void runs_write_table(struct output_file *file, const struct runs_result *result)
+{
+    vector_for_each (report, result->reports) {
+        if (result->reports->len > 1) {
+            buffer_append_string(&file->text, report == result->reports->items ? "" : "\n");
+            escape_for_terminal(&file->text,
+                                slice_from_string(input_display_name(result->paths[report->input])));
+            buffer_append_string(&file->text, ":\n");
+        }
+        if (report->runs.len)
+            write_run_rows(file, result->profile->names, report);
+        runs_append_summary(&file->text, report);
+        buffer_append_byte(&file->text, '\n');
+        if (result->has_gaps)
+            write_gap_rows(file, report);
+    }
+}
+
+static double seconds(uint64_t nanoseconds)
+{
+    return (double)nanoseconds / 1e9;
+}
+
+static json_t *run_to_json(const struct profile *profile, const struct run *run)
+{
+    CLEANUP(buffer_deinit) struct buffer stack = { 0 };
+
+    folded_append_stack(&stack, profile, run->stack);
+    return json_pack(
+        "{sf sf sf sI sI so so so so so}", "start", seconds(run->start), "end", seconds(run->end), "duration",
+        seconds(run->duration), "samples", (json_int_t)run->len, "threads", (json_int_t)run->threads, "cpu",
+        json_from_id(run->cpu == CPU_UNKNOWN ? ID_UNKNOWN : run->cpu), "pid", json_from_id(run->task.pid),
+        "tid", json_from_id(run->task.tid), "comm",
+        run->task.comm ? json_from_slice(name_table_get(profile->names, run->task.comm)) : json_null(),
+        "stack", json_from_slice(buffer_slice(&stack)));
+}
+
+void runs_write_json(struct output_file *file, const struct runs_result *result)
+{
+    struct buffer *out = &file->text;
+
+    buffer_append_string(out, "{\"inputs\": [");
+    vector_for_each (report, result->reports) {
+        buffer_append_string(out, report == result->reports->items ? "\n" : ",\n");
+        json_append_up_to_list(
+            out,
+            json_pack("{so so so}", "path", json_from_slice(slice_from_string(result->paths[report->input])),
+                      "interval", report->interval ? json_real(seconds(report->interval)) : json_null(),
+                      "samples", json_from_count(report->samples)),
+            "runs");
+        vector_for_each (run, &report->runs) {
+            buffer_append_string(out, run == report->runs.items ? "\n " : ",\n ");
+            json_append(out, run_to_json(result->profile, run));
+            output_file_drain(file);
+        }
+        if (result->has_gaps)
+            buffer_append_string(out, "], \"gaps\": [");
+        vector_for_each (gap, &report->gaps) {
+            buffer_append_string(out, gap == report->gaps.items ? "\n " : ",\n ");
+            json_append(out, json_pack("{sf sf sf}", "start", seconds(gap->start), "end", seconds(gap->end),
+                                       "duration", seconds(gap->end - gap->start)));
+            output_file_drain(file);
+        }
+        buffer_append_string(out, "]}");
+    }
+    buffer_append_string(out, "]}\n");
+}
+
+void runs_write_timestamps(struct output_file *file, const struct runs_result *result)
+{
+    vector_for_each (report, result->reports) {
+        for (size_t i = 0; i < report->busy_len && output_file_drain(file); i++) {
+            units_append_seconds(&file->text, report->busy[i].time, report->busy[i].time_digits, ' ');
+            buffer_append_byte(&file->text, '\n');
+        }
+    }
+}
+
+struct error *runs_write_text(struct output_file *file, const struct run_report *report,
+                              const struct kept_text *text)
+{
+    vector_for_each (run, &report->runs) {
+        for (size_t i = run->first; i < run->first + run->len && output_file_drain(file); i++) {
+            struct error *error =
+                kept_text_append(text, report->busy[i].offset, report->busy[i].len, &file->text);
+
+            if (error)
+                return error;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,25 @@
+#include "output/units.h"
+
+#include "base/decimal.h"
+
+void units_append_duration(struct buffer *out, uint64_t nanoseconds)
+{
+    static const char *const units[] = { "ns", "us", "ms", "s" };
+    double value = (double)nanoseconds;
+    size_t unit = 0;
+
+    for (; value >= 999.95 && unit + 1 < ARRAY_LEN(units); unit++)
+        value /= 1000;
+    buffer_printf(out, "%.*f %s", !unit ? 0 : value < 9.995 ? 2 : 1, value, units[unit]);
+}
+
+void units_append_seconds(struct buffer *out, uint64_t nanoseconds, int decimals, char separator)
+{
+    buffer_append_number(out, nanoseconds / NANOSECONDS_PER_SECOND);
+
+    /* A leading 1 keeps the zeros, and gives its place to the separator. */
+    size_t start = out->len;
+    buffer_append_number(out, NANOSECONDS_PER_SECOND + nanoseconds % NANOSECONDS_PER_SECOND);
+    out->data[start] = separator;
+    out->len = start + 1 + (size_t)decimals;
+}
