@@ -38,6 +38,8 @@ LIBRARIES = [
     Library("libpcre2-dev", "pcre2.h", "pcre2_compile", "-lpcre2-8"),
     Library("libjansson-dev", "jansson.h", "json_loadb", "-ljansson"),
     Library("libiberty-dev", "libiberty/demangle.h", "cplus_demangle", "-liberty"),
+    Library("libdw-dev", "elfutils/libdw.h", "dwarf_get_units", "-ldw"),
+    Library("libelf-dev", "gelf.h", "gelf_getsym", "-lelf"),
 ]
 ALLOCATOR = Library("libjemalloc-dev", "jemalloc/jemalloc.h", "mallocx", "-ljemalloc")
 TEST_LIBRARY = Library("libcmocka-dev", "cmocka.h", "_cmocka_run_group_tests", "-lcmocka")
@@ -152,7 +154,7 @@ def ninja_text(sources: Sources) -> str:
 builddir = build
 include build/settings.ninja
 common_flags = {COMMON_FLAGS} -Itests
-libraries = {" ".join(library.link for library in LIBRARIES if library.link)} -lm
+libraries = {" ".join(library.link for library in LIBRARIES if library.link)} -lm -ldl
 
 rule configure
   command = $configure_environment python3 configure.py

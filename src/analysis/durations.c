@@ -1,6 +1,7 @@
 #include "analysis/durations.h"
 
 #include "base/limits.h"
+#include "profile/detailed_name.h"
 
 struct weigher {
     struct profile *profile;
@@ -54,6 +55,17 @@ enum {
     PAYLOAD_IDS
 };
 
+/* A report's origin stays below the leaf. */
+static uint32_t add_preempted_leaf(struct profile *profile, uint32_t node)
+{
+    struct stack_node last = profile->tree.nodes.items[node];
+    bool is_origin = slice_starts_with(name_table_get(profile->names, last.frame), ORIGIN_PREFIX);
+
+    node = stack_tree_child(&profile->tree, is_origin ? last.parent : node,
+                            name_table_intern(profile->names, SLICE("[preempted]")));
+    return is_origin ? stack_tree_child(&profile->tree, node, last.frame) : node;
+}
+
 static void switch_in(struct weigher *weigher, int32_t tid, uint64_t time)
 {
     struct thread_state *thread = thread_state(weigher, HEADER_IDS, tid);
@@ -63,8 +75,7 @@ static void switch_in(struct weigher *weigher, int32_t tid, uint64_t time)
     if (!out)
         return;
     if (thread->is_preempted && out->node != STACK_NONE)
-        out->node = stack_tree_child(&profile->tree, out->node,
-                                     name_table_intern(profile->names, SLICE("[preempted]")));
+        out->node = add_preempted_leaf(profile, out->node);
     settle(weigher, out, time - out->time);
     thread->waiting = NULL;
     weigher->measured++;

@@ -1,5 +1,6 @@
 #include "analysis/renamer.h"
 
+#include "profile/detailed_name.h"
 #include "profile/frame_mark.h"
 #include "symbols/demangle.h"
 
@@ -115,6 +116,22 @@ static bool is_listed(const string_vector *list, struct slice name)
     return false;
 }
 
+/* Renames the symbol among a report's details too. `details` start at their first line end. */
+static uint32_t join_with_details(struct renamer *renamer, struct slice text, struct slice details)
+{
+    CLEANUP(buffer_deinit) struct buffer name = { 0 };
+
+    buffer_append(&name, text);
+    buffer_append_byte(&name, '\n');
+    details = slice_skip(details, 1);
+    if (details.len) {
+        buffer_append(&name, new_name(renamer, slice_take_until(&details, '\n'), false));
+        buffer_append_byte(&name, '\n');
+        buffer_append(&name, details);
+    }
+    return name_table_intern(renamer->names, buffer_slice(&name));
+}
+
 const struct renamed *renamer_get(struct renamer *renamer, uint32_t name, bool is_root)
 {
     const struct rewrite_options *options = renamer->options;
@@ -123,7 +140,13 @@ const struct renamed *renamer_get(struct renamer *renamer, uint32_t name, bool i
     if (result->is_known)
         return result;
 
-    struct slice text = new_name(renamer, name_table_get(renamer->names, name), is_root);
+    struct slice whole = name_table_get(renamer->names, name), rest = whole;
+    if (slice_starts_with(whole, "\n")) {
+        *result = (struct renamed){ .name = name, .is_known = true };
+        return result;
+    }
+
+    struct slice own = slice_take_until(&rest, '\n'), text = new_name(renamer, own, is_root);
     *result = (struct renamed){
         .name = name_table_intern(renamer->names, text),
         .is_known = true,
@@ -132,6 +155,8 @@ const struct renamed *renamer_get(struct renamer *renamer, uint32_t name, bool i
         .is_excluded = regex_vector_matches(&options->excludes, text),
         .cuts_callers = is_listed(&options->skip_after, text),
     };
+    if (own.len < whole.len)
+        result->name = join_with_details(renamer, text, slice_skip(whole, own.len));
     return result;
 }
 

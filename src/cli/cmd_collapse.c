@@ -97,6 +97,7 @@ const struct command collapse_command = {
             { NULL, collapse_options },
             { "Events", event_options },
             { "Frames", frame_options },
+            { "Source", source_options },
             { "Filters", filter_options },
             { "Java", java_options },
             { "Runs", runs_option },

@@ -51,6 +51,7 @@ const struct command runs_command = {
             { "Runs", run_option_table, offsetof(struct runs_settings, runs) },
             { "Events", event_options },
             { "Frames", frame_options },
+            { "Source", source_options },
             { "Filters", filter_options },
             { 0 },
         },

@@ -6,7 +6,7 @@
 #define VERSION "0.1.0"
 
 /* The first is the default. */
-static const struct command *const commands[] = { &collapse_command, &runs_command };
+static const struct command *const commands[] = { &collapse_command, &runs_command, &report_command };
 
 /* The scripts that foldstack stands in for, when it is called by their names. */
 static const struct {
@@ -70,6 +70,8 @@ static enum exit_status run_command(const struct command *command, int argc, cha
     enum exit_status status =
         error ? message_outcome(error, STATUS_USAGE) : run_with_settings(command, settings);
 
+    if (command->release)
+        command->release(settings);
     job_settings_deinit(settings);
     free(settings);
     return status;

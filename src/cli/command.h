@@ -11,9 +11,10 @@ struct command {
     /* The command's settings: a struct that starts with a struct job_settings, and is zero by default. */
     size_t settings_size;
     enum exit_status (*run)(void *settings);
+    void (*release)(void *settings); /* what the command's own options hold; may be NULL */
 };
 
-extern const struct command collapse_command, runs_command;
+extern const struct command collapse_command, runs_command, report_command;
 
 /* Picks the command that the arguments name, parses them and runs it. */
 enum exit_status command_main(int argc, char **argv);

@@ -122,6 +122,13 @@ static struct error *finish_profile(struct job *job)
     profile_choose_events(&job->profile, event_choice(settings));
     if (!error)
         error = weigh_durations(job);
+    if (!error && read_options_need_sites(&settings->read)) {
+        problem_vector problems = { 0 };
+
+        sites_resolve(&job->profile, &settings->read, &settings->debug_paths, &problems);
+        job_tell_about_modules(&problems, &settings->debug_paths);
+        vector_deinit(&problems);
+    }
     if (!error && rewrite_options_are_active(&settings->rewrite))
         error = rewrite_profile(&job->profile, &settings->rewrite);
     if (!error)

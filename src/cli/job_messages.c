@@ -74,6 +74,30 @@ enum exit_status job_tell_about_inputs(const struct job *job)
     return refused || has_loss ? STATUS_INPUT_LOST : STATUS_OK;
 }
 
+void job_tell_about_modules(const problem_vector *problems, const struct debug_paths *paths)
+{
+    static const char *const reasons[] = {
+        [MODULE_MISSING] = "it is missing or no ELF file; bring it with --symfs or --debug-dir",
+        [MODULE_REBUILT] = "it is not the build that was recorded; bring that with --symfs or --debug-dir",
+        [MODULE_AMBIGUOUS] = "several builds of it fit the capture; name the right one with --symfs",
+        [MODULE_STRIPPED] =
+            "it has no debug information; build with -g, install its debug package, or give --debug-dir",
+    };
+
+    vector_for_each (problem, problems) {
+        if (!problem->path.len)
+            message_note(
+                "no source lines, as the text names no modules; print them with perf script -F +dso,+symoff");
+        else if (slice_first(problem->path) == '[' && !paths->vmlinux)
+            message_note("no source lines for the kernel; give --vmlinux");
+        else
+            message_note("no source lines for '%.*s': %s",
+                         SLICE_ARGS(slice_first(problem->path) == '[' ? slice_from_string(paths->vmlinux)
+                                                                      : problem->path),
+                         reasons[problem->state]);
+    }
+}
+
 /* Lists the named events that were chosen, or that were not. Returns how many there are. */
 static size_t list_events(struct buffer *list, const struct profile *profile, bool is_chosen)
 {

@@ -2,10 +2,14 @@
  */
 #pragma once
 
+#include "analysis/sites.h"
 #include "cli/job.h"
 
 /* Warnings, losses and refusals, and the status that they add up to. */
 enum exit_status job_tell_about_inputs(const struct job *job);
+
+/* Which binaries gave no source lines, and what to do about each. */
+void job_tell_about_modules(const problem_vector *problems, const struct debug_paths *paths);
 
 /* Which events were left out, and why a result is empty. */
 void job_tell_about_result(const struct job *job);

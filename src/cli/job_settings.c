@@ -1,6 +1,7 @@
 #include "cli/job_settings.h"
 
 #include <ctype.h>
+#include <unistd.h>
 
 #include "formats/java_state.h"
 
@@ -115,7 +116,6 @@ const struct cli_option frame_options[] = {
       .help = "both --kernel and --jit" },
     { .name = "addrs", .field = FIELD(read.show_addresses), .help = "show the address of an unknown symbol" },
     { .name = "raw-names", .field = FIELD(read.raw_names), .help = "keep argument lists and quotes" },
-    { .name = "srcline", .field = FIELD(read.show_source_lines), .help = "append :FILE:LINE to frames" },
     { .name = "demangle", .field = FIELD(rewrite.demangles), .help = "demangle C++ and Rust names" },
     { .name = "strip-ids", .field = FIELD(rewrite.strips_ids), .help = "drop hashes, clone suffixes, thread numbers" },
     { .name = "rename", .kind = OPTION_CUSTOM, .field = FIELD(rewrite.renames), .value_name = "REGEX=TEXT",
@@ -126,6 +126,22 @@ const struct cli_option frame_options[] = {
       .help = "show a frame that calls itself once" },
     { .name = "skip-after", .kind = OPTION_TEXTS, .field = FIELD(rewrite.skip_after), .value_name = "FRAME",
       .help = "drop the callers of FRAME" },
+    { 0 },
+};
+
+const struct cli_option source_options[] = {
+    { .name = "srcline", .field = FIELD(read.show_source_lines), .help = "append :FILE:LINE to frames" },
+    { .name = "inline", .field = FIELD(read.adds_inlined), .help = "add inlined calls, marked _[i]" },
+    { .name = "context", .field = FIELD(read.shows_context), .help = "--inline, with :FILE:LINE on those calls" },
+    { .name = "full-source-path", .field = FIELD(read.shows_full_paths), .help = "show whole paths of source files" },
+    { .name = "symfs", .kind = OPTION_TEXT, .field = FIELD(debug_paths.symfs), .value_name = "DIR",
+      .help = "look for binaries below DIR" },
+    { .name = "debug-dir", .kind = OPTION_TEXTS, .field = FIELD(debug_paths.debug_dirs), .value_name = "DIR",
+      .help = "look for debug files in DIR" },
+    { .name = "buildid-dir", .kind = OPTION_TEXT, .field = FIELD(debug_paths.buildid_dir), .value_name = "DIR",
+      .help = "perf's cache (default: ~/.debug)" },
+    { .name = "vmlinux", .kind = OPTION_TEXT, .field = FIELD(debug_paths.vmlinux), .value_name = "FILE",
+      .help = "the kernel, with debug information" },
     { 0 },
 };
 
@@ -168,8 +184,24 @@ const struct cli_option java_options[] = {
 void job_settings_deinit(struct job_settings *settings)
 {
     vector_deinit(&settings->inputs);
+    vector_deinit(&settings->debug_paths.debug_dirs);
     read_options_deinit(&settings->read);
     rewrite_options_deinit(&settings->rewrite);
+}
+
+static struct error *check_readable(const char *path)
+{
+    return path && access(path, R_OK) ? error_create(ERROR_FAILED, "cannot read '%s': %m", path) : NULL;
+}
+
+static struct error *check_debug_paths(const struct debug_paths *paths)
+{
+    struct error *error = check_readable(paths->symfs);
+
+    error_keep_first(&error, check_readable(paths->vmlinux));
+    vector_for_each (dir, &paths->debug_dirs)
+        error_keep_first(&error, check_readable(*dir));
+    return error;
 }
 
 struct error *job_settings_complete(struct job_settings *settings)
@@ -190,5 +222,6 @@ struct error *job_settings_complete(struct job_settings *settings)
     settings->read.needs_times = settings->read.is_off_cpu ? "--off-cpu" : NULL;
     settings->rewrite.keeps_arguments = settings->read.raw_names;
     settings->rewrite.has_no_roots = settings->read.no_comm || settings->read.no_thread_name;
-    return NULL;
+    settings->read.adds_inlined |= settings->read.shows_context;
+    return check_debug_paths(&settings->debug_paths);
 }

@@ -4,6 +4,7 @@
 #include "analysis/renamer.h"
 #include "cli/options.h"
 #include "formats/format.h"
+#include "symbols/debug_search.h"
 
 #define THREAD_LIMIT 1024
 
@@ -19,10 +20,11 @@ struct job_settings {
     bool keeps_text; /* for a command that reads parts of it again */
     struct read_options read;
     struct rewrite_options rewrite;
+    struct debug_paths debug_paths;
 };
 
-extern const struct cli_option general_options[], event_options[], frame_options[], filter_options[],
-    java_options[];
+extern const struct cli_option general_options[], event_options[], frame_options[], source_options[],
+    filter_options[], java_options[];
 
 void job_settings_deinit(struct job_settings *settings);
 

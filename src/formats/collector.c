@@ -1,6 +1,6 @@
 #include "formats/collector.h"
 
-#include "base/buffer.h"
+#include "profile/detailed_name.h"
 
 void collector_init(struct collector *collector, const struct read_options *options, struct name_table *names,
                     size_t cache_budget)
@@ -32,15 +32,59 @@ static bool refuse_filter(struct collector *collector, enum sample_field field)
     return false;
 }
 
-uint32_t collector_task(struct collector *collector, struct task task)
+static uint32_t intern_bytes(struct collector *collector, const void *bytes, size_t len)
 {
-    struct frame_key key = frame_key_make((struct slice){ (const char *)&task, sizeof(task) }, KEY_TASK);
+    struct frame_key key = frame_key_make((struct slice){ bytes, len }, KEY_BYTES);
     const struct frame_list *known = frame_cache_find(&collector->cache, key);
 
     if (!known)
         known = frame_cache_add(&collector->cache, key,
                                 (uint32_t[]){ name_table_intern(collector->names, key.text) }, 1);
     return known->ids[0];
+}
+
+uint32_t collector_task(struct collector *collector, struct task task)
+{
+    return intern_bytes(collector, &task, sizeof(task));
+}
+
+uint32_t collector_root_name(struct collector *collector, struct slice name)
+{
+    if (!collector->options->is_report)
+        return collector_name(collector, name);
+
+    CLEANUP(buffer_deinit) struct buffer marked = { 0 };
+    buffer_append(&marked, name);
+    buffer_append_byte(&marked, '\n');
+    return collector_name(collector, buffer_slice(&marked));
+}
+
+static int32_t origin_id(struct collector *collector, enum sample_field field, int32_t id, const char *key)
+{
+    if (!(collector->options->origin_fields & 1U << field))
+        return 0;
+    if (id == ID_UNKNOWN && !collector->findings.refusal)
+        collector->findings.refusal =
+            error_create(ERROR_FAILED, "it has no %s to rank by; %s", key, collector->field_hints[field]);
+    return id;
+}
+
+uint32_t collector_add_origin(struct collector *collector, const struct sample *sample, uint32_t leaf)
+{
+    unsigned fields = collector->options->origin_fields;
+    struct origin origin = {
+        .pid = origin_id(collector, FIELD_PID, sample->kind == SAMPLE_CPU_TIME ? ID_UNKNOWN : sample->pid,
+                         "process ids"),
+        .tid = origin_id(collector, FIELD_TID, sample->tid, "thread ids"),
+        .cpu = origin_id(collector, FIELD_CPU, sample->cpu, "CPU numbers"),
+        .comm = sample->task && (fields & 1U << FIELD_COMM) ? task_get(collector->names, sample->task).comm
+                                                            : NAME_NONE,
+        .input = fields & 1U << FIELD_INPUT ? (uint32_t)collector->input : 0,
+    };
+    char name[sizeof(ORIGIN_PREFIX) - 1 + sizeof(origin)] = ORIGIN_PREFIX;
+
+    memcpy(name + strlen(ORIGIN_PREFIX), &origin, sizeof(origin));
+    return stack_tree_child(&collector->tree, leaf, intern_bytes(collector, name, sizeof(name)));
 }
 
 void collector_record(struct collector *collector, const struct sample *sample, uint32_t node)

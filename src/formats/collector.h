@@ -22,9 +22,10 @@ struct collector {
 /* The low bits of a frame_key's variant. The bits above are the format's own. */
 enum key_kind {
     KEY_NAME,
-    KEY_TASK,
+    KEY_BYTES,
     KEY_COMM_VERDICT,
     KEY_PERF_FRAME,
+    KEY_PERF_SITE,
     KEY_JAVA_FRAME,
     KEY_KIND_END = 8,
 };
@@ -35,6 +36,12 @@ void collector_deinit(struct collector *collector);
 
 /* The id of a name, through the cache. A `;` in it becomes `:`. */
 uint32_t collector_name(struct collector *collector, struct slice name);
+
+/* Likewise, for a frame that is no function, such as a thread's name. */
+uint32_t collector_root_name(struct collector *collector, struct slice name);
+
+/* For a report: the node below a sample's leaf that tells where the sample is from. */
+uint32_t collector_add_origin(struct collector *collector, const struct sample *sample, uint32_t leaf);
 
 uint32_t collector_task(struct collector *collector, struct task task);
 
@@ -73,6 +80,8 @@ static inline void collector_count(struct collector *collector, struct event *ev
 {
     if (UNLIKELY(collector->tree.nodes.items[node].parent == STACK_ROOT))
         node = stack_tree_child(&collector->tree, node, collector_name(collector, SLICE("[unknown]")));
+    if (UNLIKELY(collector->options->is_report))
+        node = collector_add_origin(collector, sample, node);
     if (UNLIKELY(collector->options->keeps_timeline || sample->kind != SAMPLE_PLAIN)) {
         collector_record(collector, sample, node);
         if (sample->kind != SAMPLE_PLAIN)

@@ -21,11 +21,23 @@ struct read_options {
     bool mark_kernel, mark_jit;
     bool show_addresses, raw_names, show_source_lines;
 
+    bool adds_inlined, shows_context, shows_full_paths;
+
+    /* A report keeps the details of each frame, and the origin of each sample: see detailed_name.h. */
+    bool is_report, ranks_lines, needs_only_leaves;
+    unsigned origin_fields; /* a bit per enum sample_field */
+
     bool no_thread_name, keep_thread_numbers, shorten_packages;
     unsigned
         java_states;   /* a bit per enum java_state; 0 for the runnable ones, with no frame for the state */
     regex_vector idle; /* more frames in which a thread waits */
 };
+
+/* Whether perf's frames are named only after merging, from their addresses. */
+static inline bool read_options_need_sites(const struct read_options *options)
+{
+    return options->show_source_lines || options->adds_inlined || options->is_report;
+}
 
 static inline void read_options_deinit(struct read_options *options)
 {

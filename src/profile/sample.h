@@ -31,7 +31,7 @@ struct sample {
     uint64_t offset; /* of its text in the decoded input */
     uint64_t line;   /* in its chunk */
 
-    /* Only a timeline needs these. */
+    /* Only a timeline or a report needs these. */
     enum sample_kind kind;
     struct switch_ids switched;
     uint32_t task; /* from collector_task(); 0 if nothing is known of it */

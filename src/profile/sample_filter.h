@@ -31,6 +31,7 @@ enum sample_field {
     FIELD_CPU,
     FIELD_TIME,
     FIELD_COMM,
+    FIELD_INPUT,
     FIELD_NONE,
 };
 

@@ -220,7 +220,8 @@ static bool read_thread(struct parser *parser, const struct jstack_header *heade
 
     const struct read_options *options = thread->collector->options;
 
-    if (options->filter.tids.len || options->keeps_timeline || options->weight == WEIGHT_TIME)
+    if (options->filter.tids.len || options->is_report || options->keeps_timeline ||
+        options->weight == WEIGHT_TIME)
         sample.tid = jstack_header_tid(header);
     if (options->weight == WEIGHT_TIME)
         jstack_header_read_cpu_time(header, &sample);

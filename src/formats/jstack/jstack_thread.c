@@ -1,5 +1,7 @@
 #include "formats/jstack/jstack_thread.h"
 
+#include "profile/detailed_name.h"
+
 const char *const jstack_field_hints[] = {
     [FIELD_PID] = "a thread dump is of one process",
     [FIELD_TID] = "this kind of thread dump has none; take it with jstack",
@@ -113,7 +115,7 @@ static const struct frame_list *name_frame(struct jstack_thread *thread, struct 
         return known;
 
     struct slice method = without_module(slice_trim(slice_take_until(&text, '(')));
-    struct slice source = options->show_source_lines ? source_line(text) : SLICE("");
+    struct slice line = source_line(text), source = options->show_source_lines ? line : SLICE("");
     thread->text.len = 0;
     if (options->shorten_packages)
         append_with_short_packages(&thread->text, method);
@@ -122,6 +124,12 @@ static const struct frame_list *name_frame(struct jstack_thread *thread, struct 
     if (source.len)
         buffer_append_byte(&thread->text, ':');
     buffer_append(&thread->text, source);
+    if (options->is_report) {
+        struct slice rest = line;
+
+        detailed_name_append(&thread->text, &(struct function_details){ method, SLICE(""),
+                                                                        slice_take_until(&rest, ':'), line });
+    }
 
     uint32_t name = collector_name(collector, buffer_slice(&thread->text));
     bool waits = is_waiting_method(method) || regex_vector_matches(&options->idle, method);
@@ -155,7 +163,12 @@ static uint32_t name_root(struct jstack_thread *thread)
         if (!slice_starts_with(slice_skip(name, i), "\r\n"))
             buffer_append_byte(&thread->text, (char)(is_one_of(name.data[i], "\r\n") ? ' ' : name.data[i]));
     }
-    return collector_name(thread->collector, name.len ? buffer_slice(&thread->text) : SLICE("[unknown]"));
+    name = name.len ? buffer_slice(&thread->text) : SLICE("[unknown]");
+    if (thread->collector->options->is_report)
+        thread->sample.task =
+            collector_task(thread->collector, (struct task){ thread->sample.pid, thread->sample.tid,
+                                                             collector_name(thread->collector, name) });
+    return collector_root_name(thread->collector, name);
 }
 
 /* Settles the thread's state, and names its frames if it counts. */
@@ -217,12 +230,13 @@ void jstack_thread_count(struct jstack_thread *thread)
         event->refusal = "the dump has no cpu= fields, which jstack prints from JDK 11 on";
 
     uint32_t node = collector_event_node(collector, NAME_NONE);
+    uint32_t root = name_root(thread);
     if (!options->no_comm && !options->no_thread_name)
-        node = stack_tree_child(&collector->tree, node, name_root(thread));
+        node = stack_tree_child(&collector->tree, node, root);
     if (options->java_states)
-        node =
-            stack_tree_child(&collector->tree, node,
-                             collector_name(collector, slice_from_string(java_state_names[thread->state])));
+        node = stack_tree_child(
+            &collector->tree, node,
+            collector_root_name(collector, slice_from_string(java_state_names[thread->state])));
     for (size_t i = thread->ids.len; i-- > 0;)
         node = stack_tree_child(&collector->tree, node, thread->ids.items[i]);
     collector_count(collector, event, &thread->sample, node);

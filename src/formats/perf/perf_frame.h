@@ -8,6 +8,7 @@ struct perf_frame {
     struct slice symbol; /* with its offset */
     struct slice module; /* or empty */
     struct slice source; /* FILE:LINE, or empty */
+    bool is_added;       /* an inlined call that the input lacks */
 };
 
 /* Fills in symbol and module from what follows the address. */

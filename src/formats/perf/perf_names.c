@@ -95,7 +95,7 @@ uint32_t perf_name_root(struct perf_namer *namer, struct slice comm, int32_t pid
         append_id(name, '-', pid);
     if (options->show_tid)
         append_id(name, '/', tid);
-    return collector_name(namer->collector, buffer_slice(name));
+    return collector_root_name(namer->collector, buffer_slice(name));
 }
 
 static struct slice module_base_name(struct slice module)
@@ -203,7 +203,7 @@ static void push_name(struct perf_namer *namer, struct slice source, const char 
 void perf_name_frame(struct perf_namer *namer, const struct perf_frame *frame, bool is_java)
 {
     struct slice chain = symbol_without_offset(frame->symbol);
-    const char *mark = module_mark(namer->collector->options, frame->module);
+    const char *mark = frame->is_added ? "_[i]" : module_mark(namer->collector->options, frame->module);
 
     namer->ids.len = 0;
     if (chain.len && perf_frame_last_group(chain) == 0)

@@ -4,14 +4,15 @@
 
 #include "base/decimal.h"
 #include "formats/perf/perf_cursor.h"
-#include "formats/perf/perf_stack.h"
+#include "formats/perf/perf_sites.h"
 #include "formats/perf/perf_survey.h"
 #include "formats/perf/perf_switch.h"
 
 struct parser {
     struct collector *collector;
     struct perf_cursor cursor;
-    const char *slow_until;    /* the fast way has failed for the indented lines up to here */
+    const char *slow_until; /* the fast way has failed for the indented lines up to here */
+    bool needs_sites;
     bool needs_fields;         /* of a header, beyond those that name a stack */
     struct perf_layout layout; /* the chunk's, if that does not know the first sample's time yet */
     struct perf_stack stack;
@@ -32,8 +33,9 @@ static void *parser_create(struct collector *collector)
     struct parser *parser = memory_new(struct parser);
 
     parser->collector = collector;
-    parser->needs_fields =
-        sample_filter_is_active(&collector->options->filter) || collector->options->keeps_timeline;
+    parser->needs_fields = sample_filter_is_active(&collector->options->filter) ||
+                           collector->options->keeps_timeline || collector->options->is_report;
+    parser->needs_sites = read_options_need_sites(collector->options);
     perf_stack_init(&parser->stack, collector);
     return parser;
 }
@@ -146,7 +148,7 @@ static void take_source(struct parser *parser)
 {
     struct slice *text = &vector_last(&parser->stack.lines)->text;
 
-    if (parser->collector->options->show_source_lines)
+    if (parser->needs_sites)
         *text = slice_between(text->data, slice_end(parser->cursor.line.text));
 }
 
@@ -285,7 +287,8 @@ static void read_sample(struct parser *parser, struct draft *draft)
 
     sample.event = thread->event.name;
     sample.task = thread->task;
-    if (is_wanted && !draft->header.frame.len && read_plain_chain(parser, thread, &end)) {
+    if (is_wanted && !parser->needs_sites && !draft->header.frame.len &&
+        read_plain_chain(parser, thread, &end)) {
         count_sample(parser, draft, thread, &sample, end);
         return;
     }
@@ -297,7 +300,8 @@ static void read_sample(struct parser *parser, struct draft *draft)
         return;
     }
     if (is_wanted) {
-        count_sample(parser, draft, thread, &sample, perf_stack_resolve(&parser->stack, thread));
+        count_sample(parser, draft, thread, &sample,
+                     (parser->needs_sites ? perf_sites_resolve : perf_stack_resolve)(&parser->stack, thread));
         return;
     }
     collector_see(parser->collector, &sample, thread->event.is_wanted);

@@ -62,7 +62,7 @@ static void start_thread(struct perf_stack *stack, struct perf_thread *thread,
     thread->has_fields = header->has_fields;
     thread->is_java = is_java;
     thread->root = root;
-    if (collector->options->keeps_timeline)
+    if (collector->options->keeps_timeline || collector->options->is_report)
         thread->task = collector_task(
             collector, (struct task){ header->pid, header->tid,
                                       header->comm.len ? collector_name(collector, header->comm) : NAME_NONE,
@@ -107,9 +107,8 @@ static struct slice after_address(struct slice text)
 static __attribute__((noinline)) const struct frame_list *name_line(struct perf_stack *stack,
                                                                     const struct frame_line *line)
 {
-    struct slice source = line->text;
-    struct slice text = slice_take_until(&source, '\n');
-    struct perf_frame frame = { .source = source.len ? perf_line_source(source) : source };
+    struct slice text = line->text;
+    struct perf_frame frame = { .source = SLICE("") };
 
     slice_take_while(&text, is_blank);
     frame.address = slice_take_while(&text, is_hex);

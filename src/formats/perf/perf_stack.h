@@ -19,13 +19,13 @@ struct perf_thread {
     bool has_fields, is_java;
     bool is_wanted; /* by its event and its name */
     struct perf_event event;
-    uint32_t task; /* if a timeline is kept */
+    uint32_t task; /* for a timeline or a report */
     uint32_t root; /* the node that its stacks hang from */
     struct chain_memo memo;
 };
 
 struct frame_line {
-    struct slice text;      /* from the address on, and over a source line if that is wanted */
+    struct slice text;      /* from the address on, and for a site over its source line */
     struct frame_key key;   /* the part of it on which the names depend */
     uint32_t len_to_finish; /* from the line's start to the chain's end */
 };

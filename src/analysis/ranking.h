@@ -1,0 +1,67 @@
+/* Sums a profile's stacks by the keys of a report. */
+#pragma once
+
+#include "base/regex.h"
+#include "profile/profile.h"
+
+enum rank_key {
+    RANK_PID,
+    RANK_TID,
+    RANK_CPU,
+    RANK_COMM,
+    RANK_INPUT,
+    RANK_DSO,
+    RANK_SYMBOL,
+    RANK_SRCLINE,
+    RANK_SRCFILE,
+    RANK_PARENT,
+    RANK_KEY_COUNT,
+};
+
+/* Ends in NULL. */
+extern const char *const rank_key_names[RANK_KEY_COUNT + 1];
+
+static inline bool rank_key_is_number(enum rank_key key)
+{
+    return key <= RANK_CPU;
+}
+
+struct rank_keys {
+    enum rank_key items[RANK_KEY_COUNT];
+    size_t len;
+};
+
+bool rank_keys_have(const struct rank_keys *keys, enum rank_key key);
+
+struct rank_options {
+    struct rank_keys keys;
+    regex_vector parents;
+    bool has_children;
+    unsigned limit; /* 0 for none */
+    double percent_limit;
+};
+
+struct rank_row {
+    uint32_t cells[RANK_KEY_COUNT]; /* names, in the order of the keys */
+    struct tally own;
+    uint64_t with_children;
+    uint32_t last_stack; /* that added to `with_children`, so that recursion adds once */
+};
+
+struct ranking {
+    const struct rank_options *options;
+    struct name_table *names;
+    uint32_t event; /* NAME_NONE if the samples name none */
+    struct tally total;
+    VECTOR(struct rank_row) rows; /* heaviest first, and within the limits */
+};
+
+/* For a selected profile that was read for a report. `paths` are the inputs. */
+void ranking_init(struct ranking *ranking, const struct profile *profile, const struct rank_options *options,
+                  const char *const *paths);
+void ranking_deinit(struct ranking *ranking);
+
+static inline double ranking_percent(const struct ranking *ranking, uint64_t weight)
+{
+    return weight ? 100 * (double)weight / (double)ranking->total.weight : 0;
+}

@@ -1,0 +1,164 @@
+#include "base/decimal.h"
+#include "cli/command.h"
+#include "cli/job.h"
+#include "cli/output_choice.h"
+#include "output/report_writer.h"
+
+enum report_format {
+    REPORT_BY_SUFFIX,
+    REPORT_TABLE,
+    REPORT_CSV,
+    REPORT_JSON,
+};
+
+static const char *const format_names[] = { "", "table", "csv", "json", NULL };
+static const char *const suffixes[] = { "", "", ".csv", ".json" };
+
+struct report_settings {
+    struct job_settings job;
+    unsigned format;
+    struct rank_options rank;
+};
+
+static void add_key(struct rank_keys *keys, enum rank_key key)
+{
+    if (!rank_keys_have(keys, key))
+        keys->items[keys->len++] = key;
+}
+
+static struct error *parse_keys(void *field, const char *value)
+{
+    struct slice list = slice_from_string(value);
+    struct error *error = NULL;
+
+    do {
+        struct slice item = slice_trim(slice_take_until(&list, ','));
+        CLEANUP(memory_release) char *name = memory_checked(strndup(item.data, item.len));
+        unsigned key = 0;
+
+        /* perf report takes this short form, and its users type it. */
+        error = option_parse_choice(rank_key_names, slice_is(item, "sym") ? "symbol" : name, &key);
+        add_key(field, key);
+    } while (list.len && !error);
+    return error;
+}
+
+static struct error *parse_percent(void *field, const char *value)
+{
+    struct slice text = slice_from_string(value);
+    struct decimal number;
+
+    slice_cut_suffix(&text, "%");
+    if (!decimal_parse(text, &number) || number.whole + (number.billionths > 0) > 100)
+        return error_create(ERROR_USAGE, "give a number from 0 to 100");
+    *(double *)field = strtod(value, NULL);
+    return NULL;
+}
+
+#define FIELD(member) offsetof(struct report_settings, member)
+
+/* clang-format off */
+static const struct cli_option report_options[] = {
+    { .name = "format", .kind = OPTION_CHOICE, .field = FIELD(format), .value_name = "FORMAT",
+      .choices = format_names, .help = "table, csv or json" },
+    { .name = "sort", .letter = 's', .kind = OPTION_CUSTOM, .field = FIELD(rank.keys), .value_name = "KEY,...",
+      .parse = parse_keys, .help = "pid tid comm dso symbol parent cpu srcline srcfile input" },
+    { .name = "parent", .letter = 'p', .kind = OPTION_REGEX, .field = FIELD(rank.parents), .value_name = "REGEX",
+      .help = "split rows by the nearest matching caller" },
+    { .name = "children", .field = FIELD(rank.has_children), .help = "rank by the weight of callees too" },
+    { .name = "limit", .kind = OPTION_COUNT, .field = FIELD(rank.limit), .value_name = "N",
+      .most = INT32_MAX, .help = "show at most N rows" },
+    { .name = "percent-limit", .kind = OPTION_CUSTOM, .field = FIELD(rank.percent_limit), .value_name = "P",
+      .parse = parse_percent, .help = "show the rows with at least P percent" },
+    { 0 },
+};
+/* clang-format on */
+
+/* Makes the job collect what the keys need, and no more. */
+static struct error *prepare(struct report_settings *settings)
+{
+    static const enum sample_field fields[] = { [RANK_PID] = FIELD_PID,
+                                                [RANK_TID] = FIELD_TID,
+                                                [RANK_CPU] = FIELD_CPU,
+                                                [RANK_COMM] = FIELD_COMM,
+                                                [RANK_INPUT] = FIELD_INPUT };
+    struct read_options *read = &settings->job.read;
+    struct rank_keys *keys = &settings->rank.keys;
+
+    if (settings->job.keeps_all_events)
+        return error_create(ERROR_USAGE, "a report ranks one event; pick it with --event-filter");
+    if (!keys->len)
+        *keys = (struct rank_keys){ { RANK_COMM, RANK_DSO, RANK_SYMBOL }, 3 };
+    if (settings->rank.parents.len)
+        add_key(keys, RANK_PARENT);
+    else if (rank_keys_have(keys, RANK_PARENT))
+        return error_create(ERROR_USAGE, "the key 'parent' needs --parent REGEX");
+
+    read->is_report = true;
+    for (enum rank_key key = 0; key < ARRAY_LEN(fields); key++)
+        read->origin_fields |= (unsigned)rank_keys_have(keys, key) << fields[key];
+    read->ranks_lines = rank_keys_have(keys, RANK_SRCLINE) || rank_keys_have(keys, RANK_SRCFILE);
+    read->needs_only_leaves = !settings->rank.has_children && !settings->rank.parents.len &&
+                              !rewrite_options_are_active(&settings->job.rewrite);
+    return output_choose_format(&(struct output_formats){ format_names, suffixes }, settings->job.output,
+                                REPORT_TABLE, &settings->format);
+}
+
+static enum exit_status run(void *context)
+{
+    struct report_settings *settings = context;
+    static void (*const writers[])(struct output_file *, const struct ranking *) = {
+        [REPORT_TABLE] = report_write_table,
+        [REPORT_CSV] = report_write_csv,
+        [REPORT_JSON] = report_write_json,
+    };
+    CLEANUP(output_file_deinit) struct output_file output = { 0 };
+    CLEANUP(ranking_deinit) struct ranking ranking = { 0 };
+    CLEANUP(job_deinit) struct job job;
+
+    job_init(&job, &settings->job);
+
+    struct error *error = prepare(settings);
+    if (!error)
+        error = output_file_open(&output, settings->job.output);
+    if (error)
+        return message_outcome(error, STATUS_NO_RESULT);
+
+    enum exit_status status = job_read(&job);
+    if (status == STATUS_NO_RESULT)
+        return status;
+    ranking_init(&ranking, &job.profile, &settings->rank, settings->job.inputs.items);
+    error = regex_vector_check(&settings->rank.parents);
+    if (!error)
+        writers[settings->format](&output, &ranking);
+    if (!error && ranking.total.samples && !ranking.rows.len)
+        message_note("no row reaches --percent-limit");
+    return job_finish(&job, error, &output, status);
+}
+
+static void release(void *settings)
+{
+    regex_vector_deinit(&((struct report_settings *)settings)->rank.parents);
+}
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "[INPUT]...",
+    .summary = "Rank by symbol, source line, process and more.",
+    .examples = "  perf script | foldstack report --limit 20\n"
+                "  foldstack report -s dso,symbol,srcline capture.txt\n",
+    .groups =
+        (const struct option_group[]){
+            { "General", general_options },
+            { "Report", report_options },
+            { "Events", event_options },
+            { "Frames", frame_options },
+            { "Source", source_options },
+            { "Filters", filter_options },
+            { "Java", java_options },
+            { 0 },
+        },
+    .settings_size = sizeof(struct report_settings),
+    .run = run,
+    .release = release,
+};

@@ -1,0 +1,134 @@
+#include "output/report_writer.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "output/json.h"
+#include "output/table.h"
+
+static struct slice cell_of(const struct ranking *ranking, const struct rank_row *row, size_t column)
+{
+    return name_table_get(ranking->names, row->cells[column]);
+}
+
+void report_write_table(struct output_file *file, const struct ranking *ranking)
+{
+    static const char *const headings[] = { "PID",    "TID",    "CPU",  "Command", "Input",
+                                            "Module", "Symbol", "Line", "File",    "Parent" };
+    const struct rank_options *options = ranking->options;
+    CLEANUP(buffer_deinit) struct buffer cell = { 0 };
+    CLEANUP(table_deinit) struct table table;
+    struct column columns[RANK_KEY_COUNT + 3];
+    size_t count = 0;
+
+    if (options->has_children)
+        columns[count++] = (struct column){ "Children", true };
+    columns[count++] = (struct column){ "Self", true };
+    columns[count++] = (struct column){ "Samples", true };
+    for (size_t i = 0; i < options->keys.len; i++)
+        columns[count++] =
+            (struct column){ headings[options->keys.items[i]], rank_key_is_number(options->keys.items[i]) };
+    table_init(&table, columns, count);
+    vector_for_each (row, &ranking->rows) {
+        if (options->has_children) {
+            buffer_printf(&cell, "%.2f%%", ranking_percent(ranking, row->with_children));
+            table_take(&table, &cell);
+        }
+        buffer_printf(&cell, "%.2f%%", ranking_percent(ranking, row->own.weight));
+        table_take(&table, &cell);
+        buffer_append_number(&cell, row->own.samples);
+        table_take(&table, &cell);
+        for (size_t i = 0; i < options->keys.len; i++)
+            table_add(&table, cell_of(ranking, row, i));
+    }
+
+    buffer_printf(&file->text, "%" PRIu64 " sample%s%s", ranking->total.samples,
+                  ranking->total.samples == 1 ? "" : "s", ranking->event ? " of " : "");
+    escape_for_terminal(&file->text, name_table_get(ranking->names, ranking->event));
+    buffer_printf(&file->text, ", weighing %" PRIu64 "\n\n", ranking->total.weight);
+    table_write(&table, file);
+}
+
+static void append_csv_cell(struct buffer *out, struct slice text, bool is_number)
+{
+    bool needs_quotes = false;
+
+    for (size_t i = 0; i < text.len; i++)
+        needs_quotes |= is_one_of(text.data[i], "\",;\t\r\n");
+    buffer_append_string(out, needs_quotes ? ",\"" : ",");
+    /* A spreadsheet would run it as a formula. */
+    if (!is_number &&
+        (is_one_of(slice_first(slice_trim(text)), "=+-@") || is_one_of(slice_first(text), "\t\r")))
+        buffer_append_byte(out, '\'');
+    for (size_t i = 0; i < text.len; i++)
+        buffer_append(out, text.data[i] == '"' ? SLICE("\"\"") : (struct slice){ &text.data[i], 1 });
+    buffer_append_string(out, needs_quotes ? "\"" : "");
+}
+
+void report_write_csv(struct output_file *file, const struct ranking *ranking)
+{
+    const struct rank_options *options = ranking->options;
+    CLEANUP(buffer_deinit) struct buffer cell = { 0 };
+    void (*escape)(struct buffer *, struct slice) = isatty(file->fd) ? escape_for_terminal : escape_to_utf8;
+    struct buffer *out = &file->text;
+
+    buffer_printf(out, "percent,samples,weight%s", options->has_children ? ",children" : "");
+    for (size_t i = 0; i < options->keys.len; i++)
+        buffer_printf(out, ",%s", rank_key_names[options->keys.items[i]]);
+    buffer_append_byte(out, '\n');
+    vector_for_each (row, &ranking->rows) {
+        buffer_printf(out, "%.4f,%" PRIu64 ",%" PRIu64, ranking_percent(ranking, row->own.weight),
+                      row->own.samples, row->own.weight);
+        if (options->has_children)
+            buffer_printf(out, ",%.4f", ranking_percent(ranking, row->with_children));
+        for (size_t i = 0; i < options->keys.len; i++) {
+            cell.len = 0;
+            escape(&cell, cell_of(ranking, row, i));
+            append_csv_cell(out, buffer_slice(&cell), rank_key_is_number(options->keys.items[i]));
+        }
+        buffer_append_byte(out, '\n');
+        output_file_drain(file);
+    }
+}
+
+static json_t *row_to_json(const struct ranking *ranking, const struct rank_row *row)
+{
+    const struct rank_options *options = ranking->options;
+    json_t *object = json_pack("{sf so so}", "percent", ranking_percent(ranking, row->own.weight), "samples",
+                               json_from_count(row->own.samples), "weight", json_from_count(row->own.weight));
+    int failed = 0;
+
+    if (options->has_children)
+        failed |=
+            json_object_set_new(object, "children", json_real(ranking_percent(ranking, row->with_children)));
+    for (size_t i = 0; i < options->keys.len; i++) {
+        enum rank_key key = options->keys.items[i];
+        struct slice cell = cell_of(ranking, row, i);
+
+        failed |= json_object_set_new(object, rank_key_names[key],
+                                      rank_key_is_number(key) ? json_integer(strtol(cell.data, NULL, 10))
+                                                              : json_from_slice(cell));
+    }
+    if (failed)
+        memory_exhausted();
+    return object;
+}
+
+void report_write_json(struct output_file *file, const struct ranking *ranking)
+{
+    json_t *event =
+        ranking->event ? json_from_slice(name_table_get(ranking->names, ranking->event)) : json_null();
+
+    json_append_up_to_list(&file->text,
+                           json_pack("{so so so}", "event", event, "samples",
+                                     json_from_count(ranking->total.samples), "weight",
+                                     json_from_count(ranking->total.weight)),
+                           "rows");
+    vector_for_each (row, &ranking->rows) {
+        buffer_append_string(&file->text, row == ranking->rows.items ? "\n" : ",\n");
+        json_append(&file->text, row_to_json(ranking, row));
+        output_file_drain(file);
+    }
+    buffer_append_string(&file->text, "]}\n");
+}

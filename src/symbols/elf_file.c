@@ -1,0 +1,111 @@
+#include "symbols/elf_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <isa-l/crc.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+struct elf_file *elf_file_open(const char *path)
+{
+    struct stat status;
+    GElf_Ehdr header;
+
+    /* The path comes from the input, and opening a device or a FIFO could block or have effects. */
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    elf_version(EV_CURRENT);
+
+    struct elf_file *file = memory_new(struct elf_file);
+    file->path = memory_checked(strdup(path));
+    file->fd = open(path, O_RDONLY | O_CLOEXEC);
+    file->elf = file->fd < 0 ? NULL : elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
+    if (!file->elf || !gelf_getehdr(file->elf, &header) ||
+        (header.e_type != ET_EXEC && header.e_type != ET_DYN)) {
+        elf_file_close(file);
+        return NULL;
+    }
+
+    const void *id = NULL;
+    ssize_t id_len = dwelf_elf_gnu_build_id(file->elf, &id);
+    file->build_id = id_len > 0 ? (struct slice){ id, (size_t)id_len } : SLICE("");
+    return file;
+}
+
+void elf_file_close(struct elf_file *file)
+{
+    if (!file)
+        return;
+    elf_end(file->elf);
+    if (file->fd >= 0)
+        close(file->fd);
+    free(file->path);
+    free(file);
+}
+
+bool elf_file_has_lines(const struct elf_file *file)
+{
+    size_t names = 0;
+    GElf_Shdr header;
+
+    elf_getshdrstrndx(file->elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(file->elf, names, header.sh_name) : NULL;
+
+        if (name && header.sh_type != SHT_NOBITS &&
+            (!strcmp(name, ".debug_line") || !strcmp(name, ".zdebug_line")))
+            return true;
+    }
+    return false;
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, uint32_t type)
+{
+    Elf_Scn *section = NULL;
+    GElf_Shdr header;
+
+    while ((section = elf_nextscn(file->elf, section)) &&
+           !(gelf_getshdr(section, &header) && header.sh_type == type))
+        continue;
+    return section;
+}
+
+static bool find_code(const struct elf_file *file, uint64_t place, bool is_offset, GElf_Phdr *segment)
+{
+    for (int i = 0; gelf_getphdr(file->elf, i, segment); i++) {
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
+            place - (is_offset ? segment->p_offset : segment->p_vaddr) < segment->p_filesz)
+            return true;
+    }
+    return false;
+}
+
+bool elf_file_code_at_offset(const struct elf_file *file, uint64_t offset, uint64_t *address)
+{
+    GElf_Phdr segment;
+
+    if (!find_code(file, offset, true, &segment))
+        return false;
+    *address = offset - segment.p_offset + segment.p_vaddr;
+    return true;
+}
+
+bool elf_file_has_fixed_code_at(const struct elf_file *file, uint64_t address)
+{
+    GElf_Ehdr header;
+    GElf_Phdr segment;
+
+    return gelf_getehdr(file->elf, &header) && header.e_type == ET_EXEC &&
+           find_code(file, address, false, &segment);
+}
+
+uint32_t elf_file_crc(const struct elf_file *file)
+{
+    size_t len = 0;
+    const char *bytes = elf_rawfile(file->elf, &len);
+
+    return bytes ? crc32_gzip_refl(0, (const unsigned char *)bytes, len) : 0;
+}
