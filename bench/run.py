@@ -2,8 +2,10 @@
 """Measures foldstack beside its peers. A ratio is a tool's best time over foldstack's, in the same run."""
 import argparse
 import json
+import re
 import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -62,8 +64,33 @@ def bench_runs(arguments: argparse.Namespace) -> None:
     print(f"  runs takes {(runs.peak_bytes - fold.peak_bytes) / samples:.0f} bytes more per sample")
 
 
+def bench_report(arguments: argparse.Namespace) -> None:
+    if len(arguments.files) != 1:
+        raise SystemExit("name one perf.data, of a large program with debug information")
+    recording, text = str(arguments.files[0]), arguments.folder / "report.perf"
+    with text.open("wb") as file:
+        subprocess.run(["perf", "script", "-i", recording], stdout=file, check=True)
+    ours: Counter[bytes] = Counter()
+
+    def check_ours(lines: Iterable[bytes]) -> str | None:
+        ours.update({row["srcline"].encode(): row["samples"] for row in json.loads(b"".join(lines))["rows"]})
+        return None if ours else "it finds no samples"
+
+    def check_perf(lines: Iterable[bytes]) -> str | None:
+        rows = (line.split() for line in lines if not line.startswith(b"#"))
+        theirs = Counter({row[2]: int(row[1]) for row in rows if len(row) > 2 and re.search(rb":[1-9]\d*$", row[2])})
+        share = (ours & theirs).total() / max(theirs.total(), 1)
+        print(f"  {share:.2%} of the {theirs.total()} samples that perf puts on a line lie on the same one")
+        return None if share >= 0.95 else "the two disagree"
+
+    perf = ["perf", "report", "-i", recording, "--stdio", "-n", "-g", "none", "--no-children", "-s", "srcline"]
+    compare(text.name, text.stat().st_size, [
+        Contender("foldstack report", [FOLDSTACK, "report", "-s", "srcline", "--format=json", str(text)], check_ours),
+        Contender("perf report", perf, check_perf)], arguments.rounds)
+
+
 SUITES: dict[str, Callable[[argparse.Namespace], None]] = {
-    "perf": bench_perf, "jstack": bench_jstack, "runs": bench_runs,
+    "perf": bench_perf, "jstack": bench_jstack, "runs": bench_runs, "report": bench_report,
 }
 
 

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from program import CORPORA, ROOT, SANITIZED, run, sample
 
-COMMANDS = ["collapse", "runs"]
+COMMANDS = ["collapse", "runs", "report"]
 
 
 @pytest.mark.parametrize("arguments, message", [
@@ -21,6 +21,8 @@ COMMANDS = ["collapse", "runs"]
     ("--pid=3", "'--pid' takes no value"),
     ("--chunk-size=1X", "a size such as"),
     ("- -", "only once"),
+    ("report -s symbl", "did you mean 'symbol'?"),
+    ("report -s parent", "needs --parent"),
     ("runs --all-events", "one event"),
     ("runs --interval=fast", "a time such as"),
     ("--runs=a -o a", "a file each"),

@@ -71,6 +71,10 @@ def test_a_comparison_is_refused_unless_the_format_is_named():
     assert fold("a;thread 7 500\n", "--input-format=folded") == "a;thread 7 500\n"
 
 
+def test_a_command_that_ends_in_a_number_is_no_stack():
+    assert fold("me@box:~$ tail -n 2\na;b 3\na;c 2\n") == "a;b 3\na;c 2\n"
+
+
 def test_a_line_with_no_weight():
     assert ":2: line does not end in a weight" in run(stdin="a;b 1\na;c -2\na;d 1\n").said
     assert run(stdin="a;b 1\na;c 1\na;d", status=3).stdout == b"a;b 1\na;c 1\n"

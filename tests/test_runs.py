@@ -102,6 +102,11 @@ def test_by_thread_follows_a_migration_and_by_cpu_counts_threads():
     assert (shared["threads"], shared["tid"], shared["pid"]) == (2, 8, None)
 
 
+def test_a_thread_that_changes_its_name_is_still_the_most_frequent():
+    text = ticks(0, 0, 5, ids="    5") + ticks(0, 5, 7, ids="    6") + ticks(0, 7, 11, ids="    6", comm="new")
+    assert report(stdin=text)["runs"][0]["tid"] == 6
+
+
 def test_only_the_chosen_event_is_on_the_timeline():
     assert spans(report(stdin=ticks(0, 0, 9) + ticks(1, 0, 9, offset=0.1, event="faults"))) == [(0, 9)]
 

@@ -71,6 +71,16 @@ def test_a_thread_that_is_cut_within_a_frame_is_dropped():
     assert run(stdin=text[:-6], status=3).stdout == b"a;A.f 1\n"
 
 
+def test_a_thread_that_is_cut_within_a_lock_line_is_dropped():
+    assert run(stdin=thread("a", "RUNNABLE", "A.f")[:-1] + "\t- waiting to lo", status=3).stdout == b""
+
+
+def test_json_among_other_text():
+    text = (CORPORA / "jstack-21.json").read_text()
+    assert weights(fold(text + DUMP + "done\n")) == weights(fold(text)) + weights(fold(DUMP))
+    assert "cut short" in run(stdin=text[:text.index("},\n") + 3] + text, status=3).said
+
+
 def test_json_folds_to_its_threads_however_it_is_laid_out():
     text = (CORPORA / "jstack-21.json").read_text()
     dump = json.loads(text)

@@ -109,6 +109,9 @@ static void describe(struct finder *finder, const struct moment *moments, struct
     run->threads = modes[MODE_THREAD].distinct;
     run->cpu = modes[MODE_CPU].example->cpu;
     run->task = task_get(profile->names, modes[MODE_TASK].example->task);
+    if (modes[MODE_THREAD].example &&
+        task_get(profile->names, modes[MODE_THREAD].example->task).tid != run->task.tid)
+        run->task = task_get(profile->names, modes[MODE_THREAD].example->task);
     run->stack = modes[MODE_STACK].example->node;
     run->leaf = profile->tree.nodes.items[modes[MODE_LEAF].example->node].frame;
 }

@@ -63,6 +63,8 @@ static void report(const struct engine_job *job, struct open_input *input)
             error_create(ERROR_FAILED, "%s; only the whole samples of the first %llu lines count",
                          input->reader.error->message, (unsigned long long)findings->lines);
     }
+    if (findings->unclosed_braces > 0)
+        findings_lose(findings, 0, "a document in it is cut short, so only its whole samples count");
     if (!merger->profile.events.events.len)
         settle_doubt(job, &input->reader, findings);
     if (findings->refusal)

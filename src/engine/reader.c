@@ -118,7 +118,7 @@ static void claim_last_chunk(struct reader *reader, struct buffer *buffer, struc
 {
     error_keep_first(&reader->error, reader->input.text->error);
     reader->input.text->error = NULL;
-    reader->has_ended = chunk->is_last = true;
+    reader->has_ended = true;
     reader->position += buffer->len;
     if (reader->error) {
         chunk->end = CHUNK_OPEN;

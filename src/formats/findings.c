@@ -77,6 +77,7 @@ void findings_append(struct findings *findings, struct findings *next)
     move_error(&findings->loss, &next->loss, findings->lines);
     move_error(&findings->refusal, &next->refusal, findings->lines);
     findings->lines += next->lines;
+    findings->unclosed_braces += next->unclosed_braces;
     if (!event_table_merge(&findings->events, &next->events))
         findings_refuse(findings, findings->lines, "by this line, the " WEIGHT_LIMIT_MESSAGE);
     findings_deinit(next);

@@ -28,6 +28,7 @@ struct note {
 struct findings {
     VECTOR(struct note) notes;
     uint64_t lines;
+    int64_t unclosed_braces; /* of a format that nests; any left at the end mean a loss */
     struct event_table events;
     uint64_t warning_count;
     struct warning warnings[WARNINGS_KEPT]; /* the first ones */

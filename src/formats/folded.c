@@ -37,8 +37,8 @@ static bool take_weight(struct slice *line, struct slice *weight)
 /* A comment or a command, either of which can end in a number. */
 static bool is_remark(struct slice line)
 {
-    return (slice_is(line, "#") || slice_starts_with(line, "# ") || slice_starts_with(line, "$ ")) &&
-           !slice_find_byte(line, ';');
+    return !slice_find_byte(line, ';') && (slice_is(line, "#") || slice_starts_with(line, "# ") ||
+                                           slice_find(line, "$ ") || slice_find(line, "# foldstack "));
 }
 
 struct census {

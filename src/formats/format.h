@@ -15,7 +15,6 @@ enum chunk_end {
 struct chunk {
     struct slice text; /* whole lines */
     enum chunk_end end;
-    bool is_last;
     uint64_t offset;     /* in the decoded input */
     const void *context; /* as it was at the chunk's start */
 };

@@ -10,8 +10,8 @@ struct stack_text {
 
 static void stack_text_update(struct stack_text *text, const struct stack_walk *walk)
 {
-    text->ends.len = walk->kept;
-    text->bytes.len = walk->kept ? text->ends.items[walk->kept - 1] : 0;
+    text->ends.len = MIN_OF(walk->kept, text->ends.len);
+    text->bytes.len = text->ends.items && text->ends.len ? *vector_last(&text->ends) : 0;
     for (size_t i = walk->kept; i < walk->frames.len; i++) {
         buffer_append(&text->bytes, name_table_get(walk->names, walk->frames.items[i]));
         buffer_append_byte(&text->bytes, ';');

@@ -42,8 +42,8 @@ static char *path_beside(const char *path, struct slice name)
     if (slice_first(name) != '/')
         buffer_append(&result, slice_head(whole, whole.len - slice_base_name(whole).len));
     buffer_append(&result, name);
-    buffer_string(&result);
-    return result.data;
+    buffer_append_byte(&result, '\0');
+    return memory_checked(result.data);
 }
 
 /* A link stays, and its target is replaced, which need not exist yet. NULL if the way leads through /proc,
@@ -108,7 +108,7 @@ struct error *output_file_open(struct output_file *file, const char *path)
     enum compression compression;
 
     *file = (struct output_file){ .name = path && strcmp(path, "-") != 0 ? path : NULL };
-    file->fd = file->name ? open_path(file, path) : dup(STDOUT_FILENO);
+    file->fd = file->name ? open_path(file, file->name) : dup(STDOUT_FILENO);
     if (file->fd < 0) {
         struct error *error = write_error(file);
 

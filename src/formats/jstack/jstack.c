@@ -14,6 +14,7 @@ struct dump_kind {
 struct parser {
     struct line_cursor cursor;
     const struct dump_kind *kind;
+    const char *json_limit;
     struct jstack_thread thread;
 };
 
@@ -197,7 +198,10 @@ static bool read_body_line(struct parser *parser, struct body *body)
         body->carrier_frames = thread->frames.len;
     } else if (slice_is(line, "...")) {
         thread->is_truncated = true;
-    } else if (!jstack_is_detail(line)) {
+    } else if (jstack_is_detail(line)) {
+        body->is_cut = line_cursor_is_unterminated(&parser->cursor) && line.data[0] == '-' &&
+                       slice_last(line) != ')' && !slice_is(line, "- None");
+    } else {
         enum verdict verdict = read_header(parser, line, &header);
 
         if (verdict == VERDICT_NO && !(parser->kind->is_json && line.data[0] == '{')) {
@@ -262,6 +266,8 @@ static void read_log_line(struct parser *parser, struct slice line)
                           ? "a thread's state has no header above it"
                           : "a thread is missed; cut the log's prefix off each line",
                       line);
+    else if (slice_first(line) == '#' && jstack_opens_name(line))
+        findings_warn(findings, parser->cursor.lines_passed, "a thread's name does not end", line);
     else if (slice_starts_with(line, "\"threadDump\""))
         findings_warn(findings, parser->cursor.lines_passed,
                       "a JSON dump is read only as an input of its own", line);
@@ -284,7 +290,7 @@ static bool read_record(void *self)
         return true;
     }
     parser->cursor = before;
-    return jstack_json_read(&parser->thread, &parser->cursor);
+    return jstack_json_read(&parser->thread, &parser->cursor, &parser->json_limit);
 }
 
 static size_t parse(void *self, const struct chunk *chunk)
@@ -293,6 +299,7 @@ static size_t parse(void *self, const struct chunk *chunk)
 
     parser->cursor = line_cursor_start(chunk);
     parser->kind = chunk->context;
+    parser->json_limit = chunk->text.data;
     return line_cursor_parse(&parser->cursor, &parser->thread.collector->findings, read_record, parser);
 }
 

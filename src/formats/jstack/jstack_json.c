@@ -2,8 +2,6 @@
 
 #include <jansson.h>
 
-#define CUT_MESSAGE "the JSON is cut short, so its later threads are missing"
-
 struct found_thread {
     json_t *object;
     struct sample sample;
@@ -15,7 +13,10 @@ bool jstack_json_recognise(struct slice head)
 {
     const char *key = slice_find(head, "\"threadDump\"");
 
-    return key && slice_last(slice_trim_end(slice_between(head.data, key))) == '{';
+    if (!key || slice_last(slice_trim_end(slice_between(head.data, key))) != '{')
+        return false;
+    head = slice_trim_start(slice_between(key + strlen("\"threadDump\""), slice_end(head)));
+    return slice_cut_prefix(&head, ":") && slice_first(slice_trim_start(head)) == '{';
 }
 
 /* Whether the object that starts the text is a thread, going by its first key. */
@@ -71,13 +72,14 @@ static void pass(struct line_cursor *cursor, size_t len)
 }
 
 /* Up to the next brace that is in no string, or past the line's end. True at a brace. */
-static bool seek_brace(struct line_cursor *cursor)
+static bool seek_brace(struct line_cursor *cursor, int64_t *opened)
 {
     const char *text = cursor->rest.data;
     bool is_in_string = false;
     size_t len = 0;
 
     for (; text[len] != '\n' && (is_in_string || text[len] != '{'); len++) {
+        *opened -= text[len] == '}' && !is_in_string;
         if (text[len] == '"')
             is_in_string = !is_in_string;
         else if (text[len] == '\\' && text[len + 1] != '\n')
@@ -119,38 +121,23 @@ static bool decode_thread(struct line_cursor *cursor, const char **limit, struct
     return true;
 }
 
-/* A whole dump ends in the braces of "threadDump" and of the document. */
-static bool ends_like_a_dump(struct slice text)
-{
-    struct slice before_last_line = slice_whole_lines(slice_trim_end(text));
-
-    if (line_is_prompt(slice_trim(slice_skip(text, before_last_line.len))) &&
-        !slice_ends_with(slice_trim(text), "}"))
-        text = before_last_line;
-    for (int i = 0; i < 2; i++) {
-        text = slice_trim_end(text);
-        if (!slice_cut_suffix(&text, "}"))
-            return false;
-    }
-    return true;
-}
-
-bool jstack_json_read(struct jstack_thread *thread, struct line_cursor *cursor)
+bool jstack_json_read(struct jstack_thread *thread, struct line_cursor *cursor, const char **limit)
 {
     struct findings *findings = &thread->collector->findings;
-    const char *limit = cursor->rest.data;
     found_vector found = { 0 };
-    /* Whether the dump is whole shows in its last lines, so those must be left for the last chunk. */
-    bool is_whole = cursor->chunk->end != CHUNK_OPEN || cursor->chunk->is_last || cursor->rest.len > 4 * KIB;
+    int64_t opened = 0;
+    bool is_whole = true;
 
-    while (is_whole && !findings->refusal && seek_brace(cursor)) {
+    while (is_whole && !findings->refusal && seek_brace(cursor, &opened)) {
         /* The first key may lie beyond an open chunk, and so may the one that shows a boundary. */
-        if (cursor->chunk->end == CHUNK_OPEN && !slice_trim_start(slice_skip(cursor->rest, 1)).len)
+        if (cursor->chunk->end == CHUNK_OPEN && !slice_trim_start(slice_skip(cursor->rest, 1)).len) {
             is_whole = false;
-        else if (starts_thread(cursor->rest))
-            is_whole = decode_thread(cursor, &limit, findings, &found);
-        else
+        } else if (starts_thread(cursor->rest)) {
+            is_whole = decode_thread(cursor, limit, findings, &found);
+        } else {
+            opened++;
             pass(cursor, 1);
+        }
     }
     vector_for_each (entry, &found) {
         if (is_whole)
@@ -158,8 +145,6 @@ bool jstack_json_read(struct jstack_thread *thread, struct line_cursor *cursor)
         json_decref(entry->object);
     }
     vector_deinit(&found);
-    if (!cursor->rest.len && cursor->chunk->is_last && cursor->chunk->end != CHUNK_OPEN &&
-        !ends_like_a_dump(cursor->chunk->text))
-        findings_lose(findings, cursor->lines_passed, CUT_MESSAGE);
+    findings->unclosed_braces += is_whole ? opened : 0;
     return is_whole;
 }

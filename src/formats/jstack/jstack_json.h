@@ -10,5 +10,6 @@ bool jstack_json_recognise(struct slice head);
 size_t jstack_json_find_boundary(struct slice lines);
 
 /* Reads the threads that start on the cursor's line, and passes the lines that they span. False, with
- * nothing counted, if the chunk ends within them. */
-bool jstack_json_read(struct jstack_thread *thread, struct line_cursor *cursor);
+ * nothing counted, if the chunk ends within them. `limit` remembers the next boundary, and
+ * starts as the chunk's first byte. */
+bool jstack_json_read(struct jstack_thread *thread, struct line_cursor *cursor, const char **limit);

@@ -175,7 +175,13 @@ bool jstack_parse_frame(struct slice line, bool is_plain, struct slice *frame)
     *frame = line;
     if (slice_cut_prefix(frame, "at "))
         return true;
-    return (slice_cut_prefix(frame, "- ") || is_plain) && is_call(*frame);
+    if (slice_cut_prefix(frame, "- "))
+        return is_call(*frame);
+
+    /* Kotlin allows spaces in a method's name. */
+    struct slice rest = line;
+    return is_plain && (is_call(line) || (slice_find_byte(slice_take_word(&rest), '.') &&
+                                          slice_last(line) == ')' && !slice_find(line, ": ")));
 }
 
 bool jstack_is_detail(struct slice line)
