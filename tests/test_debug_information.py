@@ -81,11 +81,11 @@ def test_a_debug_link(flags, tmp_path):
     assert done.said.count("has no debug information") == 1
 
 
-@pytest.mark.parametrize("place, option", [("debug/.build-id/ab/cdef.debug", "--debug-dir={}/debug"),
-                                           ("cache/.build-id/ab/cdef/debug", "--buildid-dir={}/cache"),
-                                           (".debug/.build-id/ab/cdef/debug", "-q")])
+@pytest.mark.parametrize("place, option", [("debug/.build-id/ab/cdef0123456789.debug", "--debug-dir={}/debug"),
+                                           ("cache/.build-id/ab/cdef0123456789/debug", "--buildid-dir={}/cache"),
+                                           (".debug/.build-id/ab/cdef0123456789/debug", "-q")])
 def test_a_debug_file_by_build_id(place, option, tmp_path):
-    text = build(tmp_path, flags="-Wl,--build-id=0xabcdef")[0]
+    text = build(tmp_path, flags="-Wl,--build-id=0xabcdef0123456789")[0]
     detach(tmp_path, tmp_path / place)
     assert lines(text, tmp_path, option.format(tmp_path)).stdout == WITH_LINES
 

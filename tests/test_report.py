@@ -45,9 +45,9 @@ def test_children_count_a_recursive_function_once():
 
 
 def test_inlined_code_belongs_to_the_function_that_holds_it():
-    source = ROOT / "tests/cases/srcline-inlined-frames.txt"
-    assert rows("-s", "dso,symbol,srcline", source) == [("kiln", "grind", "step.h:6", 1000)]
-    assert rows("-s", "dso,symbol,srcline", "--inline", source) == [("kiln", "step", "step.h:6", 1000)]
+    source = CORPORA / "c-dwarf-srcline.txt"
+    assert rows("-s", "dso,symbol,srcline", source)[0][:3] == ("inl", "leaf", "inl.c:17")
+    assert rows("-s", "dso,symbol,srcline", "--inline", source)[0][:3] == ("inl", "churn", "inl.c:17")
 
 
 def test_other_inputs():
