@@ -24,7 +24,7 @@ struct error *error_create(enum error_kind kind, const char *format, ...)
 
 struct error *error_from_errno(void)
 {
-    return error_create(errno == EPIPE ? ERROR_CLOSED_PIPE : ERROR_FAILED, "%m");
+    return error_create(errno == EPIPE ? ERROR_CLOSED_PIPE : ERROR_SYSTEM, "%m");
 }
 
 void error_destroy(struct error *error)

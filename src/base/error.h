@@ -8,6 +8,7 @@
 
 enum error_kind {
     ERROR_FAILED,
+    ERROR_SYSTEM, /* may not happen the next time */
     ERROR_USAGE,
     ERROR_NO_PROFILE,
     ERROR_CLOSED_PIPE,

@@ -6,7 +6,8 @@
 #define VERSION "0.1.0"
 
 /* The first is the default. */
-static const struct command *const commands[] = { &collapse_command, &runs_command, &report_command };
+static const struct command *const commands[] = { &collapse_command, &runs_command, &report_command,
+                                                  &batch_command };
 
 /* The scripts that foldstack stands in for, when it is called by their names. */
 static const struct {
@@ -48,11 +49,14 @@ static enum exit_status run_with_settings(const struct command *command, struct 
         puts("foldstack " VERSION);
         return finish_printing();
     }
-    if (!settings->inputs.len && isatty(STDIN_FILENO)) {
+    if (!settings->inputs.len && !command->takes_folders && isatty(STDIN_FILENO)) {
         print_usage(stderr, command);
         fputs("\nName an input or pipe one in. --help lists the options.\n", stderr);
         return STATUS_USAGE;
     }
+
+    if (!settings->inputs.len && !command->takes_folders)
+        vector_push(&settings->inputs, "-");
 
     struct error *error = job_settings_complete(settings);
     if (error)
@@ -64,8 +68,8 @@ static enum exit_status run_with_settings(const struct command *command, struct 
 static enum exit_status run_command(const struct command *command, int argc, char **argv, bool has_old_name)
 {
     struct job_settings *settings = memory_zeroed(1, command->settings_size);
-    struct error *error =
-        options_parse(command->groups, settings, argc, argv, has_old_name, &settings->inputs);
+    struct error *error = options_parse(command->groups, settings, argc, argv, has_old_name,
+                                        &settings->inputs, &settings->shaping_options);
     settings->has_old_name = has_old_name;
     enum exit_status status =
         error ? message_outcome(error, STATUS_USAGE) : run_with_settings(command, settings);

@@ -8,13 +8,14 @@ struct command {
     const char *name;
     const char *operands, *summary, *examples;
     const struct option_group *groups;
+    bool takes_folders; /* so no operand does not mean standard input */
     /* The command's settings: a struct that starts with a struct job_settings, and is zero by default. */
     size_t settings_size;
     enum exit_status (*run)(void *settings);
     void (*release)(void *settings); /* what the command's own options hold; may be NULL */
 };
 
-extern const struct command collapse_command, runs_command, report_command;
+extern const struct command collapse_command, runs_command, report_command, batch_command;
 
 /* Picks the command that the arguments name, parses them and runs it. */
 enum exit_status command_main(int argc, char **argv);

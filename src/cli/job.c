@@ -4,12 +4,9 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
-#include "analysis/durations.h"
-#include "analysis/rewrite.h"
+#include "analysis/finish.h"
 #include "base/clock.h"
 #include "cli/job_messages.h"
-#include "engine/cpu_count.h"
-#include "engine/timeline_sort.h"
 
 void job_init(struct job *job, const struct job_settings *settings)
 {
@@ -87,50 +84,21 @@ static enum event_choice event_choice(const struct job_settings *settings)
     return settings->read.event_filter ? EVENTS_JOINED : EVENTS_FIRST;
 }
 
-static unsigned thread_count(const struct job_settings *settings)
-{
-    return settings->threads ? settings->threads : cpu_count();
-}
-
-static struct error *weigh_durations(struct job *job)
-{
-    const struct read_options *options = &job->settings->read;
-    struct error *error = NULL;
-    uint64_t unknown = 0;
-
-    vector_for_each (timeline, &job->profile.timelines)
-        error_keep_first(&error, timeline_sort(timeline, thread_count(job->settings)));
-    if (!error && options->is_off_cpu)
-        error = durations_weigh_waits(&job->profile, &unknown);
-    else if (!error && options->weight == WEIGHT_TIME)
-        error = durations_weigh_cpu_times(&job->profile, &unknown);
-    if (!error && unknown)
-        message_note(options->is_off_cpu ? "left out %" PRIu64 " wait%s whose end is not known"
-                                         : "left out %" PRIu64
-                                           " thread%s with no earlier dump to measure from",
-                     unknown, plural(unknown));
-    return error;
-}
-
-static struct error *finish_profile(struct job *job)
+static struct error *finish(struct job *job)
 {
     const struct job_settings *settings = job->settings;
-    struct error *error = regex_vector_check(&settings->read.filter.comms);
+    struct finish_options options = { &settings->read, &settings->rewrite, &settings->debug_paths,
+                                      event_choice(settings), job_settings_threads(settings) };
+    struct finish_remarks remarks = { 0 };
+    struct error *error = finish_profile(&job->profile, &options, &remarks);
 
-    if (!error)
-        error = regex_vector_check(&settings->read.idle);
-    profile_choose_events(&job->profile, event_choice(settings));
-    if (!error)
-        error = weigh_durations(job);
-    if (!error && read_options_need_sites(&settings->read)) {
-        problem_vector problems = { 0 };
-
-        sites_resolve(&job->profile, &settings->read, &settings->debug_paths, &problems);
-        job_tell_about_modules(&problems, &settings->debug_paths);
-        vector_deinit(&problems);
-    }
-    if (!error && rewrite_options_are_active(&settings->rewrite))
-        error = rewrite_profile(&job->profile, &settings->rewrite);
+    if (!error && remarks.unmeasured)
+        message_note(settings->read.is_off_cpu ? "left out %" PRIu64 " wait%s whose end is not known"
+                                               : "left out %" PRIu64
+                                                 " thread%s with no earlier dump to measure from",
+                     remarks.unmeasured, plural(remarks.unmeasured));
+    job_tell_about_modules(&remarks.problems, &settings->debug_paths);
+    vector_deinit(&remarks.problems);
     if (!error)
         error = profile_select(&job->profile, event_choice(settings));
 
@@ -153,7 +121,7 @@ enum exit_status job_read(struct job *job)
     enum exit_status status = job_tell_about_inputs(job);
     if (status == STATUS_NO_RESULT)
         return status;
-    error = finish_profile(job);
+    error = finish(job);
     if (error)
         return message_outcome(error, STATUS_NO_RESULT);
     job->merge_end = clock_seconds();
@@ -163,12 +131,21 @@ enum exit_status job_read(struct job *job)
     return status;
 }
 
+void job_print_cost(double start, uint64_t bytes)
+{
+    double seconds = clock_seconds() - start;
+    struct rusage usage;
+
+    getrusage(RUSAGE_SELF, &usage);
+    fprintf(stderr, "total        %.3f s, %.0f MB/s\n", seconds, (double)bytes / 1e6 / seconds);
+    fprintf(stderr, "peak memory  %.1f MB\n", (double)usage.ru_maxrss * 1024 / 1e6);
+}
+
 static void print_stats(const struct job *job)
 {
     const struct job_settings *settings = job->settings;
     double end = clock_seconds();
     uint64_t bytes = 0, lines = 0, seen = 0;
-    struct rusage usage;
 
     for (size_t i = 0; i < settings->inputs.len; i++) {
         bytes += job->results[i].text_bytes;
@@ -176,20 +153,17 @@ static void print_stats(const struct job *job)
     }
     vector_for_each (event, &job->profile.events.events)
         seen += event->seen;
-    getrusage(RUSAGE_SELF, &usage);
 
     struct tally total = job->total;
     fprintf(stderr, "bytes        %" PRIu64 " in %" PRIu64 " lines\n", bytes, lines);
     fprintf(stderr, "samples      %" PRIu64 " counted of %" PRIu64 ", weighing %" PRIu64 "\n", total.samples,
             seen, total.weight);
     fprintf(stderr, "stacks       %zu\n", job->stacks);
-    fprintf(stderr, "threads      %u\n", thread_count(settings));
+    fprintf(stderr, "threads      %u\n", job_settings_threads(settings));
     fprintf(stderr, "read, parse  %.3f s\n", job->read_end - job->start);
     fprintf(stderr, "merge        %.3f s\n", job->merge_end - job->read_end);
     fprintf(stderr, "sort, write  %.3f s\n", end - job->merge_end);
-    fprintf(stderr, "total        %.3f s, %.0f MB/s\n", end - job->start,
-            (double)bytes / 1e6 / (end - job->start));
-    fprintf(stderr, "peak memory  %.1f MB\n", (double)usage.ru_maxrss * 1024 / 1e6);
+    job_print_cost(job->start, bytes);
 }
 
 enum exit_status job_finish(const struct job *job, struct error *error, struct output_file *output,

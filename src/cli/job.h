@@ -33,3 +33,6 @@ enum exit_status job_read(struct job *job);
  * returns the final status. */
 enum exit_status job_finish(const struct job *job, struct error *error, struct output_file *output,
                             enum exit_status status);
+
+/* The last lines of --stats. */
+void job_print_cost(double start, uint64_t bytes);

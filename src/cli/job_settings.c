@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <unistd.h>
 
+#include "engine/cpu_count.h"
 #include "formats/java_state.h"
 
 #define FIELD(member) offsetof(struct job_settings, member)
@@ -185,8 +186,14 @@ void job_settings_deinit(struct job_settings *settings)
 {
     vector_deinit(&settings->inputs);
     vector_deinit(&settings->debug_paths.debug_dirs);
+    buffer_deinit(&settings->shaping_options);
     read_options_deinit(&settings->read);
     rewrite_options_deinit(&settings->rewrite);
+}
+
+unsigned job_settings_threads(const struct job_settings *settings)
+{
+    return settings->threads ? settings->threads : cpu_count();
 }
 
 static struct error *check_readable(const char *path)
@@ -208,8 +215,6 @@ struct error *job_settings_complete(struct job_settings *settings)
 {
     size_t from_standard_input = 0;
 
-    if (!settings->inputs.len)
-        vector_push(&settings->inputs, "-");
     vector_for_each (path, &settings->inputs)
         from_standard_input += !strcmp(*path, "-");
     if (from_standard_input > 1)

@@ -21,6 +21,7 @@ struct job_settings {
     struct read_options read;
     struct rewrite_options rewrite;
     struct debug_paths debug_paths;
+    struct buffer shaping_options; /* see options_parse() */
 };
 
 extern const struct cli_option general_options[], event_options[], frame_options[], source_options[],
@@ -28,5 +29,7 @@ extern const struct cli_option general_options[], event_options[], frame_options
 
 void job_settings_deinit(struct job_settings *settings);
 
-/* Checks the options against each other, and makes no input mean standard input. */
+unsigned job_settings_threads(const struct job_settings *settings);
+
+/* Checks the options against each other. */
 struct error *job_settings_complete(struct job_settings *settings);

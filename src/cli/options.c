@@ -13,6 +13,7 @@
 struct bound_option {
     const struct cli_option *option;
     void *field;
+    bool shapes_stacks;
 };
 
 /* A command's groups, as one list and as getopt_long() wants them. */
@@ -32,8 +33,8 @@ static void option_index_init(struct option_index *index, const struct option_gr
         for (const struct cli_option *option = group->options; option->name; option++) {
             int code = FIRST_LONG_CODE + (int)index->bound.len;
 
-            vector_push(&index->bound,
-                        (struct bound_option){ option, settings + group->base + option->field });
+            vector_push(&index->bound, (struct bound_option){ option, settings + group->base + option->field,
+                                                              group->shapes_stacks });
             vector_push(&index->longs,
                         (struct option){ option->name, option->value_name != NULL, NULL, code });
             vector_push(&index->names, option->name);
@@ -143,10 +144,12 @@ static struct error *set_field(const struct cli_option *option, void *field, con
     }
 }
 
-static struct error *apply(const struct bound_option *bound, const char *value)
+static struct error *apply(const struct bound_option *bound, const char *value, struct buffer *shaping)
 {
     struct error *reason = set_field(bound->option, bound->field, value);
 
+    if (bound->shapes_stacks)
+        buffer_printf(shaping, "--%s%s%s\n", bound->option->name, value ? "=" : "", value ? value : "");
     if (!reason)
         return NULL;
 
@@ -176,7 +179,7 @@ static struct error *explain_mistake(const struct option_index *index, int code,
 }
 
 struct error *options_parse(const struct option_group *groups, void *settings, int argc, char **argv,
-                            bool is_perl_style, string_vector *operands)
+                            bool is_perl_style, string_vector *operands, struct buffer *shaping)
 {
     CLEANUP(option_index_deinit) struct option_index index;
     struct error *error = NULL;
@@ -195,7 +198,7 @@ struct error *options_parse(const struct option_group *groups, void *settings, i
         else if (code == '?' || code == ':')
             error = explain_mistake(&index, code, argument);
         else
-            error = apply(find_option(&index, code), optarg);
+            error = apply(find_option(&index, code), optarg, shaping);
     }
     while (!error && optind < argc)
         vector_push(operands, argv[optind++]);

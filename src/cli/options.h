@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/vector.h"
 
@@ -36,11 +37,13 @@ struct option_group {
     const char *title;
     const struct cli_option *options; /* ends in zeros */
     size_t base;                      /* the offset of the group's struct in the command's settings */
+    bool shapes_stacks;               /* so a stored result depends on these options */
 };
 
-/* argv[0] is skipped. Operands and texts point into argv. `is_perl_style` allows -long for --long. */
+/* argv[0] is skipped. Operands and texts point into argv. `is_perl_style` allows -long for --long.
+ * `shaping` receives the options that shape stacks, in full and one to a line. */
 struct error *options_parse(const struct option_group *groups, void *settings, int argc, char **argv,
-                            bool is_perl_style, string_vector *operands);
+                            bool is_perl_style, string_vector *operands, struct buffer *shaping);
 
 /* For the `parse` of an option whose choices are not a fixed list. */
 struct error *option_parse_choice(const char *const *choices, const char *value, unsigned *index);

@@ -38,6 +38,12 @@ struct engine_job {
     unsigned threads;  /* default: one per CPU */
     size_t chunk_size; /* default: 512 KiB */
     bool keeps_text;
+    size_t memory_limit; /* for the workers' caches and trees; default: what is fastest */
+
+    /* If set, gets the stacks of an input whenever they have outgrown `node_limit`, and the result then has
+     * only the rest. Calls for one input do not overlap. Never called for an input with a timeline. */
+    void (*overflow)(void *context, size_t index, const struct format *format, struct profile *profile);
+    size_t node_limit;
 
     /* Called once per input, in any order, perhaps on several threads at once. It may move things out of
      * the result, and leave zeros. */

@@ -56,6 +56,24 @@ void merger_add_findings(struct merger *merger, uint64_t chunk_number, struct fi
     pthread_mutex_unlock(&merger->findings_lock);
 }
 
+void merger_shed_tree(struct merger *merger, size_t node_limit,
+                      void (*take)(void *context, struct profile *profile), void *context)
+{
+    struct profile *profile = &merger->profile;
+
+    pthread_mutex_lock(&merger->profile_lock);
+    if (profile->tree.nodes.len > node_limit && !merger->timeline.len) {
+        vector_for_each (node, &profile->tree.nodes) {
+            if (node->parent == STACK_ROOT)
+                event_table_get(&profile->events, node->frame, (struct position){ 0 })->is_chosen = true;
+        }
+        take(context, profile);
+        event_table_deinit(&profile->events);
+        stack_tree_clear(&profile->tree);
+    }
+    pthread_mutex_unlock(&merger->profile_lock);
+}
+
 void merger_add_moments(struct merger *merger, const struct moment *moments, size_t len,
                         range_vector *unmoved)
 {

@@ -39,5 +39,10 @@ typedef VECTOR(struct moment_range) range_vector;
 void merger_add_moments(struct merger *merger, const struct moment *moments, size_t len,
                         range_vector *unmoved);
 
+/* If the merged tree has more than `node_limit` nodes, shows it to `take` and then empties it. Other
+ * workers wait meanwhile, which is what keeps memory down. */
+void merger_shed_tree(struct merger *merger, size_t node_limit,
+                      void (*take)(void *context, struct profile *profile), void *context);
+
 /* Takes a worker's stacks, and leaves its tree and `unmoved` empty. */
 void merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vector *unmoved);

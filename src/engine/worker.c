@@ -3,18 +3,20 @@
 /* The workers share these budgets, so that memory hardly depends on how many there are. */
 #define CACHE_BUDGET (96 * MIB)
 #define CACHE_SHARE_MAX (12 * MIB)
-#define NODE_BUDGET ((size_t)2 << 20)
+#define NODE_BYTES 48 /* with its share of the tree's other arrays; the trees get as much as the caches */
 #define NODE_SHARE_MAX ((size_t)128 << 10)
 
 void worker_init(struct worker *worker, const struct engine_job *job, _Atomic uint64_t *bytes_done)
 {
+    size_t budget = job->memory_limit ? MIN_OF(job->memory_limit / 2, CACHE_BUDGET) : CACHE_BUDGET;
+
     *worker = (struct worker){
         .job = job,
         .bytes_done = bytes_done,
-        .node_share = MIN_OF(NODE_BUDGET / job->threads, NODE_SHARE_MAX),
+        .node_share = MIN_OF(budget / NODE_BYTES / job->threads, NODE_SHARE_MAX),
     };
     collector_init(&worker->collector, job->options, job->names,
-                   MIN_OF(CACHE_BUDGET / job->threads, CACHE_SHARE_MAX));
+                   MIN_OF(budget / job->threads, CACHE_SHARE_MAX));
 }
 
 static void use_format(struct worker *worker, const struct format *format)
@@ -112,6 +114,20 @@ static bool take_turn(struct worker *worker, struct open_input *input, uint64_t 
     return true;
 }
 
+static void pass_on_overflow(void *context, struct profile *profile)
+{
+    struct worker *worker = context;
+
+    worker->job->overflow(worker->job->context, worker->collector.input, worker->format, profile);
+}
+
+static void give_up_tree(struct worker *worker, struct merger *merger)
+{
+    merger_add_tree(merger, &worker->collector.tree, &worker->unmoved);
+    if (worker->job->overflow)
+        merger_shed_tree(merger, worker->job->node_limit, pass_on_overflow, worker);
+}
+
 void worker_read_input(struct worker *worker, struct open_input *input)
 {
     struct collector *collector = &worker->collector;
@@ -137,7 +153,7 @@ void worker_read_input(struct worker *worker, struct open_input *input)
                                &worker->unmoved);
         collector->moments.len = 0;
         if (collector->tree.nodes.len > worker->node_share)
-            merger_add_tree(&input->merger, &collector->tree, &worker->unmoved);
+            give_up_tree(worker, &input->merger);
     }
     merger_add_tree(&input->merger, &collector->tree, &worker->unmoved);
 }

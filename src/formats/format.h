@@ -30,6 +30,7 @@ struct format {
     const char *name;  /* as in --input-format */
     const char *title; /* as in a sentence */
 
+    const char *event_label;        /* names a batch's result for samples with no event; default: "samples" */
     const char *empty_hint;         /* what to try if an input holds no samples */
     const char *const *field_hints; /* by enum sample_field: how to get one that is asked for and missing */
 

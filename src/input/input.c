@@ -73,7 +73,7 @@ static struct error *refuse_foreign(const struct magic *magic, const char *path)
     for (const char *c = path; *c; c++)
         buffer_append(&quoted, *c == '\'' ? SLICE("'\\''") : (struct slice){ c, 1 });
     buffer_append_byte(&quoted, '\'');
-    return error_create(ERROR_NO_PROFILE, "it is %s; try: %s %s | foldstack", magic->name, magic->command,
+    return error_create(ERROR_FAILED, "it is %s; try: %s %s | foldstack", magic->name, magic->command,
                         is_standard_input(path) ? "FILE" : buffer_string(&quoted));
 }
 

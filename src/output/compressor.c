@@ -9,8 +9,7 @@
 
 struct compressor {
     ZSTD_CCtx *zstd; /* NULL for gzip */
-    struct isal_zstream gzip;
-    uint8_t gzip_memory[ISAL_DEF_LVL1_DEFAULT];
+    struct isal_zstream *gzip;
     struct buffer packed;
 };
 
@@ -20,16 +19,19 @@ struct compressor *compressor_create(enum compression compression)
         return NULL;
 
     struct compressor *compressor = memory_new(struct compressor);
-    if (compression == COMPRESSION_ZSTD) {
+    if (compression != COMPRESSION_GZIP) {
         compressor->zstd = memory_checked(ZSTD_createCCtx());
         ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_checksumFlag, 1);
+        if (compression == COMPRESSION_QUICK_ZSTD)
+            ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel, 1);
         return compressor;
     }
-    isal_deflate_init(&compressor->gzip);
-    compressor->gzip.gzip_flag = IGZIP_GZIP;
-    compressor->gzip.level = 1;
-    compressor->gzip.level_buf = compressor->gzip_memory;
-    compressor->gzip.level_buf_size = sizeof(compressor->gzip_memory);
+    compressor->gzip = memory_zeroed(1, sizeof(*compressor->gzip) + ISAL_DEF_LVL1_DEFAULT);
+    isal_deflate_init(compressor->gzip);
+    compressor->gzip->gzip_flag = IGZIP_GZIP;
+    compressor->gzip->level = 1;
+    compressor->gzip->level_buf = (uint8_t *)(compressor->gzip + 1);
+    compressor->gzip->level_buf_size = ISAL_DEF_LVL1_DEFAULT;
     return compressor;
 }
 
@@ -38,6 +40,7 @@ void compressor_destroy(struct compressor *compressor)
     if (!compressor)
         return;
     ZSTD_freeCCtx(compressor->zstd);
+    free(compressor->gzip);
     buffer_deinit(&compressor->packed);
     free(compressor);
 }
@@ -61,7 +64,7 @@ static void feed_zstd(struct compressor *compressor, struct slice text, bool is_
 
 static void feed_gzip(struct compressor *compressor, struct slice text, bool is_last)
 {
-    struct isal_zstream *stream = &compressor->gzip;
+    struct isal_zstream *stream = compressor->gzip;
 
     stream->next_in = (uint8_t *)text.data;
     stream->avail_in = (uint32_t)text.len;

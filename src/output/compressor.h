@@ -6,6 +6,7 @@
 enum compression {
     COMPRESSION_NONE,
     COMPRESSION_ZSTD,
+    COMPRESSION_QUICK_ZSTD, /* with a small window, so that many can be read at once */
     COMPRESSION_GZIP,
 };
 

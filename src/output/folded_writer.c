@@ -75,12 +75,18 @@ void folded_write_in_time_order(struct output_file *file, const struct profile *
 
 void folded_write(struct output_file *file, const struct profile *profile)
 {
+    folded_write_with_prefix(file, profile, SLICE(""));
+}
+
+void folded_write_with_prefix(struct output_file *file, const struct profile *profile, struct slice prefix)
+{
     struct stack_text text = { 0 };
     struct stack_walk walk;
 
     stack_walk_init(&walk, &profile->tree, profile->names, profile->top);
     while (output_file_drain(file) && stack_walk_next(&walk)) {
         stack_text_update(&text, &walk);
+        buffer_append(&file->text, prefix);
         buffer_append(&file->text, buffer_slice(&text.bytes));
         file->text.data[file->text.len - 1] = ' ';
         buffer_append_number(&file->text, stack_tree_tally(&profile->tree, walk.node)->weight);

@@ -6,6 +6,8 @@
 /* A line per stack, in byte order. */
 void folded_write(struct output_file *file, const struct profile *profile);
 
+void folded_write_with_prefix(struct output_file *file, const struct profile *profile, struct slice prefix);
+
 /* A line per stretch of equal stacks in the sorted timelines. */
 void folded_write_in_time_order(struct output_file *file, const struct profile *profile);
 

@@ -121,6 +121,30 @@ struct error *output_file_open(struct output_file *file, const char *path)
     return NULL;
 }
 
+struct error *output_file_open_scratch(struct output_file *file, const char *path)
+{
+    *file = (struct output_file){ .name = path,
+                                  .fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) };
+    if (file->fd < 0)
+        return write_error(file);
+    if (slice_ends_with(slice_from_string(path), ".zst"))
+        file->compressor = compressor_create(COMPRESSION_QUICK_ZSTD);
+    return NULL;
+}
+
+bool output_make_folders(const char *path)
+{
+    CLEANUP(memory_release) char *copy = memory_checked(strdup(path));
+
+    for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (access(copy, F_OK) && mkdir(copy, 0777) && errno != EEXIST)
+            return false;
+        *slash = '/';
+    }
+    return true;
+}
+
 static void forget_temporary(struct output_file *file)
 {
     leftovers_forget(file->temporary_path);

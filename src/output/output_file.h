@@ -18,6 +18,8 @@ struct output_file {
 /* NULL or "-" is standard output. A final .zst or .gz asks for compression. `path` must outlive the file.
  * Call output_file_deinit() even after an error. */
 struct error *output_file_open(struct output_file *file, const char *path);
+/* For a file that nobody reads before it is committed, and which is therefore written in place. */
+struct error *output_file_open_scratch(struct output_file *file, const char *path);
 /* Discards a file that was not committed. Zero may be passed. */
 void output_file_deinit(struct output_file *file);
 
@@ -33,6 +35,9 @@ static inline bool output_file_drain(struct output_file *file)
 
 /* Writes the rest and puts the file in its place. */
 struct error *output_file_commit(struct output_file *file);
+
+/* Creates the folders before each slash of the path. False, with errno, if that fails. */
+bool output_make_folders(const char *path);
 
 /* The path less the suffix that asks for compression. */
 struct slice output_path_stem(const char *path, enum compression *compression);

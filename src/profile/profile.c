@@ -73,7 +73,7 @@ void profile_choose_events(struct profile *profile, enum event_choice choice)
     }
 }
 
-static struct error *check_chosen_events(const struct profile *profile)
+struct error *profile_check_events(const struct profile *profile)
 {
     uint64_t total = 0;
 
@@ -136,7 +136,7 @@ static void keep_chosen_moments(const struct profile *profile, struct timeline *
 
 struct error *profile_select(struct profile *profile, enum event_choice choice)
 {
-    struct error *error = check_chosen_events(profile);
+    struct error *error = profile_check_events(profile);
     if (error)
         return error;
     /* The usual case needs no copy of the tree. */

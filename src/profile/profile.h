@@ -32,6 +32,9 @@ struct error *profile_absorb(struct profile *profile, struct profile *from);
 void profile_choose_events(struct profile *profile, enum event_choice choice);
 bool profile_has_chosen(const struct profile *profile, uint32_t event);
 
+/* An error if the chosen events cannot be weighed as asked. profile_select() checks this too. */
+struct error *profile_check_events(const struct profile *profile);
+
 /* After the nodes of the tree have moved. */
 void profile_move_moments(struct profile *profile, const uint32_t *places);
 

@@ -306,6 +306,7 @@ static size_t parse(void *self, const struct chunk *chunk)
 const struct format jstack_format = {
     .name = "jstack",
     .title = "a Java thread dump",
+    .event_label = "jstack",
     .empty_hint = "no thread's header was found",
     .field_hints = jstack_field_hints,
     .recognise = recognise,

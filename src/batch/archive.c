@@ -1,0 +1,186 @@
+#include "batch/archive.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <stdio.h>
+#include <unistd.h>
+
+struct walker {
+    struct entry_list *list;
+    VECTOR(char *) roots; /* real paths */
+    char *out;
+    struct stat out_status;
+};
+
+static bool is_within(const char *path, const char *folder)
+{
+    struct slice rest = slice_from_string(path);
+
+    return slice_cut_prefix(&rest, folder) && (!rest.len || rest.data[0] == '/' || !strcmp(folder, "/"));
+}
+
+static void add_concluded(struct walker *walker, const char *path, size_t base_len, enum entry_status status,
+                          const char *message)
+{
+    entry_conclude(walker->list, entry_list_add(walker->list, slice_from_string(path), base_len), status,
+                   message);
+}
+
+static void add_file(struct walker *walker, const char *path, size_t base_len, const struct stat *status)
+{
+    if (!S_ISREG(status->st_mode)) {
+        add_concluded(walker, path, base_len, ENTRY_SKIPPED, "it is no regular file");
+        return;
+    }
+
+    struct entry *entry = entry_list_add(walker->list, slice_from_string(path), base_len);
+    entry->size = (uint64_t)status->st_size;
+    entry->time = entry_time_of(status);
+}
+
+/* A link such as `latest` must not make a folder count twice. */
+static bool is_worth_following(struct walker *walker, const FTSENT *link, size_t base_len)
+{
+    CLEANUP(memory_release) char *target = realpath(link->fts_path, NULL);
+    struct stat status;
+
+    if (!target || stat(target, &status) != 0) {
+        add_concluded(walker, link->fts_path, base_len, ENTRY_FAILED, strerror(errno));
+        return false;
+    }
+    for (const FTSENT *above = link->fts_parent; above->fts_level >= FTS_ROOTLEVEL;
+         above = above->fts_parent) {
+        if (above->fts_statp->st_dev == status.st_dev && above->fts_statp->st_ino == status.st_ino)
+            return true; /* fts reports the loop */
+    }
+    vector_for_each (root, &walker->roots) {
+        if (is_within(*root, target) && strcmp(*root, target) != 0) {
+            add_concluded(walker, link->fts_path, base_len, ENTRY_FAILED, "it is a link loop");
+            return false;
+        }
+        if (is_within(target, *root) || is_within(target, walker->out)) {
+            add_concluded(walker, link->fts_path, base_len, ENTRY_SKIPPED,
+                          "it is a link into the archive or the output");
+            return false;
+        }
+    }
+    return true;
+}
+
+static struct error *walk(struct walker *walker, const char *folder)
+{
+    FTS *tree =
+        fts_open((char *[]){ (char *)folder, NULL }, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    size_t root_len = strlen(folder) + (slice_last(slice_from_string(folder)) != '/');
+    struct error *error = NULL;
+    FTSENT *found;
+
+    memory_checked(tree);
+    while (!error && (errno = 0, found = fts_read(tree))) {
+        struct slice path = slice_from_string(found->fts_path);
+        size_t base_len =
+            found->fts_level ? MIN_OF(root_len, path.len) : path.len - slice_base_name(path).len;
+        int kind = found->fts_info;
+
+        if ((kind == FTS_DNR || kind == FTS_ERR || kind == FTS_NS) && !found->fts_level)
+            error = error_create(ERROR_FAILED, "cannot read '%s': %s", folder, strerror(found->fts_errno));
+        else if (kind == FTS_DNR || kind == FTS_ERR || kind == FTS_NS)
+            add_concluded(walker, path.data, base_len, ENTRY_FAILED, strerror(found->fts_errno));
+        else if (kind == FTS_DC || kind == FTS_SLNONE)
+            add_concluded(walker, path.data, base_len, ENTRY_FAILED,
+                          kind == FTS_DC ? "it is a link loop" : "its target is gone");
+        else if (kind == FTS_SL)
+            fts_set(tree, found, is_worth_following(walker, found, base_len) ? FTS_FOLLOW : FTS_SKIP);
+        else if (kind == FTS_D && found->fts_statp->st_dev == walker->out_status.st_dev &&
+                 found->fts_statp->st_ino == walker->out_status.st_ino)
+            fts_set(tree, found, FTS_SKIP);
+        else if (kind != FTS_D && kind != FTS_DP)
+            add_file(walker, path.data, base_len, found->fts_statp);
+    }
+    if (!error && errno)
+        error = error_create(ERROR_FAILED, "cannot read '%s': %m", folder);
+    fts_close(tree);
+    return error;
+}
+
+/* The folders only say where the layout starts. A listed path may start with one, or be relative to one. */
+static void add_listed(struct walker *walker, const char *listed, const string_vector *folders)
+{
+    CLEANUP(buffer_deinit) struct buffer joined = { 0 };
+    const char *path = listed;
+    size_t base_len = 0;
+    struct stat status;
+
+    vector_for_each (folder, folders) {
+        joined.len = 0;
+        buffer_printf(&joined, "%s%s", *folder, slice_last(slice_from_string(*folder)) == '/' ? "" : "/");
+        base_len = joined.len;
+        if (slice_starts_with(slice_from_string(listed), buffer_string(&joined)))
+            break;
+        buffer_append_string(&joined, listed);
+        if (listed[0] != '/' && !access(buffer_string(&joined), F_OK)) {
+            path = joined.data;
+            break;
+        }
+        base_len = 0;
+    }
+
+    CLEANUP(memory_release) char *target = realpath(path, NULL);
+    if (!target || stat(path, &status) != 0)
+        add_concluded(walker, path, base_len, ENTRY_FAILED, strerror(errno));
+    else if (!is_within(target, walker->out))
+        add_file(walker, path, base_len, &status);
+}
+
+static struct error *read_list(struct walker *walker, const char *list_path, const string_vector *folders)
+{
+    FILE *file = strcmp(list_path, "-") ? fopen(list_path, "re") : stdin;
+    CLEANUP(memory_release) char *line = NULL;
+    size_t capacity = 0;
+
+    for (ssize_t len; file && (len = getline(&line, &capacity, file)) > 0;) {
+        struct slice path = { line, (size_t)len };
+
+        slice_cut_prefix(&path, "\xef\xbb\xbf");
+        slice_cut_suffix(&path, "\n");
+        slice_cut_suffix(&path, "\r");
+        line[slice_end(path) - line] = '\0';
+        if (slice_trim(path).len)
+            add_listed(walker, path.data, folders);
+    }
+
+    struct error *error =
+        !file || ferror(file) ? error_create(ERROR_FAILED, "cannot read '%s': %m", list_path) : NULL;
+    if (file && file != stdin)
+        fclose(file);
+    return error;
+}
+
+struct error *archive_list(struct entry_list *list, const string_vector *folders, const char *list_path,
+                           const char *out)
+{
+    struct walker walker = { list, .out = realpath(out, NULL) };
+    struct error *error = NULL;
+
+    if (!walker.out || stat(out, &walker.out_status) != 0)
+        error = error_create(ERROR_FAILED, "cannot write '%s': %m", out);
+    for (size_t i = 0; i < folders->len && !error; i++) {
+        char *root = realpath(folders->items[i], NULL);
+
+        if (!root)
+            error = error_create(ERROR_FAILED, "cannot read '%s': %m", folders->items[i]);
+        else if (is_within(root, walker.out))
+            error = error_create(ERROR_USAGE, "'%s' lies in the output folder", folders->items[i]);
+        vector_push(&walker.roots, root);
+    }
+    if (list_path && !error)
+        error = read_list(&walker, list_path, folders);
+    for (size_t i = 0; i < folders->len && !error && !list_path; i++)
+        error = walk(&walker, folders->items[i]);
+    entry_list_sort(list);
+    vector_for_each (root, &walker.roots)
+        free(*root);
+    vector_deinit(&walker.roots);
+    free(walker.out);
+    return error;
+}

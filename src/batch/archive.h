@@ -1,0 +1,10 @@
+/* Finds the files of a batch. Whatever cannot be a readable file gets its status at once. */
+#pragma once
+
+#include "base/error.h"
+#include "batch/entry.h"
+
+/* Walks the folders, or takes the files that `list_path` names, one to a line. `out` is never entered.
+ * Fails only if a folder or the list itself cannot be read, since all its files would seem deleted. */
+struct error *archive_list(struct entry_list *list, const string_vector *folders, const char *list_path,
+                           const char *out);

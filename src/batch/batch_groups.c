@@ -1,0 +1,261 @@
+/* Merges the files' runs into the groups' results. All are written in the scratch folder before the first
+ * is moved, so a full disk leaves the last job's as they were. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "batch/batch.h"
+#include "batch/run_merge.h"
+#include "engine/worker_pool.h"
+#include "output/json.h"
+
+/* Strings belong to the batch's list. */
+struct run {
+    const char *group, *path;
+    bool is_scratch;
+};
+
+struct output {
+    const char *name, *scratch_path;
+};
+
+/* Some runs of one group: all that are left, or a part that becomes a run of the next round. */
+struct merge {
+    size_t first, len;
+    bool is_last;
+};
+
+struct grouping {
+    struct batch *batch;
+    VECTOR(struct run) runs; /* sorted by group */
+    VECTOR(struct merge) merges;
+    atomic_size_t next_merge;
+    VECTOR(struct run) next_runs;  /* guarded by the batch's lock */
+    VECTOR(struct output) outputs; /* likewise */
+};
+
+static const char *keep(struct batch *batch, const struct buffer *text)
+{
+    return arena_copy(&batch->list.strings, buffer_slice(text)).data;
+}
+
+/* Gives each event of a group its file. */
+struct splitter {
+    struct grouping *grouping;
+    const char *group;
+    struct buffer label, path;
+    struct output_file file;
+};
+
+static struct error *close_event(struct splitter *splitter)
+{
+    struct error *error = splitter->label.len ? output_file_commit(&splitter->file) : NULL;
+
+    output_file_deinit(&splitter->file);
+    return error;
+}
+
+static struct error *open_event(struct splitter *splitter, struct slice label)
+{
+    struct batch *batch = splitter->grouping->batch;
+    CLEANUP(buffer_deinit) struct buffer name = { 0 };
+    struct error *error = close_event(splitter);
+
+    splitter->label.len = 0;
+    if (!error && (!label.len || label.data[0] == '.' || slice_find_byte(label, '/')))
+        error = error_create(ERROR_FAILED, "a result in '%s/.state' is damaged; remove that folder",
+                             batch->options.out);
+    if (error || (error = output_file_open_scratch(&splitter->file,
+                                                   state_scratch_path(&batch->state, "", &splitter->path))))
+        return error;
+    buffer_append(&splitter->label, label);
+    buffer_printf(&name, "%s%.*s.folded", splitter->group, SLICE_ARGS(label));
+    pthread_mutex_lock(&batch->lock);
+    vector_push(&splitter->grouping->outputs,
+                (struct output){ keep(batch, &name), keep(batch, &splitter->path) });
+    pthread_mutex_unlock(&batch->lock);
+    return NULL;
+}
+
+static struct error *split_by_event(void *context, struct slice stack, uint64_t weight)
+{
+    struct splitter *splitter = context;
+    struct slice label = slice_take_until(&stack, ';');
+    struct error *error =
+        label.len && slice_equal(label, buffer_slice(&splitter->label)) ? NULL : open_event(splitter, label);
+
+    if (!error)
+        run_append_line(&splitter->file, stack, weight);
+    return error;
+}
+
+static struct error *run_one_merge(struct grouping *grouping, struct merge merge)
+{
+    struct batch *batch = grouping->batch;
+    const struct run *runs = grouping->runs.items + merge.first;
+    CLEANUP(memory_release) const char **paths = memory_zeroed(merge.len, sizeof(*paths));
+    struct splitter splitter = { grouping, runs->group };
+    struct error *error;
+
+    for (size_t i = 0; i < merge.len; i++)
+        paths[i] = runs[i].path;
+    if (merge.is_last) {
+        error = run_merge(paths, merge.len, (struct run_sink){ split_by_event, &splitter });
+        error_keep_first(&error, close_event(&splitter));
+    } else {
+        error = run_merge_into(paths, merge.len, state_scratch_path(&batch->state, ".zst", &splitter.path));
+        pthread_mutex_lock(&batch->lock);
+        vector_push(&grouping->next_runs, (struct run){ runs->group, keep(batch, &splitter.path), true });
+        pthread_mutex_unlock(&batch->lock);
+    }
+    for (size_t i = 0; i < merge.len; i++) {
+        if (runs[i].is_scratch)
+            unlink(runs[i].path);
+    }
+    buffer_deinit(&splitter.label);
+    buffer_deinit(&splitter.path);
+    return error;
+}
+
+static void work(void *context)
+{
+    struct grouping *grouping = context;
+
+    for (size_t i; (i = grouping->next_merge++) < grouping->merges.len;) {
+        if (!batch_check(grouping->batch, run_one_merge(grouping, grouping->merges.items[i])))
+            return;
+    }
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+    return strcmp(((const struct run *)left)->group, ((const struct run *)right)->group);
+}
+
+static void run_round(struct grouping *grouping)
+{
+    size_t fan_in = batch_fan_in(grouping->batch);
+
+    vector_sort(&grouping->runs, compare_groups);
+    grouping->merges.len = grouping->next_merge = 0;
+    for (size_t first = 0, end = 0; first < grouping->runs.len; first = end) {
+        while (end < grouping->runs.len &&
+               !compare_groups(&grouping->runs.items[first], &grouping->runs.items[end]))
+            end++;
+        for (size_t part = first; part < end; part += fan_in)
+            vector_push(&grouping->merges,
+                        (struct merge){ part, MIN_OF(fan_in, end - part), end - first <= fan_in });
+    }
+    batch_check(grouping->batch, worker_pool_run(&(struct pool_task){ grouping->batch->options.engine.threads,
+                                                                      work, .context = grouping }));
+    grouping->runs.len = 0;
+    vector_for_each (run, &grouping->next_runs)
+        vector_push(&grouping->runs, *run);
+    grouping->next_runs.len = 0;
+}
+
+static json_t *text_or_null(const char *text)
+{
+    return *text ? json_from_slice(slice_from_string(text)) : json_null();
+}
+
+static struct error *write_ledger(struct batch *batch)
+{
+    CLEANUP(buffer_deinit) struct buffer text = { 0 };
+
+    vector_for_each (entry, &batch->list.entries) {
+        json_append(&text,
+                    json_pack("{so ss so so so}", "path", json_from_slice(slice_from_string(entry->path)),
+                              "status", entry_status_names[entry->status], "format",
+                              text_or_null(entry->format), "samples", json_from_count(entry->samples),
+                              "message", json_from_slice(slice_from_string(entry->message))));
+        buffer_append_byte(&text, '\n');
+    }
+    return state_replace_file(&batch->state, "ledger.jsonl", buffer_slice(&text));
+}
+
+static int compare_strings(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Its folders go too, once they are empty. */
+static void remove_output(const char *out, const char *name)
+{
+    CLEANUP(buffer_deinit) struct buffer path = { 0 };
+
+    buffer_printf(&path, "%s/%s", out, name);
+    unlink(buffer_string(&path));
+    for (char *slash; (slash = strrchr(path.data + strlen(out) + 1, '/'));) {
+        *slash = '\0';
+        rmdir(path.data);
+    }
+}
+
+static struct error *move_outputs(struct grouping *grouping)
+{
+    CLEANUP(buffer_deinit) struct buffer path = { 0 };
+
+    vector_for_each (output, &grouping->outputs) {
+        path.len = 0;
+        buffer_printf(&path, "%s/%s", grouping->batch->options.out, output->name);
+        if (!output_make_folders(buffer_string(&path)) || rename(output->scratch_path, path.data))
+            return error_create(ERROR_FAILED, "cannot write '%s': %m", path.data);
+    }
+    return NULL;
+}
+
+static struct error *publish(struct grouping *grouping, const char *digest)
+{
+    struct batch *batch = grouping->batch;
+    struct manifest manifest = batch->options.manifest;
+    string_vector *names = &manifest.outputs;
+
+    vector_for_each (output, &grouping->outputs)
+        vector_push(names, output->name);
+    vector_sort(names, compare_strings);
+
+    /* Whenever the job dies, the manifest names every file that the next one may have to remove. */
+    size_t count = batch->files_written = names->len;
+    vector_for_each (old, &batch->state.manifest.outputs) {
+        if (!count || !names->items || !bsearch(old, names->items, count, sizeof(*old), compare_strings))
+            vector_push(names, *old);
+    }
+    manifest.digest = "";
+
+    struct error *error = state_write_manifest(&batch->state, &manifest);
+    if (!error)
+        error = write_ledger(batch);
+    if (!error)
+        error = move_outputs(grouping);
+    for (; !error && names->len > count; names->len--)
+        remove_output(batch->options.out, *vector_last(names));
+    if (!error)
+        error = state_keep_only(&batch->state, &batch->list);
+    manifest.digest = digest;
+    if (!error)
+        error = state_write_manifest(&batch->state, &manifest);
+    vector_deinit(names);
+    return error;
+}
+
+struct error *batch_write_groups(struct batch *batch, const char *digest)
+{
+    CLEANUP(buffer_deinit) struct buffer path = { 0 };
+    struct grouping grouping = { batch };
+
+    vector_for_each (entry, &batch->list.entries) {
+        if (!entry->result_size || (entry->status != ENTRY_OK && entry->status != ENTRY_PARTIAL))
+            continue;
+        state_result_path(&batch->state, entry->id, &path);
+        vector_push(&grouping.runs, (struct run){ entry->group, keep(batch, &path) });
+    }
+    while (grouping.runs.len && !batch->error)
+        run_round(&grouping);
+
+    struct error *error = batch->error ? batch->error : publish(&grouping, digest);
+    vector_deinit(&grouping.runs);
+    vector_deinit(&grouping.merges);
+    vector_deinit(&grouping.next_runs);
+    vector_deinit(&grouping.outputs);
+    return error;
+}

@@ -1,0 +1,259 @@
+/* Folds each unread file into a sorted run. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "batch/batch.h"
+#include "batch/run_merge.h"
+#include "output/folded_writer.h"
+
+/* Each wave has a name table of its own, so that the names of a whole fleet never pile up. */
+#define WAVE_FILES 512
+/* A node, with its share of tallies, branches and the writer's index, in an array that has just doubled. */
+#define NODE_MEMORY 96
+#define LABEL_MAX 200
+
+struct reading {
+    struct entry *entry;
+    string_vector spills; /* runs of what outgrew memory */
+    uint64_t samples;
+    struct error *refusal;
+};
+
+struct wave {
+    struct batch *batch;
+    VECTOR(struct reading) readings;
+    uint64_t bytes_before, bytes_in_all;
+};
+
+struct labelled_event {
+    char prefix[LABEL_MAX + 40]; /* the stem of its file's name, and a `;` */
+    uint32_t name;
+};
+
+static int compare_prefixes(const void *left, const void *right)
+{
+    return strcmp(((const struct labelled_event *)left)->prefix,
+                  ((const struct labelled_event *)right)->prefix);
+}
+
+static struct labelled_event label_event(const struct profile *profile, uint32_t name,
+                                         const struct format *format)
+{
+    CLEANUP(buffer_deinit) struct buffer label = { 0 };
+    struct labelled_event event = { .name = name };
+    char hash[33] = "";
+
+    layout_append_encoded(&label,
+                          name ? name_table_get(profile->names, name)
+                               : slice_from_string(format->event_label ? format->event_label : "samples"));
+    if (label.len > LABEL_MAX)
+        entry_hash(buffer_slice(&label), hash);
+    snprintf(event.prefix, sizeof(event.prefix), "%.*s%s;", LABEL_MAX, buffer_string(&label), hash);
+    return event;
+}
+
+static struct error *write_run(struct profile *profile, const struct format *format, const char *path)
+{
+    CLEANUP(output_file_deinit) struct output_file file;
+    VECTOR(struct labelled_event) events = { 0 };
+    struct error *error = output_file_open_scratch(&file, path);
+
+    if (error)
+        return error;
+    vector_for_each (node, &profile->tree.nodes) {
+        if (node->parent == STACK_ROOT)
+            vector_push(&events, label_event(profile, node->frame, format));
+    }
+    vector_sort(&events, compare_prefixes);
+    vector_for_each (event, &events) {
+        profile->top = stack_tree_child(&profile->tree, STACK_ROOT, event->name);
+        folded_write_with_prefix(&file, profile, slice_from_string(event->prefix));
+    }
+    vector_deinit(&events);
+    return output_file_commit(&file);
+}
+
+/* False if there is nothing to write. */
+static bool finish(struct batch *batch, struct reading *reading, struct profile *profile)
+{
+    struct finish_remarks remarks = { 0 };
+
+    error_keep_first(&reading->refusal, finish_profile(profile, &batch->options.finish, &remarks));
+    error_keep_first(&reading->refusal, profile_check_events(profile));
+    vector_deinit(&remarks.problems);
+    profile_round(profile);
+    reading->samples += profile_total(profile).samples;
+    return !reading->refusal && profile->tree.tallies.len;
+}
+
+static void spill_profile(struct batch *batch, struct reading *reading, struct profile *profile,
+                          const struct format *format)
+{
+    struct buffer path = { 0 };
+
+    batch_check(batch, write_run(profile, format, state_scratch_path(&batch->state, ".zst", &path)));
+    vector_push(&reading->spills, path.data);
+}
+
+static void take_overflow(void *context, size_t index, const struct format *format, struct profile *profile)
+{
+    struct wave *wave = context;
+
+    if (finish(wave->batch, &wave->readings.items[index], profile))
+        spill_profile(wave->batch, &wave->readings.items[index], profile, format);
+}
+
+/* Merges the oldest spills into a new one, until the rest can be open at once. */
+static struct error *merge_spills(struct batch *batch, string_vector *spills, const char *path)
+{
+    size_t fan_in = batch_fan_in(batch), first = 0;
+    struct error *error = NULL;
+
+    for (; !error && spills->len - first > fan_in; first += fan_in) {
+        struct buffer merged = { 0 };
+
+        error =
+            run_merge_into(spills->items + first, fan_in, state_scratch_path(&batch->state, ".zst", &merged));
+        for (size_t i = first; i < first + fan_in; i++)
+            unlink(spills->items[i]);
+        vector_push(spills, merged.data);
+    }
+    return error ? error : run_merge_into(spills->items + first, spills->len - first, path);
+}
+
+static void store_result(struct batch *batch, struct reading *reading, struct input_result *result)
+{
+    CLEANUP(buffer_deinit) struct buffer path = { 0 };
+    bool has_stacks = finish(batch, reading, result->profile);
+    struct stat status;
+
+    if (reading->refusal || (!has_stacks && !reading->spills.len))
+        return;
+    if (has_stacks && reading->spills.len)
+        spill_profile(batch, reading, result->profile, result->format);
+    state_result_path(&batch->state, reading->entry->id, &path);
+    if (batch_check(batch, reading->spills.len ? merge_spills(batch, &reading->spills, path.data)
+                                               : write_run(result->profile, result->format, path.data)) &&
+        !stat(path.data, &status))
+        reading->entry->result_size = (uint64_t)status.st_size;
+}
+
+static void append_fault(struct buffer *message, const struct error *fault)
+{
+    if (fault->line)
+        buffer_printf(message, "line %" PRIu64 ": ", fault->line);
+    buffer_append_string(message, fault->message);
+}
+
+static enum entry_status judge(const struct reading *reading, const struct input_result *result,
+                               struct buffer *message)
+{
+    const struct findings *findings = &result->findings;
+    const struct error *refusal = findings->refusal ? findings->refusal : reading->refusal;
+    struct entry *entry = reading->entry;
+    struct stat status;
+    bool is_gone = stat(entry->path, &status) != 0;
+    bool has_changed =
+        is_gone || (uint64_t)status.st_size != entry->size || entry_time_of(&status) != entry->time;
+    const struct error *fault = refusal ? refusal : findings->loss;
+
+    entry->is_lasting = !has_changed && !(fault && fault->kind == ERROR_SYSTEM);
+    if (fault)
+        append_fault(message, fault);
+    else if (has_changed)
+        buffer_printf(message, "it %s while the job ran", is_gone ? "vanished" : "changed");
+    else if (!result->format)
+        buffer_append_string(message, "it is empty");
+    else if (findings->warning_count)
+        buffer_printf(message, "line %" PRIu64 ": %s (%" PRIu64 " such in all)", findings->warnings[0].line,
+                      findings->warnings[0].problem, findings->warning_count);
+    if (refusal)
+        return refusal->kind == ERROR_NO_PROFILE && !has_changed ? ENTRY_SKIPPED : ENTRY_FAILED;
+    if (fault || has_changed)
+        return ENTRY_PARTIAL;
+    return result->format ? ENTRY_OK : ENTRY_SKIPPED;
+}
+
+static void take_result(void *context, struct input_result *result)
+{
+    struct wave *wave = context;
+    struct batch *batch = wave->batch;
+    struct reading *reading = &wave->readings.items[result->index];
+    struct entry *entry = reading->entry;
+    CLEANUP(buffer_deinit) struct buffer message = { 0 };
+
+    if (result->profile && batch_check(batch, NULL))
+        store_result(batch, reading, result);
+
+    enum entry_status status = judge(reading, result, &message);
+    entry->samples = entry->result_size ? reading->samples : 0;
+    entry->format =
+        result->format && (status != ENTRY_SKIPPED) && result->findings.lines ? result->format->name : "";
+    pthread_mutex_lock(&batch->lock);
+    entry_conclude(&batch->list, entry, status, buffer_string(&message));
+    if (!batch->error)
+        batch->error = state_remember(&batch->state, entry);
+    pthread_mutex_unlock(&batch->lock);
+
+    vector_for_each (spill, &reading->spills) {
+        unlink(*spill);
+        free((char *)*spill);
+    }
+    vector_deinit(&reading->spills);
+    error_destroy(reading->refusal);
+}
+
+static void show_progress(void *context, uint64_t done)
+{
+    struct wave *wave = context;
+
+    wave->batch->options.progress(wave->batch->options.context, wave->bytes_before + done,
+                                  wave->bytes_in_all);
+}
+
+static void run_wave(struct wave *wave)
+{
+    const struct batch_options *options = &wave->batch->options;
+    struct engine_job job = options->engine;
+    string_vector paths = { 0 };
+
+    vector_for_each (reading, &wave->readings)
+        vector_push(&paths, strcmp(reading->entry->path, "-") ? reading->entry->path : "./-");
+    job.paths = paths.items;
+    job.path_count = paths.len;
+    job.names = name_table_create();
+    job.memory_limit = options->memory_limit / 4;
+    job.node_limit = options->memory_limit / 4 / job.threads / NODE_MEMORY;
+    job.overflow = take_overflow;
+    job.finished = take_result;
+    job.progress = options->progress ? show_progress : NULL;
+    job.context = wave;
+    if (options->progress)
+        show_progress(wave, 0);
+    batch_check(wave->batch, engine_run(&job));
+    name_table_destroy(job.names);
+    vector_deinit(&paths);
+    vector_for_each (reading, &wave->readings)
+        wave->bytes_before += reading->entry->size;
+    wave->batch->files_read += wave->readings.len;
+    wave->readings.len = 0;
+}
+
+struct error *batch_read_files(struct batch *batch)
+{
+    struct wave wave = { batch };
+
+    vector_for_each (entry, &batch->list.entries)
+        wave.bytes_in_all += entry->status == ENTRY_UNREAD ? entry->size : 0;
+    vector_for_each (entry, &batch->list.entries) {
+        if (entry->status == ENTRY_UNREAD && !batch->error)
+            vector_push(&wave.readings, (struct reading){ entry });
+        if (wave.readings.len == WAVE_FILES ||
+            (wave.readings.len && entry == vector_last(&batch->list.entries)))
+            run_wave(&wave);
+    }
+    batch->bytes_read = wave.bytes_before;
+    vector_deinit(&wave.readings);
+    return batch->error;
+}

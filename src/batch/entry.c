@@ -1,0 +1,59 @@
+#include "batch/entry.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/hash.h"
+
+const char *const entry_status_names[] = { "", "ok", "partial", "failed", "skipped" };
+
+void entry_list_deinit(struct entry_list *list)
+{
+    vector_deinit(&list->entries);
+    arena_deinit(&list->strings);
+}
+
+struct entry *entry_list_add(struct entry_list *list, struct slice path, size_t base_len)
+{
+    vector_push(&list->entries, (struct entry){ arena_copy(&list->strings, path).data, base_len, .format = "",
+                                                .message = "", .group = "" });
+    return vector_last(&list->entries);
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    const struct entry *a = left, *b = right;
+    int order = strcmp(a->path, b->path);
+
+    return order ? order : ORDER_OF(a->base_len, b->base_len);
+}
+
+const char *entry_list_sort(struct entry_list *list)
+{
+    const char *repeated = NULL;
+    size_t kept = 0;
+
+    vector_sort(&list->entries, compare_paths);
+    vector_for_each (entry, &list->entries) {
+        if (kept && !strcmp(entry->path, list->entries.items[kept - 1].path))
+            repeated = entry->path;
+        else
+            list->entries.items[kept++] = *entry;
+    }
+    list->entries.len = kept;
+    return repeated;
+}
+
+void entry_conclude(struct entry_list *list, struct entry *entry, enum entry_status status,
+                    const char *message)
+{
+    entry->status = status;
+    entry->message = *message ? arena_copy(&list->strings, slice_from_string(message)).data : "";
+}
+
+void entry_hash(struct slice text, char *digits)
+{
+    XXH128_hash_t hash = XXH3_128bits(text.data, text.len);
+
+    snprintf(digits, 33, "%016" PRIx64 "%016" PRIx64, (uint64_t)hash.high64, (uint64_t)hash.low64);
+}

@@ -1,0 +1,66 @@
+/* What a batch knows of the files of an archive. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/vector.h"
+
+enum entry_status {
+    ENTRY_UNREAD,
+    ENTRY_OK,
+    ENTRY_PARTIAL,
+    ENTRY_FAILED,
+    ENTRY_SKIPPED,
+    ENTRY_STATUS_COUNT,
+};
+
+extern const char *const entry_status_names[ENTRY_STATUS_COUNT];
+
+/* Strings are never NULL, and belong to the list. */
+struct entry {
+    const char *path;
+    size_t base_len; /* of the archive's folder, at the start of the path; 0 if there is none */
+    uint64_t size, time;
+    /* A hash of the path, size, time and folding options, which names its result. Empty if it is not to be
+     * read. */
+    char id[33];
+
+    enum entry_status status;
+    const char *format, *message;
+    uint64_t samples;
+    uint64_t result_size; /* 0 if it has no stacks */
+    bool is_lasting;      /* so it need not be read again */
+    const char *group;    /* its folder, with a final slash */
+};
+
+/* Zero is empty. Takes no locks. */
+struct entry_list {
+    VECTOR(struct entry) entries;
+    struct arena strings;
+};
+
+void entry_list_deinit(struct entry_list *list);
+
+/* The result is valid until the next call. */
+struct entry *entry_list_add(struct entry_list *list, struct slice path, size_t base_len);
+
+/* By path. Returns a path that was there twice, of which one stays; else NULL. */
+const char *entry_list_sort(struct entry_list *list);
+
+void entry_conclude(struct entry_list *list, struct entry *entry, enum entry_status status,
+                    const char *message);
+
+static inline struct slice entry_relative_path(const struct entry *entry)
+{
+    return slice_from_string(entry->path + entry->base_len);
+}
+
+static inline uint64_t entry_time_of(const struct stat *status)
+{
+    return (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
+}
+
+/* 32 hex digits and a NUL. */
+void entry_hash(struct slice text, char *digits);

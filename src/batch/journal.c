@@ -1,0 +1,85 @@
+#include "batch/journal.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/hash.h"
+#include "batch/layout.h"
+
+static void append_text(struct buffer *out, const char *text)
+{
+    layout_append_encoded(out, slice_from_string(text));
+    buffer_append_byte(out, '\t');
+}
+
+void journal_append(struct buffer *out, const struct entry *entry)
+{
+    const uint64_t numbers[] = { entry->base_len, entry->size,        entry->time,
+                                 entry->samples,  entry->result_size, entry->is_lasting };
+    const char *const texts[] = { entry->path, entry->id, entry_status_names[entry->status], entry->format,
+                                  entry->message };
+    size_t start = out->len;
+
+    for (size_t i = 0; i < ARRAY_LEN(texts); i++)
+        append_text(out, texts[i]);
+    for (size_t i = 0; i < ARRAY_LEN(numbers); i++) {
+        buffer_append_number(out, numbers[i]);
+        buffer_append_byte(out, '\t');
+    }
+    buffer_append_number(out, hash_slice(slice_skip(buffer_slice(out), start)));
+    buffer_append_byte(out, '\n');
+}
+
+static const char *keep_text(struct entry_list *list, struct slice encoded, struct buffer *scratch)
+{
+    scratch->len = 0;
+    layout_append_decoded(scratch, encoded);
+    return arena_copy(&list->strings, buffer_slice(scratch)).data;
+}
+
+static void read_line(struct entry_list *list, struct slice line, struct buffer *scratch)
+{
+    struct entry entry = { .status = ENTRY_OK, .group = "" };
+    struct slice texts[5];
+    uint64_t checksum = 0, numbers[6] = { 0 };
+
+    if (!slice_to_number(slice_take_last_while(&line, is_digit), &checksum) || checksum != hash_slice(line))
+        return;
+    for (size_t i = 0; i < ARRAY_LEN(texts); i++)
+        texts[i] = slice_take_until(&line, '\t');
+    for (size_t i = 0; i < ARRAY_LEN(numbers); i++)
+        slice_to_number(slice_take_until(&line, '\t'), &numbers[i]);
+    while (entry.status < ENTRY_STATUS_COUNT && !slice_is(texts[2], entry_status_names[entry.status]))
+        entry.status++;
+    entry.path = keep_text(list, texts[0], scratch);
+    if (entry.status == ENTRY_STATUS_COUNT || numbers[0] > strlen(entry.path) ||
+        texts[1].len >= sizeof(entry.id) || (texts[1].len && !slice_all(texts[1], is_hex)))
+        return;
+    memcpy(entry.id, texts[1].data, texts[1].len);
+    entry.format = keep_text(list, texts[3], scratch);
+    entry.message = keep_text(list, texts[4], scratch);
+    entry.base_len = numbers[0];
+    entry.size = numbers[1];
+    entry.time = numbers[2];
+    entry.samples = numbers[3];
+    entry.result_size = numbers[4];
+    entry.is_lasting = numbers[5];
+    vector_push(&list->entries, entry);
+}
+
+struct error *journal_read(struct entry_list *list, const char *path)
+{
+    CLEANUP(buffer_deinit) struct buffer scratch = { 0 };
+    CLEANUP(memory_release) char *line = NULL;
+    FILE *file = fopen(path, "re");
+    size_t capacity = 0;
+
+    if (!file)
+        return errno == ENOENT ? NULL : error_create(ERROR_FAILED, "cannot read '%s': %m", path);
+    for (ssize_t len; (len = getline(&line, &capacity, file)) > 0;)
+        read_line(list, slice_trim_end((struct slice){ line, (size_t)len }), &scratch);
+
+    struct error *error = ferror(file) ? error_create(ERROR_FAILED, "cannot read '%s': %m", path) : NULL;
+    fclose(file);
+    return error;
+}

@@ -1,0 +1,135 @@
+#include "batch/layout.h"
+
+#include <stdlib.h>
+
+#define KEYS_MAX 16
+
+struct binding {
+    struct slice key, value;
+};
+
+struct bindings {
+    struct binding items[KEYS_MAX];
+    size_t len;
+};
+
+static const struct binding *find_key(const struct bindings *bindings, struct slice key)
+{
+    for (size_t i = 0; i < bindings->len; i++) {
+        if (slice_equal(bindings->items[i].key, key))
+            return &bindings->items[i];
+    }
+    return NULL;
+}
+
+static struct slice text_of(const char *string)
+{
+    return slice_from_string(string ? string : "");
+}
+
+struct error *layout_check(const struct layout *layout)
+{
+    struct bindings keys = { 0 };
+
+    for (struct slice rest = text_of(layout->pattern); slice_find_byte(rest, '{');) {
+        slice_take_until(&rest, '{');
+
+        struct slice key = slice_take_while(&rest, is_word_byte);
+        if (!key.len || !slice_cut_prefix(&rest, "}") || find_key(&keys, key) || keys.len == KEYS_MAX)
+            return error_create(ERROR_USAGE,
+                                "--layout takes up to %d different keys of letters, digits and _, as in "
+                                "'{date}/{host}/*'",
+                                KEYS_MAX);
+        keys.items[keys.len++].key = key;
+    }
+    for (struct slice rest = text_of(layout->group_by); rest.len;) {
+        struct slice key = slice_take_until(&rest, ',');
+
+        if (!find_key(&keys, key))
+            return error_create(ERROR_USAGE, "cannot group by '%.*s', as --layout has no {%.*s}",
+                                SLICE_ARGS(key), SLICE_ARGS(key));
+    }
+    return NULL;
+}
+
+/* A key takes as little as it can. */
+static bool match(struct slice pattern, struct slice path, struct bindings *bindings)
+{
+    while (pattern.len && !is_one_of(pattern.data[0], "{*")) {
+        if (!path.len || (pattern.data[0] == '?' ? path.data[0] == '/' : pattern.data[0] != path.data[0]))
+            return false;
+        pattern = slice_skip(pattern, 1);
+        path = slice_skip(path, 1);
+    }
+    if (!pattern.len)
+        return !path.len;
+    if (slice_starts_with(pattern, "**/") && match(slice_skip(pattern, 3), path, bindings))
+        return true;
+
+    bool is_key = slice_cut_prefix(&pattern, "{"),
+         spans_folders = !is_key && slice_cut_prefix(&pattern, "**");
+    struct slice key = is_key ? slice_take_until(&pattern, '}') : SLICE("");
+    size_t place = bindings->len;
+
+    if (!is_key && !spans_folders)
+        slice_cut_prefix(&pattern, "*");
+    for (size_t len = is_key; len <= path.len && (spans_folders || !len || path.data[len - 1] != '/');
+         len++) {
+        bindings->len = place;
+        if (is_key)
+            bindings->items[bindings->len++] = (struct binding){ key, slice_head(path, len) };
+        if (match(pattern, slice_skip(path, len), bindings))
+            return true;
+    }
+    bindings->len = place;
+    return false;
+}
+
+bool layout_append_group(const struct layout *layout, struct slice path, bool has_no_base, struct buffer *out)
+{
+    struct slice pattern = text_of(layout->pattern);
+    struct bindings bindings = { 0 };
+
+    while (pattern.len && !match(pattern, path, &bindings)) {
+        slice_take_until(&path, '/');
+        if (!has_no_base || !path.len)
+            return false;
+    }
+    for (struct slice keys = text_of(layout->group_by); keys.len;) {
+        const struct binding *binding = find_key(&bindings, slice_take_until(&keys, ','));
+
+        if (!binding)
+            return false;
+        buffer_printf(out, "%.*s=", SLICE_ARGS(binding->key));
+        layout_append_encoded(out, binding->value);
+        buffer_append_byte(out, '/');
+    }
+    return true;
+}
+
+void layout_append_encoded(struct buffer *out, struct slice name)
+{
+    for (size_t i = 0; i < name.len; i++) {
+        char c = name.data[i];
+
+        if (is_word_byte(c) || c == '-' || (c == '.' && i)) {
+            buffer_append_byte(out, c);
+            continue;
+        }
+        buffer_append_byte(out, '%');
+        buffer_append_byte(out, "0123456789ABCDEF"[(unsigned char)c / 16]);
+        buffer_append_byte(out, "0123456789ABCDEF"[(unsigned char)c % 16]);
+    }
+}
+
+void layout_append_decoded(struct buffer *out, struct slice name)
+{
+    for (size_t i = 0; i < name.len; i++) {
+        if (name.data[i] != '%' || i + 2 >= name.len) {
+            buffer_append_byte(out, name.data[i]);
+            continue;
+        }
+        buffer_append_byte(out, (char)strtol((char[]){ name.data[i + 1], name.data[i + 2], 0 }, NULL, 16));
+        i += 2;
+    }
+}

@@ -1,0 +1,169 @@
+#include "batch/run_merge.h"
+
+#include <stdio.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "base/limits.h"
+
+#define READ_STEP (16 * KIB)
+
+/* Leaner than an input, since a job opens a run for every file of the archive. */
+struct cursor {
+    const char *path;
+    FILE *file;
+    ZSTD_DCtx *zstd;
+    ZSTD_inBuffer packed;
+    char packed_bytes[READ_STEP];
+    bool has_ended;
+    struct buffer text;
+    size_t used;
+    struct slice stack; /* of the current line */
+    uint64_t weight;
+};
+
+static struct error *damaged(const struct cursor *cursor)
+{
+    unlink(cursor->path);
+    return error_create(ERROR_FAILED, "'%s' was damaged and is removed; run the same command again",
+                        cursor->path);
+}
+
+static struct error *decompress_more(struct cursor *cursor)
+{
+    struct buffer *text = &cursor->text;
+
+    if (cursor->used)
+        memmove(text->data, text->data + cursor->used, text->len - cursor->used);
+    text->len -= cursor->used;
+    cursor->used = 0;
+    if (cursor->packed.pos == cursor->packed.size)
+        cursor->packed = (ZSTD_inBuffer){ cursor->packed_bytes,
+                                          fread(cursor->packed_bytes, 1, READ_STEP, cursor->file), 0 };
+    if (ferror(cursor->file))
+        return error_create(ERROR_FAILED, "cannot read '%s': %m", cursor->path);
+
+    size_t room = MAX_OF(text->len, 4 * READ_STEP);
+    ZSTD_outBuffer output = { buffer_reserve(text, room), room, 0 };
+    size_t status = ZSTD_decompressStream(cursor->zstd, &output, &cursor->packed);
+    text->len += output.pos;
+    cursor->has_ended = !status;
+    return ZSTD_isError(status) || (status && !output.pos && !cursor->packed.size) ? damaged(cursor) : NULL;
+}
+
+/* After the last line, `stack.data` is NULL. */
+static struct error *advance(struct cursor *cursor)
+{
+    struct slice rest = slice_skip(buffer_slice(&cursor->text), cursor->used);
+    const char *end;
+
+    cursor->stack = (struct slice){ 0 };
+    while (!(end = slice_find_byte(rest, '\n'))) {
+        if (cursor->has_ended)
+            return rest.len ? damaged(cursor) : NULL;
+
+        struct error *error = decompress_more(cursor);
+        if (error)
+            return error;
+        rest = buffer_slice(&cursor->text);
+    }
+
+    struct slice line = slice_between(rest.data, end);
+    cursor->used += line.len + 1;
+    if (!slice_to_number(slice_take_last_while(&line, is_digit), &cursor->weight) ||
+        !slice_cut_suffix(&line, " "))
+        return damaged(cursor);
+    cursor->stack = line;
+    return NULL;
+}
+
+static void sift_down(struct cursor **heap, size_t len, size_t place)
+{
+    for (size_t child; (child = 2 * place + 1) < len; place = child) {
+        child += child + 1 < len && slice_compare(heap[child + 1]->stack, heap[child]->stack) < 0;
+        if (slice_compare(heap[place]->stack, heap[child]->stack) <= 0)
+            return;
+
+        struct cursor *smaller = heap[child];
+        heap[child] = heap[place];
+        heap[place] = smaller;
+    }
+}
+
+static struct error *drain(struct cursor **heap, size_t len, struct run_sink sink)
+{
+    CLEANUP(buffer_deinit) struct buffer stack = { 0 };
+    struct error *error = NULL;
+
+    for (size_t place = len / 2; place-- > 0;)
+        sift_down(heap, len, place);
+    while (len && !error) {
+        uint64_t weight = 0;
+
+        stack.len = 0;
+        buffer_append(&stack, heap[0]->stack);
+        while (len && !error && slice_equal(heap[0]->stack, buffer_slice(&stack))) {
+            if (__builtin_add_overflow(weight, heap[0]->weight, &weight))
+                return error_create(ERROR_FAILED, "in a group, the " WEIGHT_LIMIT_MESSAGE);
+            error = advance(heap[0]);
+            if (!heap[0]->stack.data)
+                heap[0] = heap[--len];
+            sift_down(heap, len, 0);
+        }
+        if (!error)
+            error = sink.take(sink.context, buffer_slice(&stack), weight);
+    }
+    return error;
+}
+
+struct error *run_merge(const char *const *paths, size_t count, struct run_sink sink)
+{
+    CLEANUP(memory_release) struct cursor *cursors = memory_zeroed(count, sizeof(*cursors));
+    CLEANUP(memory_release) struct cursor **heap = memory_zeroed(count, sizeof(*heap));
+    struct error *error = NULL;
+    size_t len = 0;
+
+    for (size_t i = 0; i < count && !error; i++) {
+        cursors[i].path = paths[i];
+        cursors[i].zstd = memory_checked(ZSTD_createDCtx());
+        cursors[i].file = fopen(paths[i], "re");
+        error = cursors[i].file ? advance(&cursors[i])
+                                : error_create(ERROR_FAILED, "cannot read '%s': %m", paths[i]);
+        if (cursors[i].stack.data)
+            heap[len++] = &cursors[i];
+    }
+    if (!error)
+        error = drain(heap, len, sink);
+    for (size_t i = 0; i < count; i++) {
+        if (cursors[i].file)
+            fclose(cursors[i].file);
+        ZSTD_freeDCtx(cursors[i].zstd);
+        buffer_deinit(&cursors[i].text);
+    }
+    return error;
+}
+
+void run_append_line(struct output_file *file, struct slice stack, uint64_t weight)
+{
+    buffer_append(&file->text, stack);
+    buffer_append_byte(&file->text, ' ');
+    buffer_append_number(&file->text, weight);
+    buffer_append_byte(&file->text, '\n');
+    output_file_drain(file);
+}
+
+static struct error *take_into_run(void *file, struct slice stack, uint64_t weight)
+{
+    run_append_line(file, stack, weight);
+    return NULL;
+}
+
+struct error *run_merge_into(const char *const *paths, size_t count, const char *path)
+{
+    CLEANUP(output_file_deinit) struct output_file file;
+    struct error *error = output_file_open_scratch(&file, path);
+
+    if (!error)
+        error = run_merge(paths, count, (struct run_sink){ take_into_run, &file });
+    return error ? error : output_file_commit(&file);
+}
