@@ -53,7 +53,7 @@ class Variant(NamedTuple):
 
 SANITIZE = "-O1 -Werror -fno-omit-frame-pointer -fno-sanitize-recover=all"
 # Frame pointers stay in the release, so that foldstack can profile itself.
-RELEASE = Variant("release", "-O2 -flto=auto -fno-omit-frame-pointer")
+RELEASE = Variant("release", "-O3 -flto=auto -fno-omit-frame-pointer")
 TESTED = [Variant("asan", f"{SANITIZE} -fsanitize=address,undefined"), Variant("tsan", f"{SANITIZE} -fsanitize=thread")]
 FUZZ = Variant("fuzz", f"{SANITIZE} -fsanitize=address,undefined,fuzzer-no-link", "clang")
 

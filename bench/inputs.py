@@ -33,6 +33,28 @@ def busy_machine(samples: int, cpus: int, lone_ticks: int) -> Iterator[bytes]:
         tick += 1
 
 
+def write_archive(names: list[str], files: int, file_size: int, folder: Path) -> int:
+    """Files of 100 hosts, half in zstd and half in gzip, which are links to a few. Returns their size as text."""
+    chance = random.Random(1)
+    recordings = [(ROOT / "corpora" / name).read_bytes().replace(b" cpu-clock:u: ", b" cpu-clock: ") for name in names]
+    kinds = []
+    for index in range(20):
+        tool, text = ("zstd", "gzip")[index % 2], b""
+        while len(text) < file_size * (index + 0.5) / 10:
+            text += chance.choice(recordings)
+        packed = subprocess.run([tool], input=text, stdout=subprocess.PIPE, check=True).stdout
+        kinds.append((write_once(folder.with_name(f"{folder.name}-{index}.{tool}"), [packed]), len(text)))
+    size = 0
+    for index in range(files):
+        source, text_size = chance.choice(kinds)
+        path = folder / f"day{index // 100}" / f"host{index % 100}" / f"perf{source.suffix}"
+        size += text_size
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.hardlink_to(source)
+    return size
+
+
 def repeat_corpora(names: list[str], size: int, path: Path) -> Summary:
     """Writes the recordings over and over, and returns what that must fold to."""
     once = b"".join((ROOT / "corpora" / name).read_bytes() for name in names)

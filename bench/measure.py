@@ -20,6 +20,7 @@ class Contender:
     name: str
     command: list[str]
     check: Check | None = None
+    prepare: Callable[[], None] = lambda: None  # before each run, and not timed
     seconds: float = float("inf")
     peak_bytes: int = 0
 
@@ -65,12 +66,14 @@ def fault_of(contender: Contender) -> str | None:
         return "it is not on PATH"
     if not contender.check:
         return None
+    contender.prepare()
     with subprocess.Popen(contender.command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         fault = contender.check(process.stdout or ())
     return f"it ends with status {process.returncode}" if process.returncode else fault
 
 
 def time_once(contender: Contender) -> None:
+    contender.prepare()
     # GNU time, because a direct child would inherit this process's peak memory.
     with tempfile.NamedTemporaryFile("r") as report:
         start = time.perf_counter()

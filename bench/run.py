@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from inputs import busy_machine, repeat_corpora, write_once
+from inputs import busy_machine, repeat_corpora, write_archive, write_once
 from measure import FOLDSTACK, ROOT, Contender, Summary, compare, same_text, same_weight, summarise, summary_of
 
 PERF_CORPORA = ["c-fp.txt", "cxx-fp.txt", "rust-fp.txt", "node-jit.txt", "idle-swapper.txt", "c-dwarf-inline.txt"]
@@ -89,8 +89,43 @@ def bench_report(arguments: argparse.Namespace) -> None:
         Contender("perf report", perf, check_perf)], arguments.rounds)
 
 
+def bench_batch(arguments: argparse.Namespace) -> None:
+    size, file_size = arguments.size or 10000, 10**6
+    archive, out = arguments.folder / f"archive-{size}", arguments.folder / "batch-out"
+    text_size = write_archive(PERF_CORPORA, size, file_size, archive)
+    want = summary_of(["sh", "-c", 'find "$1" -type f -print0 | xargs -0 "$0"', FOLDSTACK, str(archive)])
+    batch = [FOLDSTACK, "batch", str(archive), "--layout={day}/{host}/*", "--group-by=host", "--memory-limit=64M",
+             "-o", str(out)]
+
+    def check_groups(output: Iterable[bytes]) -> str | None:
+        list(output)  # waits for the end
+        weight = sum(summarise(path.read_bytes().splitlines()).weight for path in out.glob("*/*.folded"))
+        return None if weight == want.weight else "its groups do not add up"
+
+    # Each process writes into a file of its own, as it would for a user; pipes would mix their lines.
+    script = 'case $1 in *.zstd) zstd -dc "$1";; *) gzip -dc "$1";; esac | inferno-collapse-perf >"$1.folded"'
+    contenders = [Contender("foldstack batch", batch, check_groups, lambda: shutil.rmtree(out, ignore_errors=True)),
+                  Contender("the same again", batch, check_groups)]
+
+    def check_peer(output: Iterable[bytes]) -> str | None:
+        list(output)  # waits for the end
+        return same_weight(want)(line for path in archive.rglob("*.folded") for line in path.read_bytes().splitlines())
+
+    def remove_peer_results() -> None:
+        for path in archive.rglob("*.folded"):
+            path.unlink()
+
+    if shutil.which("inferno-collapse-perf") and "inferno-collapse-perf" not in arguments.skip:
+        pipeline = 'find "$0" -type f ! -name "*.folded" -print0 | xargs -0 -n1 -P"$(nproc)" sh -c "$1" -'
+        contenders.append(Contender("xargs and inferno", ["sh", "-c", pipeline, str(archive), script], check_peer))
+    try:
+        compare(f"{size} files", text_size, contenders, arguments.rounds)
+    finally:
+        remove_peer_results()
+
+
 SUITES: dict[str, Callable[[argparse.Namespace], None]] = {
-    "perf": bench_perf, "jstack": bench_jstack, "runs": bench_runs, "report": bench_report,
+    "perf": bench_perf, "jstack": bench_jstack, "runs": bench_runs, "report": bench_report, "batch": bench_batch,
 }
 
 

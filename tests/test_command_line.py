@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from program import CORPORA, ROOT, SANITIZED, run, sample
 
-COMMANDS = ["collapse", "runs", "report"]
+COMMANDS = ["collapse", "runs", "report", "batch"]
 
 
 @pytest.mark.parametrize("arguments, message", [
@@ -21,6 +21,9 @@ COMMANDS = ["collapse", "runs", "report"]
     ("--pid=3", "'--pid' takes no value"),
     ("--chunk-size=1X", "a size such as"),
     ("- -", "only once"),
+    ("batch .", "-o OUT"),
+    ("batch . -o out --layout={a}/* --group-by=b", "has no {b}"),
+    ("batch . -o out --shard=2/2", "I from 0"),
     ("report -s symbl", "did you mean 'symbol'?"),
     ("report -s parent", "needs --parent"),
     ("runs --all-events", "one event"),

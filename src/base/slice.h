@@ -243,9 +243,12 @@ static inline bool slice_to_number(struct slice digits, uint64_t *number)
     uint64_t value = 0;
 
     for (size_t i = 0; i < digits.len; i++) {
-        if (!is_digit(digits.data[i]) || __builtin_mul_overflow(value, 10, &value) ||
-            __builtin_add_overflow(value, (uint64_t)(digits.data[i] - '0'), &value))
+        uint64_t digit = (uint64_t)(digits.data[i] - '0');
+
+        /* Nineteen digits always fit. */
+        if (digit > 9 || (i >= 19 && value > (UINT64_MAX - digit) / 10))
             return false;
+        value = value * 10 + digit;
     }
     *number = value;
     return digits.len > 0;

@@ -141,6 +141,8 @@ static struct error *mark_unfinished(struct batch *batch)
     struct manifest *old = &batch->state.manifest;
 
     old->digest = "";
+    if (batch->state.is_new)
+        old->options = batch->options.manifest.options;
     return state_write_manifest(&batch->state, old);
 }
 

@@ -18,7 +18,7 @@ struct word {
     size_t span;
 };
 
-static struct word take_last_word(struct slice *text)
+static inline __attribute__((always_inline)) struct word take_last_word(struct slice *text)
 {
     slice_take_last_while(text, is_blank);
 
@@ -62,11 +62,11 @@ static bool parse_cpu(struct slice word, int32_t *cpu)
 
 static bool parse_ids(struct slice word, int32_t *pid, int32_t *tid)
 {
-    const char *slash = slice_find_byte(word, '/');
+    if (parse_id(word, tid))
+        return true;
 
-    if (!slash)
-        return parse_id(word, tid);
-    return parse_id(slice_between(word.data, slash), pid) &&
+    const char *slash = slice_find_byte(word, '/');
+    return slash && parse_id(slice_between(word.data, slash), pid) &&
            parse_id(slice_between(slash + 1, slice_end(word)), tid);
 }
 
@@ -109,10 +109,12 @@ static void cut_misc(struct slice *fields, size_t blanks_after)
 /* perf script -L prints a comm 8 wide and a cpu 3 wide, with no brackets. */
 static bool is_latency_cpu(struct word cpu, struct slice before)
 {
+    if (cpu.span != 4)
+        return false;
+
     struct word ids = take_last_word(&before);
     int32_t id;
-
-    return cpu.span == 4 && before.len == 8 && ids.span >= ID_SPAN && parse_ids(ids.text, &id, &id);
+    return before.len == 8 && ids.span >= ID_SPAN && parse_ids(ids.text, &id, &id);
 }
 
 /* Reads what stands before the time or the period: comm, ids, cpu, misc and time of day. */
@@ -120,10 +122,12 @@ static void parse_task(struct perf_header *header, struct slice fields, bool tru
 {
     size_t blanks_after = slice_take_last_while(&fields, is_blank).len;
 
-    if (slice_last(fields) != ']') {
+    /* Most headers have neither, which their last bytes show. */
+    if (fields.len >= 19 && is_digit(slice_last(fields)) && slice_find_byte(fields, ':'))
         cut_time_of_day(&fields);
+    slice_take_last_while(&fields, is_blank);
+    if (slice_last(fields) > '9' && slice_last(fields) != ']')
         cut_misc(&fields, blanks_after);
-    }
 
     struct slice rest = fields;
     struct word word = take_last_word(&rest);

@@ -15,9 +15,9 @@ static void read_next(struct perf_line *line, struct slice text, const struct pe
 static bool is_bare_line(struct slice line)
 {
     struct slice rest = line;
-    struct slice address = slice_take_word(&rest);
+    struct slice address = slice_first(line) == ' ' ? slice_take_word(&rest) : SLICE("");
 
-    return slice_first(line) == ' ' && line.len - rest.len == PERF_ADDRESS_SPAN && slice_all(address, is_hex);
+    return line.len - rest.len == PERF_ADDRESS_SPAN && slice_all(address, is_hex);
 }
 
 /* `COMM TID EVENT:` and nothing more. */

@@ -1,0 +1,118 @@
+"""foldstack batch on Apache Spark.
+
+    spark-submit scripts/spark_batch.py --binary build/foldstack -o OUT DIR... [-- OPTION...]
+
+Each task folds one shard of the archive's files into a scratch folder, and returns what it finds there as records.
+It has no other effect, so a task that is retried counts nothing twice.
+"""
+import argparse
+import fcntl
+import itertools
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from operator import add
+from pathlib import Path
+
+from pyspark import SparkContext, SparkFiles  # type: ignore[import]
+
+LEDGER = "ledger.jsonl"
+MARK = ".spark"
+# A result's file and a stack, with a weight; or the ledger and one of its lines.
+Record = tuple[tuple[str, bytes], int]
+
+
+def fold_shard(binary_name: str, arguments: list[str], shard: str) -> Iterator[Record]:
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [SparkFiles.get(binary_name), "batch", "-q", f"--shard={shard}", "-o", scratch, *arguments]
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, errors="replace")
+        if done.returncode not in (0, 3):
+            raise RuntimeError(f"foldstack ended with status {done.returncode}: {done.stderr}")
+        for line in Path(scratch, LEDGER).read_bytes().splitlines():
+            yield (LEDGER, line), 1
+        for path in Path(scratch).rglob("*.folded"):
+            name = str(path.relative_to(scratch))
+            with path.open("rb") as lines:
+                for line in lines:
+                    stack, _, weight = line.rpartition(b" ")
+                    yield (name, stack), int(weight)
+
+
+def write_folder(records: Iterable[Record], folder: Path) -> list[dict[str, str]]:
+    """Takes sorted records, and returns the ledger."""
+    ledger = []
+    for name, group in itertools.groupby(records, key=lambda record: record[0][0]):
+        if name == LEDGER:
+            ledger = sorted((line for (_, line), _ in group), key=lambda line: str(json.loads(line)["path"]))
+            continue
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("wb") as file:
+            for (_, stack), weight in group:
+                if weight >= 2**64:
+                    raise SystemExit(f"spark_batch: in '{name}', a sum of weights passes the limit of 64 bits")
+                file.write(b"%s %d\n" % (stack, weight))
+    (folder / LEDGER).write_bytes(b"".join(line + b"\n" for line in ledger))
+    return [json.loads(line) for line in ledger]
+
+
+def publish(fresh: Path, out: Path) -> None:
+    """Moves each file into its place, and removes the results that an earlier job has left."""
+    names = {path.relative_to(fresh) for path in fresh.rglob("*") if path.is_file()}
+    stale = [path for path in out.rglob("*.folded") if fresh not in path.parents and path.relative_to(out) not in names]
+    for name in names:
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (fresh / name).replace(out / name)
+    shutil.rmtree(fresh)
+    for path in stale:
+        path.unlink()
+        for folder in itertools.takewhile(lambda folder: not any(folder.iterdir()), path.parents):
+            folder.rmdir()
+
+
+def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="+", metavar="DIR", help="at the same path on every executor")
+    parser.add_argument("-o", "--output", type=Path, required=True)
+    parser.add_argument("--binary", type=Path, default=Path(__file__).resolve().parent.parent / "build/foldstack")
+    parser.add_argument("--partitions", type=int, help="default: four per core of the cluster")
+    end = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+    arguments = parser.parse_args(sys.argv[1:end])
+    out = arguments.output.resolve()
+    if any(out.is_relative_to(Path(folder).resolve()) for folder in arguments.folders):
+        parser.error("the output must lie outside the archive")
+    if out.exists() and any(out.iterdir()) and not (out / MARK).exists():
+        parser.error(f"'{out}' is not empty, and was not written by this script")
+    return arguments, [*sys.argv[end + 1:], "--", *(str(Path(folder).absolute()) for folder in arguments.folders)]
+
+
+def main() -> int:
+    arguments, options = parse_arguments()
+    (arguments.output / MARK).mkdir(parents=True, exist_ok=True)
+    with (arguments.output / MARK / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise SystemExit(f"spark_batch: another job holds the lock on '{arguments.output}'") from None
+        fresh = arguments.output / MARK / "fresh"
+        shutil.rmtree(fresh, ignore_errors=True)
+        fresh.mkdir()
+        with SparkContext(appName="foldstack batch") as spark:
+            spark.addFile(str(arguments.binary.resolve()))
+            count, binary_name = arguments.partitions or 4 * spark.defaultParallelism, arguments.binary.resolve().name
+            options = [f"--threads={spark.getConf().get('spark.task.cpus', '1')}", *options]
+            shards = spark.parallelize([f"{index}/{count}" for index in range(count)], count)
+            records = shards.flatMap(lambda shard: fold_shard(binary_name, options, shard)).reduceByKey(add)
+            ledger = write_folder(records.sortByKey().toLocalIterator(), fresh)
+        publish(fresh, arguments.output)
+    faults = [line for line in ledger if line["status"] in ("partial", "failed")]
+    for line in faults[:20]:
+        print(f"spark_batch: {line['path']!a}: {line['status']}: {line['message']!a}", file=sys.stderr)
+    print(f"spark_batch: {len(ledger)} files, of which {len(faults)} are partial or failed", file=sys.stderr)
+    return 3 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

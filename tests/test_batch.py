@@ -1,0 +1,141 @@
+"""Groups, the ledger, resuming and shards."""
+import fcntl
+import os
+import random
+import resource
+import shutil
+import subprocess
+import time
+
+import pytest
+from archives import BY_HOST, ledger, make_archive, outcome, results
+from program import RELEASE, ROOT, run, sample, weights
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("archive")
+    return folder, make_archive(folder, 10000)
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def tree(out):
+    return {str(path.relative_to(out)): path.is_file() and path.read_bytes() for path in out.rglob("*")}
+
+
+def test_a_mixed_archive_under_tight_limits(tmp_path):
+    want = make_archive(tmp_path / "in", 700)
+    done = run("batch", tmp_path / "in", *BY_HOST, "-j3", "--memory-limit=8M", "-o", tmp_path / "out", status=3,
+               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)))
+    assert outcome(tmp_path / "out") == want
+    assert "failed: zstd stream is cut short" in done.said
+
+
+def test_kills_at_any_moment_change_nothing(large, tmp_path):
+    command = [RELEASE, "batch", large[0], *BY_HOST, "-o"]
+    start = time.monotonic()
+    run(*command[1:], tmp_path / "clean", status=3, binary=RELEASE)
+    whole, chance = time.monotonic() - start, random.Random(1)
+    assert outcome(tmp_path / "clean") == large[1]
+    for _ in range(12):
+        with subprocess.Popen([*command, tmp_path / "killed"], stderr=subprocess.DEVNULL) as process:
+            time.sleep(chance.random() * whole / 4)
+            process.kill()
+    run(*command[1:], tmp_path / "killed", status=3, binary=RELEASE)
+    assert tree(tmp_path / "killed") == tree(tmp_path / "clean")
+
+
+def test_shards(large, tmp_path):
+    shards = [tmp_path / str(index) for index in range(3)]
+    for index, shard in enumerate(shards):
+        run("batch", large[0], *BY_HOST, f"--shard={index}/3", "-o", shard, status=3, binary=RELEASE)
+    merge = ["batch", "--merge", "-o", tmp_path / "out"]
+    run(*merge, *shards, status=3, binary=RELEASE)
+    assert outcome(tmp_path / "out") == large[1]
+    assert "shard 2/3 is missing" in run(*merge, *shards[:2], status=1).said
+    assert "given twice" in run(*merge, *shards, shards[0], status=1).said
+    run("batch", large[0], *BY_HOST, "--no-comm", "--shard=2/3", "-o", shards[2], status=3, binary=RELEASE)
+    assert "other folding options" in run(*merge, *shards, status=1).said
+    assert outcome(tmp_path / "out") == large[1]
+
+
+def test_only_what_has_changed_is_read(tmp_path):
+    archive = write(tmp_path / "in", {"d1/a/x": sample("f"), "d1/b/x": sample("g"), "d2/b/x": sample("g")})
+    out = archive / "out"
+    assert "3 read now" in run("batch", archive, *BY_HOST, "-o", out).said
+    assert "3 ok, 0 partial, 0 failed, 0 skipped; 0 read now" in run("batch", archive, *BY_HOST, "-o", out).said
+    shutil.rmtree(archive / "d1/a")
+    write(archive, {"d2/b/x": sample("g") * 2})
+    assert "1 read now" in run("batch", archive, *BY_HOST, "-o", out).said
+    assert sorted(os.listdir(out)) == [".state", "host=b", "ledger.jsonl"]
+    assert results(out) == {"host=b/cycles.folded": {"app;g": 3}}
+
+    assert "0 read now" in run("batch", archive, BY_HOST[0], "--group-by=day,host", "-o", out).said
+    assert results(out) == {"day=d1/host=b/cycles.folded": {"app;g": 1}, "day=d2/host=b/cycles.folded": {"app;g": 2}}
+    assert "folding options differ" in run("batch", archive, "--no-comm", "-o", out).said
+    assert results(out) == {"cycles.folded": {"g": 3}}
+
+
+def test_older_results_survive(tmp_path):
+    archive, out = write(tmp_path / "in", {"a": sample("f")}), tmp_path / "out"
+    run("batch", archive, "-o", out)
+    before = outcome(out)
+    write(archive, {"b": "".join(sample(f"function{index}") for index in range(3000))})
+    assert "File too large" in run("batch", archive, "-o", out, status=1,
+                                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000))).said
+    run("batch", tmp_path / "unmounted", "-o", out, status=1)
+    with open(out / ".state/lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "another job" in run("batch", archive, "-o", out, status=1).said
+    assert outcome(out) == before
+    run("batch", archive, "-o", out)
+    assert len(results(out)["cycles.folded"]) == 3001
+
+
+def test_a_file_that_outgrows_memory_is_spilled(tmp_path):
+    chance = random.Random(1)
+    text = "".join(sample(*chance.choices("abcd", k=14), event=chance.choice("xy")) for _ in range(20000))
+    run("batch", write(tmp_path / "in", {"big": text}), "-j2", "--memory-limit=1M", "--hide=d", "-o", tmp_path / "out")
+    assert results(tmp_path / "out") == {
+        f"{event}.folded": weights(run("--hide=d", f"--event-filter={event}", stdin=text).stdout) for event in "xy"}
+
+
+def test_odd_names_and_links(tmp_path):
+    archive = write(tmp_path / "in", {"perf-..-1.txt": sample("f", event="../../e"), "notes/x": sample("f")})
+    (archive / "notes/loop").symlink_to("..")
+    (archive / "perf-latest-1.txt").symlink_to("perf-..-1.txt")
+    (archive / "perf-gone-1.txt").symlink_to("nowhere")
+    (archive / "perf-far-1.txt").symlink_to(write(tmp_path / "elsewhere", {"x": sample("g")}) / "x")
+    os.mkfifo(archive / "perf-fifo-1.txt")
+    run("batch", "in", "--layout=perf-{host}-{day}.*", "--group-by=host", "-o", "out", status=3, cwd=tmp_path)
+    assert outcome(tmp_path / "out") == (
+        {"host=%2E./%2E.%2F..%2Fe.folded": {"app;f": 1}, "host=far/cycles.folded": {"app;g": 1}},
+        {"in/notes/loop": "failed", "in/notes/x": "skipped", "in/perf-..-1.txt": "ok", "in/perf-far-1.txt": "ok",
+         "in/perf-fifo-1.txt": "skipped", "in/perf-gone-1.txt": "failed", "in/perf-latest-1.txt": "skipped"})
+
+
+@pytest.mark.parametrize("folders, listed", [([], "in/d/a/x"), (["in"], "in/d/a/x"), (["in"], "d/a/x")])
+def test_files_from(folders, listed, tmp_path):
+    write(tmp_path / "in", {"d/a/x": sample("f"), "d/b/x": sample("g")})
+    run("batch", *folders, "--files-from=-", *BY_HOST, "-o", "out", stdin=f"{listed}\r\nabsent\n", status=3,
+        cwd=tmp_path)
+    assert results(tmp_path / "out") == {"host=a/cycles.folded": {"app;f": 1}}
+    assert ledger(tmp_path / "out")["absent"]["status"] == "failed"
+
+
+def test_a_folder_of_format_1_still_opens(tmp_path):
+    shutil.copytree(ROOT / "tests/stored/batch-1", tmp_path, dirs_exist_ok=True)
+    for path in (tmp_path / "archive").rglob("*.txt"):
+        os.utime(path, (1700000000, 1700000000))
+    assert "0 read now" in run("batch", "archive", BY_HOST[0], "--group-by=day", "-o", "out", cwd=tmp_path).said
+    assert results(tmp_path / "out") == {"day=mon/cycles.folded": {"kiln;main;blend": 700, "kiln;main;grind": 1000},
+                                         "day=mon/jstack.folded": {"mixer;java.lang.Thread.run;demo.Mixer.blend": 1}}
+    manifest = tmp_path / "out/.state/manifest.json"
+    manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 99'))
+    assert "format version 99" in run("batch", "archive", "-o", "out", status=1, cwd=tmp_path).said
