@@ -124,7 +124,20 @@ def bench_batch(arguments: argparse.Namespace) -> None:
         remove_peer_results()
 
 
+def bench_perf_data(arguments: argparse.Namespace) -> None:
+    if not arguments.files:
+        raise SystemExit("name one or more perf.data files")
+    for path in arguments.files:
+        script = 'perf script --no-inline -i "$0" | "$1"'
+        want = summary_of(["sh", "-c", script, str(path), FOLDSTACK])
+        compare(path.name, path.stat().st_size, [
+            Contender("foldstack", [FOLDSTACK, str(path)], same_weight(want, slack=1)),
+            Contender("perf script | inferno", ["sh", "-c", script, str(path), "inferno-collapse-perf"],
+                      same_weight(want))], arguments.rounds)
+
+
 SUITES: dict[str, Callable[[argparse.Namespace], None]] = {
+    "perf-data": bench_perf_data,
     "perf": bench_perf, "jstack": bench_jstack, "runs": bench_runs, "report": bench_report, "batch": bench_batch,
 }
 

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "input/input.h"
+
 struct walker {
     struct entry_list *list;
     VECTOR(char *) roots; /* real paths */
@@ -28,7 +30,7 @@ static void add_concluded(struct walker *walker, const char *path, size_t base_l
 
 static void add_file(struct walker *walker, const char *path, size_t base_len, const struct stat *status)
 {
-    if (!S_ISREG(status->st_mode)) {
+    if (!S_ISREG(status->st_mode) && !input_is_recording_folder(path)) {
         add_concluded(walker, path, base_len, ENTRY_SKIPPED, "it is no regular file");
         return;
     }
@@ -94,7 +96,8 @@ static struct error *walk(struct walker *walker, const char *folder)
         else if (kind == FTS_D && found->fts_statp->st_dev == walker->out_status.st_dev &&
                  found->fts_statp->st_ino == walker->out_status.st_ino)
             fts_set(tree, found, FTS_SKIP);
-        else if (kind != FTS_D && kind != FTS_DP)
+        else if (kind == FTS_D ? input_is_recording_folder(path.data) && !fts_set(tree, found, FTS_SKIP)
+                               : kind != FTS_DP)
             add_file(walker, path.data, base_len, found->fts_statp);
     }
     if (!error && errno)

@@ -136,7 +136,8 @@ static void run_round(struct grouping *grouping)
     size_t fan_in = batch_fan_in(grouping->batch);
 
     vector_sort(&grouping->runs, compare_groups);
-    grouping->merges.len = grouping->next_merge = 0;
+    grouping->merges.len = 0;
+    grouping->next_merge = 0;
     for (size_t first = 0, end = 0; first < grouping->runs.len; first = end) {
         while (end < grouping->runs.len &&
                !compare_groups(&grouping->runs.items[first], &grouping->runs.items[end]))

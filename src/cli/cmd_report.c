@@ -1,6 +1,7 @@
 #include "base/decimal.h"
 #include "cli/command.h"
 #include "cli/job.h"
+#include "cli/live_report.h"
 #include "cli/output_choice.h"
 #include "output/report_writer.h"
 
@@ -70,6 +71,7 @@ static const struct cli_option report_options[] = {
       .most = INT32_MAX, .help = "show at most N rows" },
     { .name = "percent-limit", .kind = OPTION_CUSTOM, .field = FIELD(rank.percent_limit), .value_name = "P",
       .parse = parse_percent, .help = "show the rows with at least P percent" },
+    { .name = "live", .field = FIELD(job.read.is_live), .help = "redraw each second while perf record is piped in" },
     { 0 },
 };
 /* clang-format on */
@@ -87,6 +89,8 @@ static struct error *prepare(struct report_settings *settings)
 
     if (settings->job.keeps_all_events)
         return error_create(ERROR_USAGE, "a report ranks one event; pick it with --event-filter");
+    if (read->is_live && read->is_off_cpu)
+        return error_create(ERROR_USAGE, "--off-cpu needs the whole recording, so it cannot be --live");
     if (!keys->len)
         *keys = (struct rank_keys){ { RANK_COMM, RANK_DSO, RANK_SYMBOL }, 3 };
     if (settings->rank.parents.len)
@@ -124,9 +128,16 @@ static enum exit_status run(void *context)
     if (error)
         return message_outcome(error, STATUS_NO_RESULT);
 
+    struct live_report live = { &job, &settings->rank, &output, writers[settings->format],
+                                settings->job.read.is_live && settings->format == REPORT_TABLE &&
+                                    !output.name };
+    if (settings->job.read.is_live)
+        live_report_start(&live);
+
     enum exit_status status = job_read(&job);
     if (status == STATUS_NO_RESULT)
         return status;
+    live_report_end(&live);
     ranking_init(&ranking, &job.profile, &settings->rank, settings->job.inputs.items);
     error = regex_vector_check(&settings->rank.parents);
     if (!error)

@@ -31,15 +31,21 @@ void job_deinit(struct job *job)
     name_table_destroy(job->names);
 }
 
+static void take_stacks(void *context, size_t index, const struct format *format, struct profile *profile)
+{
+    struct job *job = context;
+
+    pthread_mutex_lock(&job->lock);
+    error_keep_first(&job->error, profile_absorb(&job->profile, profile));
+    pthread_mutex_unlock(&job->lock);
+}
+
 static void take_result(void *context, struct input_result *result)
 {
     struct job *job = context;
 
-    if (result->profile) {
-        pthread_mutex_lock(&job->lock);
-        error_keep_first(&job->error, profile_absorb(&job->profile, result->profile));
-        pthread_mutex_unlock(&job->lock);
-    }
+    if (result->profile)
+        take_stacks(job, result->index, result->format, result->profile);
     job->results[result->index] = *result;
     job->results[result->index].profile = NULL;
     *result = (struct input_result){ 0 };
@@ -47,7 +53,12 @@ static void take_result(void *context, struct input_result *result)
 
 static void show_progress(void *context, uint64_t bytes_done)
 {
-    progress_show(&((struct job *)context)->progress, bytes_done);
+    struct job *job = context;
+
+    if (job->tick)
+        job->tick(job->tick_context);
+    else
+        progress_show(&job->progress, bytes_done);
 }
 
 static struct error *run_engine(struct job *job)
@@ -68,7 +79,8 @@ static struct error *run_engine(struct job *job)
         .chunk_size = settings->chunk_size,
         .keeps_text = settings->keeps_text,
         .finished = take_result,
-        .progress = shows_progress ? show_progress : NULL,
+        .overflow = settings->read.is_live ? take_stacks : NULL,
+        .progress = shows_progress || job->tick ? show_progress : NULL,
         .context = job,
     });
     progress_deinit(&job->progress);
@@ -84,11 +96,34 @@ static enum event_choice event_choice(const struct job_settings *settings)
     return settings->read.event_filter ? EVENTS_JOINED : EVENTS_FIRST;
 }
 
+static struct finish_options finish_options(const struct job_settings *settings)
+{
+    return (struct finish_options){ &settings->read, &settings->rewrite, &settings->debug_paths,
+                                    event_choice(settings), job_settings_threads(settings) };
+}
+
+struct error *job_take_snapshot(struct job *job, struct profile *copy)
+{
+    struct finish_options options = finish_options(job->settings);
+    struct finish_remarks remarks = { 0 };
+    id_vector places = { 0 };
+
+    profile_init(copy, job->names);
+    pthread_mutex_lock(&job->lock);
+    stack_tree_merge(&copy->tree, &job->profile.tree, &places);
+    event_table_merge(&copy->events, &job->profile.events);
+    pthread_mutex_unlock(&job->lock);
+
+    struct error *error = finish_profile(copy, &options, &remarks);
+    vector_deinit(&places);
+    vector_deinit(&remarks.problems);
+    return error ? error : profile_select(copy, options.choice);
+}
+
 static struct error *finish(struct job *job)
 {
     const struct job_settings *settings = job->settings;
-    struct finish_options options = { &settings->read, &settings->rewrite, &settings->debug_paths,
-                                      event_choice(settings), job_settings_threads(settings) };
+    struct finish_options options = finish_options(settings);
     struct finish_remarks remarks = { 0 };
     struct error *error = finish_profile(&job->profile, &options, &remarks);
 

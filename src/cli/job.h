@@ -14,6 +14,8 @@ struct job {
     struct name_table *names;
     struct input_result *results; /* one per input, without its profile */
     struct progress progress;
+    void (*tick)(void *context); /* if set, called about ten times a second in place of showing progress */
+    void *tick_context;
     double start, read_end, merge_end;
     struct tally total; /* of the profile, as job_read() left it */
     size_t stacks;
@@ -28,6 +30,9 @@ void job_deinit(struct job *job);
 
 /* Unless it returns STATUS_NO_RESULT, `profile` is selected and ready to be written. */
 enum exit_status job_read(struct job *job);
+
+/* For a tick of a live job: initialises `copy` to the selected profile of what has been read so far. */
+struct error *job_take_snapshot(struct job *job, struct profile *copy);
 
 /* Ends a command whose result is written, unless there is an `error`: commits the file, prints --stats, and
  * returns the final status. */

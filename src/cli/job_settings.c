@@ -84,7 +84,7 @@ const struct cli_option general_options[] = {
     { .name = "threads", .letter = 'j', .kind = OPTION_COUNT, .field = FIELD(threads), .value_name = "N",
       .most = THREAD_LIMIT, .help = "use N threads (default: one per CPU)" },
     { .name = "input-format", .kind = OPTION_CUSTOM, .field = FIELD(input_format), .value_name = "FORMAT",
-      .parse = parse_input_format, .help = "perf, jstack, lockstat or folded (default: by content)" },
+      .parse = parse_input_format, .help = "perf, perf-data, jstack, lockstat or folded" },
     { .name = "chunk-size", .kind = OPTION_SIZE, .field = FIELD(chunk_size), .value_name = "SIZE",
       .most = 256 * MIB, .help = "give a thread SIZE at a time (default: 512K)" },
     { .name = "stats", .field = FIELD(shows_stats), .help = "print sizes, times and peak memory" },
@@ -143,6 +143,8 @@ const struct cli_option source_options[] = {
       .help = "perf's cache (default: ~/.debug)" },
     { .name = "vmlinux", .kind = OPTION_TEXT, .field = FIELD(debug_paths.vmlinux), .value_name = "FILE",
       .help = "the kernel, with debug information" },
+    { .name = "kallsyms", .kind = OPTION_TEXT, .field = FIELD(debug_paths.kallsyms), .value_name = "FILE",
+      .help = "a copy of the recording machine's /proc/kallsyms" },
     { 0 },
 };
 
@@ -206,6 +208,7 @@ static struct error *check_debug_paths(const struct debug_paths *paths)
     struct error *error = check_readable(paths->symfs);
 
     error_keep_first(&error, check_readable(paths->vmlinux));
+    error_keep_first(&error, check_readable(paths->kallsyms));
     vector_for_each (dir, &paths->debug_dirs)
         error_keep_first(&error, check_readable(*dir));
     return error;
@@ -227,6 +230,7 @@ struct error *job_settings_complete(struct job_settings *settings)
     settings->read.needs_times = settings->read.is_off_cpu ? "--off-cpu" : NULL;
     settings->rewrite.keeps_arguments = settings->read.raw_names;
     settings->rewrite.has_no_roots = settings->read.no_comm || settings->read.no_thread_name;
+    settings->read.debug_paths = &settings->debug_paths;
     settings->read.adds_inlined |= settings->read.shows_context;
     return check_debug_paths(&settings->debug_paths);
 }

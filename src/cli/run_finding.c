@@ -64,6 +64,10 @@ struct error *run_finding_prepare(struct job_settings *settings, const char *pat
     settings->read.keeps_timeline = true;
     settings->read.needs_times = "finding runs";
     settings->keeps_text = *format == RUNS_PERF;
+    if (settings->keeps_text && settings->read.no_comm)
+        error_keep_first(
+            &error, error_create(ERROR_USAGE,
+                                 "the perf format has a comm in each header, so --no-comm cannot be used"));
     return error;
 }
 
@@ -100,7 +104,8 @@ static struct error *write_result(struct job *job, const struct runs_result *res
     switch (format) {
     case RUNS_PERF:
         vector_for_each (report, result->reports)
-            error_keep_first(&error, runs_write_text(file, report, &job->results[report->input].text));
+            error_keep_first(&error,
+                             runs_write_text(file, &job->profile, report, &job->results[report->input].text));
         break;
     case RUNS_FOLDED:
         runs_retally(&job->profile, result->reports);

@@ -56,6 +56,20 @@ void merger_add_findings(struct merger *merger, uint64_t chunk_number, struct fi
     pthread_mutex_unlock(&merger->findings_lock);
 }
 
+/* The findings, which know more of them, come only at the end. */
+static void list_events_with_stacks(struct profile *profile)
+{
+    const struct stack_node *nodes = profile->tree.nodes.items;
+    CLEANUP(memory_release) bool *has_stacks = memory_zeroed(profile->tree.nodes.len, sizeof(bool));
+
+    for (size_t i = profile->tree.nodes.len; --i > STACK_ROOT;) {
+        has_stacks[nodes[i].parent] |= has_stacks[i] || nodes[i].tally;
+        if (nodes[i].parent == STACK_ROOT && has_stacks[i])
+            event_table_get(&profile->events, nodes[i].frame, (struct position){ .offset = i })->is_chosen =
+                true;
+    }
+}
+
 void merger_shed_tree(struct merger *merger, size_t node_limit,
                       void (*take)(void *context, struct profile *profile), void *context)
 {
@@ -63,10 +77,7 @@ void merger_shed_tree(struct merger *merger, size_t node_limit,
 
     pthread_mutex_lock(&merger->profile_lock);
     if (profile->tree.nodes.len > node_limit && !merger->timeline.len) {
-        vector_for_each (node, &profile->tree.nodes) {
-            if (node->parent == STACK_ROOT)
-                event_table_get(&profile->events, node->frame, (struct position){ 0 })->is_chosen = true;
-        }
+        list_events_with_stacks(profile);
         take(context, profile);
         event_table_deinit(&profile->events);
         stack_tree_clear(&profile->tree);

@@ -21,10 +21,12 @@ static struct error *no_profile(struct slice head)
     return error_create(ERROR_NO_PROFILE, "it is no profile that foldstack knows");
 }
 
-struct error *reader_open(struct reader *reader, const char *path, const struct format *format,
-                          size_t chunk_size)
+struct error *reader_open(struct reader *reader, const struct engine_job *job, size_t index)
 {
-    *reader = (struct reader){ .chunk_size = chunk_size, .has_ended = true };
+    const struct format *format = job->format;
+    const char *path = job->paths[index];
+
+    *reader = (struct reader){ .chunk_size = job->chunk_size, .has_ended = true };
 
     struct error *error = input_open(&reader->input, path);
     if (error)
@@ -43,7 +45,10 @@ struct error *reader_open(struct reader *reader, const char *path, const struct 
         return no_profile(head);
     if (likelihood == FORMAT_UNPROVEN)
         reader->doubt = no_profile(head);
-    reader->context = memory_zeroed(1, reader->format->context_size);
+    if (reader->format->open)
+        error = reader->format->open(&reader->input, path, job->options, &reader->context);
+    else
+        reader->context = memory_zeroed(1, reader->format->context_size);
     if (reader->format->survey)
         error = reader->format->survey(reader->context, head, format != NULL);
     reader->has_ended = error != NULL;
@@ -52,11 +57,14 @@ struct error *reader_open(struct reader *reader, const char *path, const struct 
 
 void reader_close(struct reader *reader)
 {
+    if (reader->format && reader->format->close)
+        reader->format->close(reader->context);
+    else
+        free(reader->context);
     input_close(&reader->input);
     buffer_deinit(&reader->carry);
     error_destroy(reader->error);
     error_destroy(reader->doubt);
-    free(reader->context);
     *reader = (struct reader){ .has_ended = true };
 }
 
@@ -129,7 +137,18 @@ static void claim_last_chunk(struct reader *reader, struct buffer *buffer, struc
     chunk->text = slice_whole_lines(buffer_slice(buffer));
 }
 
-void reader_claim(struct reader *reader, struct claim *claim)
+static void claim_from_format(struct reader *reader, struct claim *claim, struct findings *findings)
+{
+    claim->text.len = 0;
+    reader->has_ended =
+        !reader->format->next_chunk(reader->context, reader->chunk_size, &claim->text, findings) ||
+        findings->refusal;
+    reader->position += claim->text.len;
+    claim->chunk = (struct chunk){ buffer_slice(&claim->text) };
+    claim->is_loaded = true;
+}
+
+static void claim_lines(struct reader *reader, struct claim *claim)
 {
     struct buffer *buffer = &claim->text;
     struct chunk *chunk = &claim->chunk;
@@ -166,6 +185,14 @@ void reader_claim(struct reader *reader, struct claim *claim)
         chunk->text = slice_whole_lines(buffer_slice(buffer));
         chunk->end = CHUNK_OPEN;
     }
+}
+
+void reader_claim(struct reader *reader, struct claim *claim, struct findings *findings)
+{
+    if (reader->format->next_chunk)
+        claim_from_format(reader, claim, findings);
+    else
+        claim_lines(reader, claim);
 }
 
 bool reader_resume(struct reader *reader, const struct claim *claim, size_t parsed)

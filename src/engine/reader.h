@@ -2,7 +2,7 @@
  * may call, but for reader_load(). */
 #pragma once
 
-#include "formats/format.h"
+#include "engine/engine.h"
 #include "input/input.h"
 
 struct reader {
@@ -27,14 +27,13 @@ struct claim {
 
 void claim_deinit(struct claim *claim);
 
-/* `format` may be NULL, to recognise it. Call reader_close() even after an error. */
-struct error *reader_open(struct reader *reader, const char *path, const struct format *format,
-                          size_t chunk_size);
+/* Call reader_close() even after an error. */
+struct error *reader_open(struct reader *reader, const struct engine_job *job, size_t index);
 void reader_close(struct reader *reader);
 
 /* Settles the next chunk. Must not be called once `has_ended`. After a chunk
  * that is CHUNK_OPEN, the next call must be reader_resume(). */
-void reader_claim(struct reader *reader, struct claim *claim);
+void reader_claim(struct reader *reader, struct claim *claim, struct findings *findings);
 
 /* Says how much of an open chunk was parsed. False if what is left is one line that is past the limit. */
 bool reader_resume(struct reader *reader, const struct claim *claim, size_t parsed);

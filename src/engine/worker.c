@@ -13,7 +13,7 @@ void worker_init(struct worker *worker, const struct engine_job *job, _Atomic ui
     *worker = (struct worker){
         .job = job,
         .bytes_done = bytes_done,
-        .node_share = MIN_OF(budget / NODE_BYTES / job->threads, NODE_SHARE_MAX),
+        .node_share = job->options->is_live ? 0 : MIN_OF(budget / NODE_BYTES / job->threads, NODE_SHARE_MAX),
     };
     collector_init(&worker->collector, job->options, job->names,
                    MIN_OF(budget / job->threads, CACHE_SHARE_MAX));
@@ -70,7 +70,7 @@ static void refuse_line_after(struct worker *worker, struct slice lines)
 
 static size_t parse_chunk(struct worker *worker, const struct chunk *chunk)
 {
-    size_t len = len_before_long_line(chunk->text);
+    size_t len = worker->format->next_chunk ? chunk->text.len : len_before_long_line(chunk->text);
 
     if (len == chunk->text.len)
         return worker->format->parse(worker->parser, chunk);
@@ -86,8 +86,8 @@ static void open_on_first_turn(struct worker *worker, struct open_input *input)
     if (input->is_opened)
         return;
     input->is_opened = true;
-    findings.refusal = reader_open(&input->reader, job->paths[input->index], job->format, job->chunk_size);
-    if (job->keeps_text && !findings.refusal)
+    findings.refusal = reader_open(&input->reader, job, input->index);
+    if (job->keeps_text && !findings.refusal && !input->reader.input.is_binary)
         findings.refusal = kept_text_init(&input->text, &input->reader.input);
     merger_add_findings(&input->merger, input->chunks_claimed++, &findings);
 }
@@ -103,7 +103,7 @@ static bool take_turn(struct worker *worker, struct open_input *input, uint64_t 
         return false;
     use_format(worker, reader->format);
     *number = input->chunks_claimed++;
-    reader_claim(reader, claim);
+    reader_claim(reader, claim, &worker->collector.findings);
     if (claim->chunk.end == CHUNK_OPEN) {
         if (!reader_resume(reader, claim, parse_chunk(worker, &claim->chunk)))
             refuse_line_after(worker, claim->chunk.text);
@@ -145,7 +145,7 @@ void worker_read_input(struct worker *worker, struct open_input *input)
 
         if (!claim->is_loaded)
             collector->findings.refusal = reader_load(&input->reader, claim);
-        if (claim->chunk.end != CHUNK_OPEN && !collector->findings.refusal)
+        if (claim->chunk.end != CHUNK_OPEN && (!collector->findings.refusal || worker->format->next_chunk))
             parse_chunk(worker, &claim->chunk);
         merger_add_findings(&input->merger, number, &collector->findings);
         if (collector->moments.len)

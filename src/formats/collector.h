@@ -26,6 +26,7 @@ enum key_kind {
     KEY_COMM_VERDICT,
     KEY_PERF_FRAME,
     KEY_PERF_SITE,
+    KEY_ADDRESS,
     KEY_JAVA_FRAME,
     KEY_KIND_END = 8,
 };

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "formats/collector.h"
+#include "input/input.h"
 
 enum chunk_end {
     CHUNK_CLOSED,       /* at a boundary, or at the end of an input whose last line is terminated */
@@ -46,6 +47,14 @@ struct format {
     void (*follow)(void *context, struct slice lines);
     /* The first offset at which `lines`, whole lines from anywhere in the input, may be cut; else 0. */
     size_t (*find_boundary)(const void *context, struct slice lines);
+
+    /* A format that is no text has these three in place of the above, and makes its chunks itself. close()
+     * follows open() even after an error. next_chunk() returns false with the last, and every chunk is
+     * parsed. */
+    struct error *(*open)(struct input *input, const char *path, const struct read_options *options,
+                          void **context);
+    bool (*next_chunk)(void *context, size_t size, struct buffer *chunk, struct findings *findings);
+    void (*close)(void *context);
 
     /* The parallel step. A parser belongs to one worker. */
     void *(*parser_create)(struct collector *collector);

@@ -10,6 +10,8 @@ enum weight {
 };
 
 struct read_options {
+    const struct debug_paths *debug_paths; /* NULL for the usual places */
+    bool is_live;                          /* samples are passed on as soon as they are known */
     const char *event_filter;
     enum weight weight;
     struct sample_filter filter;

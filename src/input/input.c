@@ -15,7 +15,7 @@ struct file_source {
     struct source source;
     int fd;
     uint64_t start; /* of the text in a regular file */
-    uint64_t taken;
+    uint64_t size, taken;
 };
 
 static bool is_standard_input(const char *path)
@@ -41,11 +41,42 @@ static void release_file(struct source *source)
     close(((struct file_source *)source)->fd);
 }
 
-static struct error *open_file(struct input *input, const char *path)
+/* -1 unless the path is a folder with a recording. */
+static int open_in_folder(const char *path)
 {
-    int fd = is_standard_input(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    CLEANUP(buffer_deinit) struct buffer inner = { 0 };
+
+    buffer_printf(&inner, "%s/data.0", path);
+    if (access(buffer_string(&inner), F_OK))
+        return -1;
+    inner.len -= strlen(".0");
+
+    int fd = open(buffer_string(&inner), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    char head[8];
+    if (fd < 0 || (pread(fd, head, sizeof(head), 0) == sizeof(head) &&
+                   magic_find((struct slice){ head, sizeof(head) })->kind == MAGIC_BINARY))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+bool input_is_recording_folder(const char *path)
+{
+    int fd = open_in_folder(path);
+
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0;
+}
+
+struct error *input_open_raw(struct input *input, const char *path)
+{
+    int fd = is_standard_input(path) ? dup(STDIN_FILENO) : open_in_folder(path);
     struct stat status;
 
+    *input = (struct input){ 0 };
+    if (fd < 0 && !is_standard_input(path))
+        fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_from_errno();
     input->file = memory_new(struct file_source);
@@ -55,7 +86,8 @@ static struct error *open_file(struct input *input, const char *path)
     if (fstat(fd, &status))
         return error_from_errno();
 
-    input->is_seekable = S_ISREG(status.st_mode) && (uint64_t)status.st_size > INPUT_HEAD_LEN;
+    input->is_seekable = S_ISREG(status.st_mode);
+    input->file->size = (uint64_t)status.st_size;
     if (input->is_seekable)
         input->file->start = (uint64_t)lseek(fd, 0, SEEK_CUR);
     /* Fewer wake-ups for both ends. A refusal costs only speed. */
@@ -102,6 +134,9 @@ static struct error *unwrap(struct input *input, const char *path)
             return NULL;
         case MAGIC_FOREIGN:
             return refuse_foreign(magic, path);
+        case MAGIC_BINARY:
+            input->is_binary = true;
+            return NULL;
         case MAGIC_NONE:
             return NULL;
         }
@@ -111,13 +146,13 @@ static struct error *unwrap(struct input *input, const char *path)
 
 struct error *input_open(struct input *input, const char *path)
 {
-    *input = (struct input){ 0 };
-
-    struct error *error = open_file(input, path);
+    struct error *error = input_open_raw(input, path);
     if (!error)
         error = unwrap(input, path);
-    if (error)
+    if (error || input->is_binary)
         return error;
+    /* A file that fits in the head is not read twice. */
+    input->is_seekable &= input->file->size > INPUT_HEAD_LEN;
 
     struct slice head = input_head(input);
     if (!slice_find_byte(head, '\n') && slice_find_byte(head, '\r'))
@@ -133,7 +168,9 @@ void input_close(struct input *input)
 
 struct slice input_head(struct input *input)
 {
-    return slice_head(source_peek(input->text, INPUT_HEAD_LEN), INPUT_HEAD_LEN);
+    size_t len = input->is_binary ? 8 : INPUT_HEAD_LEN;
+
+    return slice_head(source_peek(input->text, len), len);
 }
 
 struct error *input_read_at(const struct input *input, uint64_t offset, char *out, size_t *len)

@@ -9,11 +9,14 @@
 struct input {
     struct source *text; /* the top layer */
     struct file_source *file;
+    bool is_binary;   /* so its head is only its first bytes */
     bool is_seekable; /* the text is the file's own bytes, so input_read_at() works */
 };
 
 /* "-" is standard input. Blocks until the head is there. Call input_close() even after an error. */
 struct error *input_open(struct input *input, const char *path);
+/* The file's own bytes, whatever they look like. */
+struct error *input_open_raw(struct input *input, const char *path);
 void input_close(struct input *input);
 
 /* The start of the text. Valid until `text` is read. */
@@ -27,6 +30,9 @@ int input_duplicate(const struct input *input, uint64_t *start);
 
 /* How much `text` has taken from the file, before decompression. */
 uint64_t input_bytes_taken(const struct input *input);
+
+/* Whether the path is a folder as perf record --threads writes it, which is one input. */
+bool input_is_recording_folder(const char *path);
 
 /* False if the input is no regular file. */
 bool input_size(const char *path, uint64_t *size);

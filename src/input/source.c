@@ -51,7 +51,14 @@ struct slice source_peek(struct source *source, size_t len)
             memmove(ahead->data, ahead->data + source->ahead_used, buffered);
         ahead->len = buffered;
         source->ahead_used = 0;
-        ahead->len += produce_fully(source, buffer_reserve(ahead, wanted), wanted);
+        buffer_reserve(ahead, wanted);
+        /* A pipe is not waited for beyond `len`. */
+        while (ahead->len < len && !source->has_ended) {
+            size_t count = source->produce(source, ahead->data + ahead->len, buffered + wanted - ahead->len);
+
+            source->has_ended = !count;
+            ahead->len += count;
+        }
     }
     return slice_skip(buffer_slice(ahead), source->ahead_used);
 }

@@ -1,5 +1,7 @@
 #include "output/runs_writer.h"
 
+#include <inttypes.h>
+
 #include "base/escape.h"
 #include "input/input.h"
 #include "output/folded_writer.h"
@@ -162,13 +164,35 @@ void runs_write_timestamps(struct output_file *file, const struct runs_result *r
     }
 }
 
-struct error *runs_write_text(struct output_file *file, const struct run_report *report,
-                              const struct kept_text *text)
+static void append_sample(struct buffer *out, const struct profile *profile, const struct moment *moment)
+{
+    const struct stack_node *nodes = profile->tree.nodes.items;
+    struct task task = task_get(profile->names, moment->task);
+
+    buffer_printf(out, "%s %5d/%-5d ", name_table_get(profile->names, task.comm).data, task.pid, task.tid);
+    if (moment->cpu != CPU_UNKNOWN)
+        buffer_printf(out, "[%03d] ", moment->cpu);
+    units_append_seconds(out, moment->time, moment->time_digits, '.');
+    buffer_printf(out, ": %10" PRIu64 " %s: \n", moment->weight,
+                  name_table_get(profile->names, task.event).data);
+    /* The root frame is the header's comm. */
+    for (uint32_t node = moment->node; nodes[node].parent != profile->top; node = nodes[node].parent)
+        buffer_printf(out, "\t%16x %s ([unknown])\n", 0,
+                      name_table_get(profile->names, nodes[node].frame).data);
+    buffer_append_byte(out, '\n');
+}
+
+struct error *runs_write_text(struct output_file *file, const struct profile *profile,
+                              const struct run_report *report, const struct kept_text *text)
 {
     vector_for_each (run, &report->runs) {
         for (size_t i = run->first; i < run->first + run->len && output_file_drain(file); i++) {
-            struct error *error =
-                kept_text_append(text, report->busy[i].offset, report->busy[i].len, &file->text);
+            struct error *error = NULL;
+
+            if (text->fd > 0)
+                error = kept_text_append(text, report->busy[i].offset, report->busy[i].len, &file->text);
+            else
+                append_sample(&file->text, profile, &report->busy[i]);
 
             if (error)
                 return error;

@@ -17,9 +17,9 @@ void runs_write_json(struct output_file *file, const struct runs_result *result)
 void runs_write_timestamps(struct output_file *file, const struct runs_result *result);
 void runs_write_svg(struct output_file *file, const struct runs_result *result);
 
-/* Copies the samples of one input's runs. */
-struct error *runs_write_text(struct output_file *file, const struct run_report *report,
-                              const struct kept_text *text);
+/* Copies the samples of one input's runs, or prints them as perf would if the input has no text. */
+struct error *runs_write_text(struct output_file *file, const struct profile *profile,
+                              const struct run_report *report, const struct kept_text *text);
 
 /* As in `app (4242) +2`, for a run of three threads. */
 void runs_append_thread(struct buffer *out, const struct name_table *names, const struct run *run);

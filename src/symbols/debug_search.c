@@ -22,6 +22,23 @@ static void append_cache_dir(struct buffer *out, const struct debug_paths *paths
         buffer_printf(out, "%s/.debug", home ? home : "");
 }
 
+static void append_build_id(struct buffer *out, struct slice id)
+{
+    for (size_t i = 0; i < id.len; i++)
+        buffer_printf(out, i ? "%02x" : "%02x/", (unsigned char)id.data[i]);
+}
+
+const char *debug_search_cached(const struct debug_paths *paths, struct slice build_id, const char *name,
+                                struct buffer *path)
+{
+    path->len = 0;
+    append_cache_dir(path, paths);
+    buffer_append_string(path, "/.build-id/");
+    append_build_id(path, build_id);
+    buffer_printf(path, "/%s", name);
+    return buffer_string(path);
+}
+
 /* perf keeps each build that it has recorded as CACHE/PATH/BUILD_ID/elf. */
 static void add_cached_builds(struct buffer *list, const struct debug_paths *paths, const char *path)
 {
@@ -167,8 +184,7 @@ struct elf_file *debug_search_detached(const struct debug_paths *paths, const ch
     struct elf_file *found = NULL;
 
     clues.link = dwelf_elf_gnu_debuglink(binary->elf, &clues.crc);
-    for (size_t i = 0; i < binary->build_id.len; i++)
-        buffer_printf(&clues.id, i ? "%02x" : "%02x/", (unsigned char)binary->build_id.data[i]);
+    append_build_id(&clues.id, binary->build_id);
     add_debug_places(&list, paths, binary, &clues);
     buffer_deinit(&clues.id);
     for (struct slice rest = buffer_slice(&list); rest.len && !found;)

@@ -3,24 +3,31 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <isa-l/crc.h>
+#include <link.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 
-struct elf_file *elf_file_open(const char *path)
+static void start_libelf(void)
 {
-    struct stat status;
+    elf_version(EV_CURRENT);
+}
+
+/* Takes over `fd`, which may be -1. */
+static struct elf_file *open_descriptor(int fd, const char *path)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     GElf_Ehdr header;
 
-    /* The path comes from the input, and opening a device or a FIFO could block or have effects. */
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return NULL;
-    elf_version(EV_CURRENT);
+    pthread_once(&once, start_libelf);
 
     struct elf_file *file = memory_new(struct elf_file);
     file->path = memory_checked(strdup(path));
-    file->fd = open(path, O_RDONLY | O_CLOEXEC);
+    file->fd = fd;
     file->elf = file->fd < 0 ? NULL : elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
     if (!file->elf || !gelf_getehdr(file->elf, &header) ||
         (header.e_type != ET_EXEC && header.e_type != ET_DYN)) {
@@ -32,6 +39,30 @@ struct elf_file *elf_file_open(const char *path)
     ssize_t id_len = dwelf_elf_gnu_build_id(file->elf, &id);
     file->build_id = id_len > 0 ? (struct slice){ id, (size_t)id_len } : SLICE("");
     return file;
+}
+
+struct elf_file *elf_file_open(const char *path)
+{
+    struct stat status;
+
+    /* The path comes from the input, and opening a device or a FIFO could block or have effects. */
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    return open_descriptor(open(path, O_RDONLY | O_CLOEXEC), path);
+}
+
+struct elf_file *elf_file_of_own_vdso(void)
+{
+    const ElfW(Ehdr) *header =
+        (const void *)getauxval(AT_SYSINFO_EHDR); /* NOLINT(performance-no-int-to-ptr) */
+    int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+
+    /* Its section headers come last. */
+    if (fd >= 0 && write(fd, header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize) < 0) {
+        close(fd);
+        return NULL;
+    }
+    return open_descriptor(fd, "[vdso]");
 }
 
 void elf_file_close(struct elf_file *file)

@@ -14,6 +14,8 @@ struct elf_file {
 
 /* NULL unless the path is a readable executable, library or debug file. Closing NULL does nothing. */
 struct elf_file *elf_file_open(const char *path);
+/* The kernel's code in this process; or NULL. */
+struct elf_file *elf_file_of_own_vdso(void);
 void elf_file_close(struct elf_file *file);
 
 bool elf_file_has_lines(const struct elf_file *file);

@@ -5,6 +5,8 @@
 #include "formats/collector.h"
 #include "formats/perf/perf_frame.h"
 
+#define PERF_NO_CLOCK "only the period of cpu-clock and task-clock is time; record with -e cpu-clock"
+
 struct perf_namer {
     struct collector *collector;
     struct buffer name, unknown;

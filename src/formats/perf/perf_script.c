@@ -266,7 +266,7 @@ static void count_sample(struct parser *parser, const struct draft *draft, const
     sample->len = (uint32_t)(parser->cursor.at - draft->start);
     if (UNLIKELY(collector->options->weight == WEIGHT_TIME) && sample->kind == SAMPLE_PLAIN) {
         if (!thread->event.is_clock)
-            event->refusal = "only the period of cpu-clock and task-clock is time; record with -e cpu-clock";
+            event->refusal = PERF_NO_CLOCK;
         else if (!draft->header.period.len)
             event->refusal = "the text has no periods; print them with perf script -F +period";
     }

@@ -1,0 +1,89 @@
+#include "cli/live_report.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+#define CLEAR_SCREEN "\033[H\033[J"
+#define LINES_BESIDE_ROWS 4
+/* Ctrl-C reaches perf too, which then writes what it has left and closes the pipe. */
+#define SECONDS_FOR_THE_REST 2.0
+
+static atomic_bool is_interrupted;
+
+static void note_interrupt(int number)
+{
+    is_interrupted = true;
+}
+
+static struct error *write_so_far(struct live_report *live, const struct rank_options *options)
+{
+    CLEANUP(profile_deinit) struct profile profile;
+    CLEANUP(ranking_deinit) struct ranking ranking = { 0 };
+    struct error *error = job_take_snapshot(live->job, &profile);
+
+    if (error)
+        return error;
+    ranking_init(&ranking, &profile, options, live->job->settings->inputs.items);
+    live->write(live->output, &ranking);
+    return NULL;
+}
+
+static void draw(struct live_report *live)
+{
+    struct rank_options options = *live->options;
+    struct winsize window = { 0 };
+
+    if (!ioctl(live->output->fd, TIOCGWINSZ, &window) && window.ws_row > LINES_BESIDE_ROWS)
+        options.limit =
+            MIN_OF(options.limit ? options.limit : UINT32_MAX, (unsigned)window.ws_row - LINES_BESIDE_ROWS);
+    live_report_end(live);
+    /* If it lasts, it is told at the end. */
+    error_destroy(write_so_far(live, &options));
+    buffer_append_string(&live->output->text, window.ws_row ? "" : "\n");
+    output_file_flush(live->output);
+}
+
+/* The workers may wait for the input for ever, so they are not joined. */
+static _Noreturn void end_now(struct live_report *live)
+{
+    live_report_end(live);
+
+    struct error *error = write_so_far(live, live->options);
+    if (!error)
+        error = output_file_commit(live->output);
+    output_file_deinit(live->output);
+    _exit((int)message_outcome(error, STATUS_OK));
+}
+
+static void tick(void *context)
+{
+    struct live_report *live = context;
+    double now = clock_seconds();
+
+    if (is_interrupted && live->interrupted_at == 0)
+        live->interrupted_at = now;
+    if (is_interrupted && now > live->interrupted_at + SECONDS_FOR_THE_REST)
+        end_now(live);
+    if (live->redraws && !is_interrupted && now >= live->next_drawing) {
+        live->next_drawing = now + 1;
+        draw(live);
+    }
+}
+
+void live_report_start(struct live_report *live)
+{
+    live->next_drawing = clock_seconds() + 1;
+    live->job->tick = tick;
+    live->job->tick_context = live;
+    signal(SIGINT, note_interrupt);
+}
+
+void live_report_end(struct live_report *live)
+{
+    if (live->redraws && isatty(live->output->fd))
+        buffer_append_string(&live->output->text, CLEAR_SCREEN);
+}

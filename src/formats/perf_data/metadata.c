@@ -1,0 +1,131 @@
+#include "formats/perf_data/metadata.h"
+
+#include <inttypes.h>
+
+#include "base/buffer.h"
+
+#define MISC_HAS_ID_LEN 0x8000
+#define UPDATE_NAME 2
+
+void metadata_deinit(struct metadata *metadata)
+{
+    vector_for_each (attr, &metadata->attrs)
+        free(*attr);
+    vector_deinit(&metadata->attrs);
+    vector_deinit(&metadata->builds);
+    id_map_deinit(&metadata->attr_indexes);
+    arena_deinit(&metadata->strings);
+}
+
+/* For a recording whose recorder was killed before it wrote the names. */
+static const char *derive_name(struct metadata *metadata, const struct attr *attr)
+{
+    static const char *const names[][7] = {
+        { "cycles", "instructions", "cache-references", "cache-misses", "branches", "branch-misses",
+          "bus-cycles" },
+        { "cpu-clock", "task-clock", "page-faults", "context-switches", "cpu-migrations", "minor-faults",
+          "major-faults" },
+    };
+    CLEANUP(buffer_deinit) struct buffer name = { 0 };
+
+    if (attr->type < ARRAY_LEN(names) && (uint32_t)attr->config < ARRAY_LEN(names[0]))
+        return names[attr->type][(uint32_t)attr->config];
+    buffer_printf(&name, "type-%" PRIu32 "-config-%" PRIu64, attr->type, attr->config);
+    return arena_copy(&metadata->strings, buffer_slice(&name)).data;
+}
+
+void metadata_add_attr(struct metadata *metadata, struct slice attr, struct slice ids)
+{
+    struct attr *added = memory_new(struct attr);
+
+    *added = attr_decode(attr);
+    added->name = derive_name(metadata, added);
+    vector_push(&metadata->attrs, added);
+    for (size_t offset = 0; offset + 8 <= ids.len; offset += 8)
+        id_map_intern(&metadata->attr_indexes, number_at(ids, offset, 8), (uint32_t)metadata->attrs.len);
+}
+
+static void set_name(struct metadata *metadata, struct attr *attr, struct slice name)
+{
+    if (attr && name.len && !attr->is_in_use)
+        attr->name = arena_copy(&metadata->strings, name).data;
+}
+
+static void add_build(struct metadata *metadata, struct slice entry)
+{
+    size_t id_len = record_misc(entry) & MISC_HAS_ID_LEN ? MIN_OF(number_at(entry, 32, 1), 20) : 20;
+
+    if (entry.len > 36)
+        vector_push(&metadata->builds,
+                    (struct recorded_build){
+                        arena_copy(&metadata->strings, string_at(entry, 36)),
+                        arena_copy(&metadata->strings, slice_head(slice_skip(entry, 12), id_len)) });
+}
+
+static void add_event_names(struct metadata *metadata, struct bytes bytes)
+{
+    uint64_t count = bytes_number(&bytes, 4), attr_size = bytes_number(&bytes, 4);
+
+    for (size_t i = 0; i < MIN_OF(count, metadata->attrs.len); i++) {
+        bytes_take(&bytes, attr_size, 1);
+
+        uint64_t id_count = bytes_number(&bytes, 4);
+        set_name(metadata, metadata->attrs.items[i], bytes_string(&bytes));
+        bytes_take(&bytes, id_count, 8);
+    }
+}
+
+void metadata_add_feature(struct metadata *metadata, uint64_t feature, struct slice content)
+{
+    struct bytes bytes = { content };
+
+    if (feature == FEATURE_RELEASE || feature == FEATURE_MACHINE)
+        *(feature == FEATURE_RELEASE ? &metadata->release : &metadata->machine) =
+            arena_copy(&metadata->strings, bytes_string(&bytes)).data;
+    else if (feature == FEATURE_EVENT_NAMES)
+        add_event_names(metadata, bytes);
+    while (feature == FEATURE_BUILD_ID && !bytes.is_short && number_at(bytes.rest, 6, 2))
+        add_build(metadata, bytes_take(&bytes, number_at(bytes.rest, 6, 2), 1));
+}
+
+void metadata_add_record(struct metadata *metadata, struct slice record)
+{
+    struct bytes body = { slice_skip(record, RECORD_HEADER_LEN) };
+    uint32_t type = record_type(record);
+
+    if (type == RECORD_ATTR) {
+        struct slice attr = bytes_take(&body, number_at(body.rest, 4, 4), 1);
+
+        metadata_add_attr(metadata, attr, body.rest);
+    } else if (type == RECORD_FEATURE) {
+        uint64_t feature = bytes_number(&body, 8);
+
+        metadata_add_feature(metadata, feature, body.rest);
+    } else if (type == RECORD_EVENT_UPDATE && number_at(record, 8, 8) == UPDATE_NAME) {
+        set_name(metadata, metadata_attr_by_id(metadata, number_at(record, 16, 8)), string_at(record, 24));
+    } else if (type == RECORD_BUILD_ID) {
+        add_build(metadata, record);
+    }
+}
+
+struct attr *metadata_attr_by_id(const struct metadata *metadata, uint64_t id)
+{
+    uint32_t index = id && metadata->attrs.len > 1 ? id_map_get(&metadata->attr_indexes, id) : 1;
+
+    return index && metadata->attrs.len ? metadata->attrs.items[index - 1] : NULL;
+}
+
+struct attr *metadata_attr_of(const struct metadata *metadata, struct slice record)
+{
+    return metadata_attr_by_id(
+        metadata, metadata->attrs.len > 1 ? record_event_id(metadata->attrs.items[0], record) : 0);
+}
+
+struct slice metadata_build_id(const struct metadata *metadata, struct slice path)
+{
+    vector_for_each (build, &metadata->builds) {
+        if (slice_equal(build->path, path))
+            return build->id;
+    }
+    return SLICE("");
+}

@@ -1,0 +1,43 @@
+/* What a recording says of itself: its events, its machine and its binaries. Zero is empty. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/id_map.h"
+#include "base/vector.h"
+#include "formats/perf_data/record.h"
+
+enum feature {
+    FEATURE_BUILD_ID = 2,
+    FEATURE_RELEASE = 4,
+    FEATURE_MACHINE = 6,
+    FEATURE_EVENT_NAMES = 12,
+    FEATURE_AUXTRACE = 18,
+    FEATURE_FOLDER = 24,
+};
+
+struct recorded_build {
+    struct slice path, id;
+};
+
+struct metadata {
+    VECTOR(struct attr *) attrs; /* they never move */
+    struct id_map attr_indexes;  /* by id, plus 1 */
+    VECTOR(struct recorded_build) builds;
+    const char *release, *machine; /* as uname has them; or NULL */
+    struct arena strings;
+};
+
+void metadata_deinit(struct metadata *metadata);
+
+void metadata_add_attr(struct metadata *metadata, struct slice attr, struct slice ids);
+void metadata_add_feature(struct metadata *metadata, uint64_t feature, struct slice content);
+
+/* Takes a record that pipe mode has in place of a header. Any other is passed over. */
+void metadata_add_record(struct metadata *metadata, struct slice record);
+
+/* NULL if there is none. */
+struct attr *metadata_attr_by_id(const struct metadata *metadata, uint64_t id);
+struct attr *metadata_attr_of(const struct metadata *metadata, struct slice record);
+
+/* Empty if none was recorded. */
+struct slice metadata_build_id(const struct metadata *metadata, struct slice path);

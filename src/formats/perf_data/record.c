@@ -1,0 +1,129 @@
+#include "formats/perf_data/record.h"
+
+#include "profile/sample.h"
+
+#define FLAG_FREQUENCY (1 << 10)
+#define FLAG_SAMPLE_ID_ALL (1 << 18)
+#define TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+struct attr attr_decode(struct slice bytes)
+{
+    uint64_t flags = number_at(bytes, 40, 8);
+
+    return (struct attr){
+        .type = (uint32_t)number_at(bytes, 0, 4),
+        .config = number_at(bytes, 8, 8),
+        .period = flags & FLAG_FREQUENCY ? 1 : number_at(bytes, 16, 8),
+        .sample_type = number_at(bytes, 24, 8),
+        .read_format = number_at(bytes, 32, 8),
+        .has_trailer = flags & FLAG_SAMPLE_ID_ALL,
+        .branch_type = number_at(bytes, 72, 8),
+        .user_registers = number_at(bytes, 80, 8),
+    };
+}
+
+static size_t words_in(uint64_t type, uint64_t fields)
+{
+    return (size_t)__builtin_popcountll(type & fields);
+}
+
+uint64_t record_event_id(const struct attr *any, struct slice record)
+{
+    uint64_t type = any->sample_type;
+    bool is_first = type & PERF_SAMPLE_IDENTIFIER;
+
+    if (!is_first && !(type & PERF_SAMPLE_ID))
+        return 0;
+    if (record_type(record) == PERF_RECORD_SAMPLE)
+        return number_at(record,
+                         8 + (is_first ? 0
+                                       : 8 * words_in(type, PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+                                                                PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)),
+                         8);
+    return any->has_trailer
+               ? number_at(record,
+                           record.len - 8 -
+                               (is_first ? 0 : 8 * words_in(type, PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)),
+                           8)
+               : 0;
+}
+
+static size_t counter_words(const struct attr *attr)
+{
+    return 1 + words_in(attr->read_format, PERF_FORMAT_ID | READ_FORMAT_LOST |
+                                               (attr->read_format & PERF_FORMAT_GROUP ? 0 : TIMES));
+}
+
+bool record_take_counter(const struct attr *attr, struct slice *counters, uint64_t *value, uint64_t *id)
+{
+    if (!(attr->read_format & PERF_FORMAT_ID) || counters->len < 8 * counter_words(attr))
+        return false;
+    *value = number_at(*counters, 0, 8);
+    *id = number_at(*counters,
+                    8 + (attr->read_format & PERF_FORMAT_GROUP ? 0 : 8 * words_in(attr->read_format, TIMES)),
+                    8);
+    *counters = slice_skip(*counters, 8 * counter_words(attr));
+    return true;
+}
+
+static void decode_variable_fields(const struct attr *attr, struct bytes *bytes, struct record_fields *fields)
+{
+    uint64_t type = attr->sample_type;
+
+    if (type & PERF_SAMPLE_READ) {
+        bool is_group = attr->read_format & PERF_FORMAT_GROUP;
+        uint64_t count = is_group ? bytes_number(bytes, 8) : 1;
+
+        bytes_take(bytes, is_group ? words_in(attr->read_format, TIMES) : 0, 8);
+        fields->counters = bytes_take(bytes, count, 8 * counter_words(attr));
+    }
+    if (type & PERF_SAMPLE_CALLCHAIN)
+        fields->chain = bytes_take(bytes, bytes_number(bytes, 8), 8);
+    if (type & PERF_SAMPLE_RAW)
+        fields->raw = bytes_take(bytes, bytes_number(bytes, 4), 1);
+    if (type & PERF_SAMPLE_BRANCH_STACK) {
+        uint64_t count = bytes_number(bytes, 8);
+
+        bytes_take(bytes, words_in(attr->branch_type, BRANCH_HAS_INDEX), 8);
+        bytes_take(bytes, count, attr->branch_type & BRANCH_HAS_COUNTERS ? 32 : 24);
+    }
+
+    uint64_t abi = type & PERF_SAMPLE_REGS_USER ? bytes_number(bytes, 8) : 0;
+    fields->has_64_bit_registers = abi == PERF_SAMPLE_REGS_ABI_64;
+    fields->registers = bytes_take(bytes, abi ? words_in(attr->user_registers, UINT64_MAX) : 0, 8);
+    if (type & PERF_SAMPLE_STACK_USER) {
+        struct slice dump = bytes_take(bytes, bytes_number(bytes, 8), 1);
+
+        fields->stack = slice_head(dump, dump.len ? bytes_number(bytes, 8) : 0);
+    }
+}
+
+bool record_decode(const struct attr *attr, struct slice record, struct record_fields *fields)
+{
+    struct bytes bytes = { slice_skip(record, RECORD_HEADER_LEN) };
+    bool is_sample = record_type(record) == PERF_RECORD_SAMPLE;
+    uint64_t type = attr->sample_type;
+
+    *fields = (struct record_fields){ .period = attr->period, .pid = -1, .tid = -1, .cpu = ID_UNKNOWN };
+    if (!is_sample) {
+        type &= !attr->has_trailer ? 0
+                                   : PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+                                         PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
+        bytes_take(&bytes, bytes.rest.len - 8 * words_in(type, UINT64_MAX), 1);
+    }
+    bytes_take(&bytes, is_sample ? words_in(type, PERF_SAMPLE_IDENTIFIER) : 0, 8);
+    fields->ip = type & PERF_SAMPLE_IP ? bytes_number(&bytes, 8) : 0;
+    if (type & PERF_SAMPLE_TID) {
+        fields->pid = (int32_t)bytes_number(&bytes, 4);
+        fields->tid = (int32_t)bytes_number(&bytes, 4);
+    }
+    fields->time = type & PERF_SAMPLE_TIME ? bytes_number(&bytes, 8) & INT64_MAX : 0;
+    bytes_take(&bytes, words_in(type, PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID), 8);
+    if (type & PERF_SAMPLE_CPU)
+        fields->cpu = (int32_t)bytes_number(&bytes, 8);
+    if (type & PERF_SAMPLE_PERIOD)
+        fields->period = bytes_number(&bytes, 8);
+    if (is_sample)
+        decode_variable_fields(attr, &bytes, fields);
+    return !bytes.is_short;
+}

@@ -1,0 +1,187 @@
+#include "symbols/unwinder.h"
+
+#include <dwarf.h>
+
+#define RULES_MAX 200000
+#define VALUES_MAX 16
+/* AArch64 may sign a return address in its top bits. */
+#define ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
+
+const struct unwind_machine unwind_x86_64 = { 17, 6, 7, 16 }, unwind_aarch64 = { 32, 29, 31, 30 };
+
+/* Operations that give a value, or the address of one. */
+struct recipe {
+    uint32_t first;
+    uint8_t len, target;
+};
+
+struct unwind_rule {
+    bool is_known, is_outermost, is_signal;
+    uint8_t saved_count;
+    struct recipe frame_address, saved[UNWIND_REGISTERS];
+};
+
+void unwinder_deinit(struct unwinder *unwinder)
+{
+    id_map_deinit(&unwinder->indexes);
+    vector_deinit(&unwinder->rules);
+    vector_deinit(&unwinder->operations);
+}
+
+static struct recipe keep(struct unwinder *unwinder, const Dwarf_Op *operations, size_t len, unsigned target)
+{
+    struct recipe recipe = { (uint32_t)unwinder->operations.len, (uint8_t)MIN_OF(len, UINT8_MAX),
+                             (uint8_t)target };
+
+    for (size_t i = 0; i < recipe.len; i++)
+        vector_push(&unwinder->operations, operations[i]);
+    return recipe;
+}
+
+static struct unwind_rule read_rule(struct unwinder *unwinder, const struct unwind_machine *machine,
+                                    struct image *image, uint64_t place)
+{
+    CLEANUP(memory_release) Dwarf_Frame *frame = image ? image_find_frame(image, place) : NULL;
+    struct unwind_rule rule = { 0 };
+    Dwarf_Op *operations, room[3];
+    size_t len;
+
+    if (!frame)
+        return rule;
+    /* libdw keeps the expressions that it decodes in a tree of the image's. */
+    pthread_mutex_lock(&image->lock);
+    dwarf_frame_info(frame, NULL, NULL, &rule.is_signal);
+    rule.is_known = !dwarf_frame_cfa(frame, &operations, &len) && len;
+    rule.frame_address = keep(unwinder, operations, rule.is_known ? len : 0, 0);
+    for (unsigned number = 0; number < machine->count; number++) {
+        if (dwarf_frame_register(frame, (int)number, room, &operations, &len))
+            continue;
+        if (len)
+            rule.saved[rule.saved_count++] = keep(unwinder, operations, len, number);
+        else if (operations && number == machine->link)
+            rule.is_outermost = true;
+    }
+    pthread_mutex_unlock(&image->lock);
+    return rule;
+}
+
+static bool load_word(const struct unwind_state *state, uint64_t address, uint64_t *word)
+{
+    uint64_t offset = address - state->stack_start;
+
+    if (state->stack.len < sizeof(*word) || offset > state->stack.len - sizeof(*word))
+        return false;
+    memcpy(word, state->stack.data + offset, sizeof(*word));
+    return true;
+}
+
+static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
+{
+    if (atom == DW_OP_plus || atom == DW_OP_minus)
+        *left += atom == DW_OP_plus ? right : -right;
+    else if (atom == DW_OP_mul)
+        *left *= right;
+    else if (atom == DW_OP_and)
+        *left &= right;
+    else if (atom == DW_OP_shl)
+        *left <<= right % 64;
+    else if (atom == DW_OP_ge)
+        *left = (int64_t)*left >= (int64_t)right;
+    else
+        return false;
+    return true;
+}
+
+/* The few operations that compilers, linkers and libc use in unwind tables. */
+static bool evaluate(const struct unwinder *unwinder, const struct unwind_state *state, struct recipe recipe,
+                     const uint64_t *frame_address, uint64_t *result)
+{
+    uint64_t values[VALUES_MAX + 1];
+    bool is_value = !frame_address;
+    size_t len = 0;
+
+    for (size_t i = 0; i < recipe.len && len < VALUES_MAX; i++) {
+        Dwarf_Op op = unwinder->operations.items[recipe.first + i];
+
+        if (op.atom >= DW_OP_breg0 && op.atom <= DW_OP_breg31)
+            values[len++] = state->registers[op.atom - DW_OP_breg0] + op.number;
+        else if (op.atom == DW_OP_bregx || op.atom == DW_OP_regx)
+            values[len++] =
+                state->registers[op.number % UNWIND_REGISTERS] + (op.atom == DW_OP_bregx ? op.number2 : 0);
+        else if (op.atom == DW_OP_call_frame_cfa && frame_address)
+            values[len++] = *frame_address;
+        else if (op.atom >= DW_OP_lit0 && op.atom <= DW_OP_lit31)
+            values[len++] = op.atom - DW_OP_lit0;
+        else if (op.atom >= DW_OP_const1u && op.atom <= DW_OP_consts)
+            values[len++] = op.number;
+        else if (len && op.atom == DW_OP_plus_uconst)
+            values[len - 1] += op.number;
+        else if (len && op.atom == DW_OP_deref)
+            len *= load_word(state, values[len - 1], &values[len - 1]);
+        else if (len > 1 && combine(op.atom, &values[len - 2], values[len - 1]))
+            len--;
+        else if (op.atom != DW_OP_stack_value)
+            return false;
+        is_value |= op.atom == DW_OP_stack_value || op.atom == DW_OP_regx;
+    }
+    if (len)
+        *result = values[len - 1];
+    return len && (is_value || load_word(state, *result, result));
+}
+
+/* For code with no tables, such as a JIT's. */
+static bool follow_frame_pointer(struct unwind_state *state)
+{
+    uint64_t *registers = state->registers, frame = registers[state->machine->frame_pointer];
+
+    if (frame < registers[state->machine->stack_pointer] ||
+        !load_word(state, frame + 8, &registers[state->machine->link]) ||
+        !load_word(state, frame, &registers[state->machine->frame_pointer]))
+        return false;
+    registers[state->machine->stack_pointer] = frame + 16;
+    return true;
+}
+
+static bool apply(const struct unwinder *unwinder, const struct unwind_rule *rule, struct unwind_state *state)
+{
+    const struct unwind_machine *machine = state->machine;
+    uint64_t frame_address, values[UNWIND_REGISTERS];
+    bool is_known[UNWIND_REGISTERS];
+
+    if (rule->is_outermost || !evaluate(unwinder, state, rule->frame_address, NULL, &frame_address))
+        return false;
+    for (size_t i = 0; i < rule->saved_count; i++) {
+        is_known[i] = evaluate(unwinder, state, rule->saved[i], &frame_address, &values[i]);
+        if (!is_known[i] && rule->saved[i].target == machine->link)
+            return false;
+    }
+    state->registers[machine->stack_pointer] = frame_address;
+    for (size_t i = 0; i < rule->saved_count; i++) {
+        if (is_known[i])
+            state->registers[rule->saved[i].target] = values[i];
+    }
+    return true;
+}
+
+bool unwinder_step(struct unwinder *unwinder, struct unwind_state *state, struct image *image, uint64_t place,
+                   uint64_t key)
+{
+    uint64_t stack_pointer = state->registers[state->machine->stack_pointer], pc = state->pc;
+
+    if (unwinder->rules.len == RULES_MAX)
+        unwinder_deinit(unwinder);
+
+    uint32_t index = id_map_intern(&unwinder->indexes, key, (uint32_t)unwinder->rules.len + 1) - 1;
+    if (index >= unwinder->rules.len) {
+        struct unwind_rule fresh = read_rule(unwinder, state->machine, image, place);
+
+        vector_push(&unwinder->rules, fresh);
+    }
+
+    const struct unwind_rule *rule = &unwinder->rules.items[index];
+    if (!(rule->is_known ? apply(unwinder, rule, state) : follow_frame_pointer(state)))
+        return false;
+    state->pc = state->registers[state->machine->link] & ADDRESS_MASK;
+    state->is_exact = rule->is_signal;
+    return state->pc && (state->pc != pc || state->registers[state->machine->stack_pointer] != stack_pointer);
+}
