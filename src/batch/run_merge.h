@@ -5,7 +5,7 @@
 #include "output/output_file.h"
 
 /* What an open run takes, for a budget. */
-#define RUN_MEMORY (2 * MIB)
+#define RUN_MEMORY MIB
 
 /* Gets each stack once, in byte order. */
 struct run_sink {

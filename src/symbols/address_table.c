@@ -16,15 +16,51 @@ void address_table_deinit(struct address_table *table)
 static void add(struct address_table *table, uint64_t start, uint64_t size, const char *name,
                 unsigned binding)
 {
-    vector_push(&table->symbols,
-                (struct address_symbol){ start, size, name, (uint32_t)table->symbols.len, (uint8_t)binding });
+    vector_push(&table->symbols, (struct address_symbol){ start, size, name, (uint8_t)binding });
 }
 
-static int compare_starts(const void *left, const void *right)
+/* Stable. Every worker waits while a large binary loads, and qsort was most of that time. */
+static void sort_by_start(struct address_table *table)
 {
-    const struct address_symbol *a = left, *b = right;
+    size_t len = table->symbols.len;
+    uint64_t differing = 0;
 
-    return a->start != b->start ? ORDER_OF(a->start, b->start) : ORDER_OF(a->order, b->order);
+    vector_for_each (symbol, &table->symbols)
+        differing |= symbol->start ^ table->symbols.items[0].start;
+    if (!differing)
+        return;
+
+    struct address_symbol *from = table->symbols.items, *to = memory_resize(NULL, len, sizeof(*to));
+    for (int shift = 0; shift < 64; shift += 8) {
+        size_t places[257] = { 0 };
+
+        if (!(differing >> shift & 0xff))
+            continue;
+        for (size_t i = 0; i < len; i++)
+            places[(from[i].start >> shift & 0xff) + 1]++;
+        for (size_t digit = 1; digit < 256; digit++)
+            places[digit] += places[digit - 1];
+        for (size_t i = 0; i < len; i++)
+            to[places[from[i].start >> shift & 0xff]++] = from[i];
+
+        struct address_symbol *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    free(to);
+    table->symbols.items = from;
+    table->symbols.capacity = len;
+}
+
+/* The variants of a C++ constructor or destructor, which are most aliases, demangle alike. */
+static bool is_twin(const char *a, const char *b)
+{
+    size_t same = 0;
+
+    while (a[same] && a[same] == b[same])
+        same++;
+    return same > 2 && !strncmp(a, "_Z", 2) && is_one_of(a[same - 1], "CD") && is_digit(a[same]) &&
+           is_digit(b[same]) && !strcmp(a + same + 1, b + same + 1);
 }
 
 static bool is_better(const struct address_symbol *a, const struct address_symbol *b)
@@ -38,6 +74,8 @@ static bool is_better(const struct address_symbol *a, const struct address_symbo
         return b->binding == STB_WEAK;
     if ((a->binding == STB_GLOBAL) != (b->binding == STB_GLOBAL))
         return a->binding == STB_GLOBAL;
+    if (is_twin(a->name, b->name))
+        return false;
     demangle_append(&a_name, slice_from_string(a->name), false);
     demangle_append(&b_name, slice_from_string(b->name), false);
 
@@ -49,10 +87,10 @@ static bool is_better(const struct address_symbol *a, const struct address_symbo
 /* A symbol with no size reaches to the next, so of several at one address only the last gets one. */
 static void settle(struct address_table *table)
 {
+    sort_by_start(table);
+
     struct address_symbol *symbols = table->symbols.items;
     size_t kept = 0, len = table->symbols.len;
-
-    vector_sort(&table->symbols, compare_starts);
     for (size_t i = 0; symbols && i < len; i++) {
         if (!symbols[i].size)
             symbols[i].size =
@@ -61,7 +99,6 @@ static void settle(struct address_table *table)
             symbols[kept++] = symbols[i];
         else if (is_better(&symbols[i], &symbols[kept - 1]))
             symbols[kept - 1] = symbols[i];
-        symbols[kept - 1].order = 0;
     }
     table->symbols.len = kept;
 }
@@ -96,7 +133,8 @@ void address_table_load_elf(struct address_table *table, const struct elf_file *
     GElf_Ehdr file_header;
     bool is_arm = gelf_getehdr(file->elf, &file_header) && file_header.e_machine == EM_ARM;
 
-    for (size_t kind = 0; kind < ARRAY_LEN(types); kind++) {
+    /* The first table has all that the second has. */
+    for (size_t kind = 0; kind < ARRAY_LEN(types) && !table->symbols.len; kind++) {
         Elf_Scn *section = elf_file_section(file, types[kind]);
         Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
         GElf_Shdr header;
@@ -180,7 +218,7 @@ bool address_table_load_jit_map(struct address_table *table, const char *path)
             add(table, start, size, arena_copy(&table->names, name).data, STB_GLOBAL);
     }
     fclose(file);
-    vector_sort(&table->symbols, compare_starts);
+    sort_by_start(table);
     return true;
 }
 

@@ -9,7 +9,6 @@
 struct address_symbol {
     uint64_t start, size;
     const char *name; /* perhaps mangled */
-    uint32_t order;
     uint8_t binding;
 };
 

@@ -3,14 +3,9 @@
 /* perf stops unwinding here too. */
 #define UNWOUND_MAX 127
 
-static inline struct located_frame locate(const struct address_space *space, const frame_vector *frames,
-                                          uint64_t address)
+static inline struct located_frame frame_at(const struct address_space *space, uint64_t address)
 {
-    const struct mapping *mapping = frames->len ? vector_last(frames)->mapping : NULL;
-
-    if (!mapping || address - mapping->start >= mapping->end - mapping->start)
-        mapping = address_space_find(space, address);
-    return (struct located_frame){ address - (mapping ? mapping->bias : 0), mapping };
+    return (struct located_frame){ address, space };
 }
 
 /* A dump has the registers of the attr's mask, in perf's order. */
@@ -39,12 +34,14 @@ static void unwind(frame_vector *frames, struct unwinder *unwinder, const struct
     state.stack_start = state.registers[state.machine->stack_pointer];
     for (int depth = 0; depth < UNWOUND_MAX; depth++) {
         /* A return address belongs to whatever follows the call. */
-        struct located_frame frame = locate(prepared->user, frames, state.pc - !state.is_exact);
-        bool is_file = frame.mapping && frame.mapping->image->kind == IMAGE_FILE && !(frame.place >> 32);
+        uint64_t address = state.pc - !state.is_exact;
+        const struct mapping *mapping = address_space_find(prepared->user, address);
+        uint64_t place = address - (mapping ? mapping->bias : 0);
+        bool is_file = mapping && mapping->image->kind == IMAGE_FILE && !(place >> 32);
 
-        vector_push(frames, frame);
-        if (!unwinder_step(unwinder, &state, is_file ? frame.mapping->image : NULL, frame.place,
-                           is_file ? (uint64_t)frame.mapping->number << 32 | frame.place : 0))
+        vector_push(frames, frame_at(prepared->user, address));
+        if (!unwinder_step(unwinder, &state, is_file ? mapping->image : NULL, place,
+                           is_file ? (uint64_t)mapping->number << 32 | place : 0))
             break;
     }
 }
@@ -62,7 +59,7 @@ bool frames_collect(frame_vector *frames, struct unwinder *unwinder, const struc
     /* perf prints no address for a tracepoint without a chain. */
     if (!(prepared->attr->sample_type & PERF_SAMPLE_CALLCHAIN) &&
         prepared->attr->type != PERF_TYPE_TRACEPOINT)
-        vector_push(frames, locate(space, frames, fields->ip));
+        vector_push(frames, frame_at(space, fields->ip));
     for (size_t offset = 0; offset < fields->chain.len; offset += 8) {
         uint64_t address = number_at(fields->chain, offset, 8);
 
@@ -71,7 +68,7 @@ bool frames_collect(frame_vector *frames, struct unwinder *unwinder, const struc
                     : address == (uint64_t)PERF_CONTEXT_USER ? prepared->user
                                                              : NULL;
         else
-            vector_push(frames, locate(space, frames, address));
+            vector_push(frames, frame_at(space, address));
     }
     if (!fields->stack.len || !fields->registers.len)
         return true;

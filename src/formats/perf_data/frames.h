@@ -1,11 +1,11 @@
-/* The addresses of one sample, leaf first, each with what is mapped there. */
+/* The addresses of one sample, leaf first, each with the space that it lies in. */
 #pragma once
 
 #include "formats/perf_data/sequencer.h"
 
 struct located_frame {
-    uint64_t place; /* in the mapping's image; the address if there is none */
-    const struct mapping *mapping;
+    uint64_t address;
+    const struct address_space *space; /* may be NULL */
 };
 
 typedef VECTOR(struct located_frame) frame_vector;

@@ -53,7 +53,10 @@ static void add_mapping(struct address_space **holder, struct mapping added)
     struct address_space *old = *holder, *space = memory_new(struct address_space);
     size_t len = old ? old->mappings.len : 0, i = 0;
 
+    static atomic_uint spaces_made;
+
     space->holders = 1;
+    space->number = ++spaces_made;
     vector_reserve(&space->mappings, len + 2);
     for (; i < len && old->mappings.items[i].start < added.start; i++) {
         vector_push(&space->mappings, old->mappings.items[i]);

@@ -1,5 +1,5 @@
 /* The threads and address spaces of a recording, as they are at one moment. Only the serial step changes
- * them. A sample holds on to its spaces, and a space that is held is copied before it changes, so workers
+ * them. A sample holds on to its spaces, and a change makes a new space, so workers
  * read without locks. */
 #pragma once
 
@@ -17,6 +17,7 @@ struct mapping {
 
 struct address_space {
     atomic_uint holders;
+    uint32_t number;                 /* unique within the program, and never 0 */
     VECTOR(struct mapping) mappings; /* sorted, and never overlapping */
 };
 

@@ -7,7 +7,17 @@
 #include "formats/perf/perf_switch.h"
 #include "formats/perf_data/frames.h"
 
+#define RECENT_BITS 14
+
+/* An address that is one frame. Finding it here saves searching the maps, and the larger cache. */
+struct recent_frame {
+    uint64_t address;
+    uint32_t space; /* twice its number, and 1 for a Java thread */
+    uint32_t name;
+};
+
 struct parser {
+    struct recent_frame recent[1 << RECENT_BITS];
     struct collector *collector;
     struct perf_stack stack;
     struct unwinder unwinder;
@@ -65,16 +75,15 @@ struct frame_identity {
 /* The list starts with the path of a file that is missing, or NAME_NONE. Then come the frame's names or,
  * for sites, its line. */
 static __attribute__((noinline)) const struct frame_list *
-name_frame(struct parser *parser, struct located_frame frame, struct frame_key key, bool is_java)
+name_frame(struct parser *parser, struct image *image, uint64_t place, struct frame_key key, bool is_java)
 {
     struct collector *collector = parser->collector;
-    struct image *image = frame.mapping ? frame.mapping->image : NULL;
     struct buffer *line = &parser->line;
 
     line->len = parser->ids.len = 0;
-    buffer_printf(line, "%" PRIx64 " %s", frame.place, image ? "" : "[unknown]");
+    buffer_printf(line, "%" PRIx64 " %s", place, image ? "" : "[unknown]");
 
-    bool is_missing = image && !image_append_symbol(image, frame.place, line);
+    bool is_missing = image && !image_append_symbol(image, place, line);
     buffer_printf(line, " (%s)", image ? image->path : "[unknown]");
     vector_push(&parser->ids,
                 is_missing ? name_table_intern(collector->names, slice_from_string(image->path)) : NAME_NONE);
@@ -98,13 +107,15 @@ static inline const struct frame_list *find_frame(struct parser *parser, struct 
                                                   bool is_java)
 {
     struct collector *collector = parser->collector;
-    struct frame_identity identity = { frame.place, frame.mapping ? frame.mapping->number : 0, is_java };
+    const struct mapping *mapping = address_space_find(frame.space, frame.address);
+    struct frame_identity identity = { frame.address - (mapping ? mapping->bias : 0),
+                                       mapping ? mapping->number : 0, is_java };
     struct frame_key key =
         frame_key_make((struct slice){ (const char *)&identity, sizeof(identity) }, KEY_ADDRESS);
     const struct frame_list *list = frame_cache_find(&collector->cache, key);
 
     if (UNLIKELY(!list))
-        list = name_frame(parser, frame, key, is_java);
+        list = name_frame(parser, mapping ? mapping->image : NULL, identity.place, key, is_java);
     if (UNLIKELY(list->ids[0]))
         findings_note(&collector->findings, &no_symbols, name_table_get(collector->names, list->ids[0]).data,
                       1);
@@ -124,8 +135,19 @@ static uint32_t resolve(struct parser *parser, const struct perf_thread *thread)
         return perf_sites_resolve(&parser->stack, thread).node;
     }
     for (size_t i = parser->frames.len; i-- > 0;) {
-        const struct frame_list *list = find_frame(parser, parser->frames.items[i], thread->is_java);
+        struct located_frame frame = parser->frames.items[i];
+        uint32_t space = (frame.space ? frame.space->number : 0) * 2 + thread->is_java;
+        struct recent_frame *recent =
+            &parser->recent[(frame.address + space) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
 
+        if (LIKELY(recent->address == frame.address && recent->space == space && recent->name)) {
+            node = stack_tree_child(&collector->tree, node, recent->name);
+            continue;
+        }
+
+        const struct frame_list *list = find_frame(parser, frame, thread->is_java);
+        if (list->len == 2 && !list->ids[0])
+            *recent = (struct recent_frame){ frame.address, space, list->ids[1] };
         for (uint32_t j = 1; j < list->len; j++)
             node = stack_tree_child(&collector->tree, node, list->ids[j]);
     }
