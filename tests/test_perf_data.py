@@ -44,7 +44,8 @@ def test_the_other_commands(tmp_path):
     assert run(stdin=run("runs", "--format=perf", *FILES, PLAIN).stdout).stdout == run(
         "runs", "--format=folded", *FILES, PLAIN).stdout
     run("batch", PLAIN, FOLDER / "threads.data", *FILES, "-o", tmp_path)
-    assert results(tmp_path) == {"cpu-clock%3Au.folded": weights(run(stdin=text_of("plain") + text_of("threads")).stdout)}
+    both = run(stdin=text_of("plain") + text_of("threads")).stdout
+    assert results(tmp_path) == {"cpu-clock%3Au.folded": weights(both)}
 
 
 def test_a_binary_that_is_missing_or_another_build_is_not_used(tmp_path):
