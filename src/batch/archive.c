@@ -165,7 +165,9 @@ struct error *archive_list(struct entry_list *list, const string_vector *folders
     struct walker walker = { list, .out = realpath(out, NULL) };
     struct error *error = NULL;
 
-    if (!walker.out || stat(out, &walker.out_status) != 0)
+    if (!walker.out)
+        return error_create(ERROR_FAILED, "cannot write '%s': %m", out);
+    if (stat(out, &walker.out_status) != 0)
         error = error_create(ERROR_FAILED, "cannot write '%s': %m", out);
     for (size_t i = 0; i < folders->len && !error; i++) {
         char *root = realpath(folders->items[i], NULL);

@@ -211,6 +211,9 @@ static struct error *publish(struct grouping *grouping, const char *digest)
     struct manifest manifest = batch->options.manifest;
     string_vector *names = &manifest.outputs;
 
+    *names = (string_vector){ 0 };
+    vector_reserve(names, grouping->outputs.len + 1);
+    names->items = memory_checked(names->items);
     vector_for_each (output, &grouping->outputs)
         vector_push(names, output->name);
     vector_sort(names, compare_strings);
@@ -218,7 +221,7 @@ static struct error *publish(struct grouping *grouping, const char *digest)
     /* Whenever the job dies, the manifest names every file that the next one may have to remove. */
     size_t count = batch->files_written = names->len;
     vector_for_each (old, &batch->state.manifest.outputs) {
-        if (!count || !names->items || !bsearch(old, names->items, count, sizeof(*old), compare_strings))
+        if (!count || !bsearch(old, names->items, count, sizeof(*old), compare_strings))
             vector_push(names, *old);
     }
     manifest.digest = "";
