@@ -3,6 +3,7 @@ import gzip
 import json
 import os
 import random
+import shutil
 import signal
 import struct
 import subprocess
@@ -82,6 +83,36 @@ def test_damage_is_no_crash(name):
         for _ in range(chance.choice([1, 5, 50])):
             damaged[chance.randrange(8, chance.choice([1500, len(data)]))] = chance.choice([0, 1, 9, 128, 255])
         run(*FILES, stdin=bytes(damaged), status=(0, 1, 3))
+
+
+def test_a_cut_recording_keeps_its_event_s_name():
+    assert "left out" not in run(*FILES, "-", PLAIN, stdin=PLAIN.read_bytes()[:3000], status=3).said
+
+
+@pytest.mark.parametrize("name", ["plain", "piped"])
+def test_joined_recordings_are_a_loss(name):
+    assert "is joined" in run(*FILES, stdin=(FOLDER / f"{name}.data").read_bytes() * 2, status=3).said
+
+
+def test_with_no_build_id_a_binary_younger_than_the_recording_is_not_used(tmp_path):
+    shutil.copy(FOLDER / "root/srv/demo/forks", tmp_path / "f")
+    recording = tmp_path / "piped.data"
+    recording.write_bytes((FOLDER / "piped.data").read_bytes().replace(b"/srv/demo/forks", b"./////////////f"))
+    assert b"spin" in run(recording, cwd=tmp_path).stdout
+    os.utime(recording, (1, 1))
+    assert b"spin" not in run(recording, cwd=tmp_path).stdout
+
+
+def test_a_batch_counts_a_threads_folder_once_and_notices_a_change_in_it(tmp_path):
+    shutil.copytree(FOLDER / "threads.data", tmp_path / "in/t")
+    want = {"cpu-clock%3Au.folded": weights(run(stdin=text_of("threads")).stdout)}
+    for operands in (["in", "./in/t"], ["--files-from=-"]):
+        run("batch", *operands, *FILES, "-o", "out", stdin="in/t\n./in/t\nin/t/data\n", cwd=tmp_path)
+        assert results(tmp_path / "out") == want
+    for part in tmp_path.glob("in/t/data.*"):
+        part.write_bytes(b"")
+    run("batch", "in", *FILES, "-o", "out", cwd=tmp_path)
+    assert results(tmp_path / "out") == {}
 
 
 def test_what_cannot_be_decoded_is_named():

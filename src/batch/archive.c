@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "input/input.h"
+#include "profile/name_table.h"
 
 struct walker {
     struct entry_list *list;
-    VECTOR(char *) roots; /* real paths */
+    VECTOR(char *) roots;     /* real paths */
+    struct name_table *taken; /* the real paths of the listed files and the links' targets so far */
     char *out;
     struct stat out_status;
 };
@@ -19,6 +21,13 @@ static bool is_within(const char *path, const char *folder)
     struct slice rest = slice_from_string(path);
 
     return slice_cut_prefix(&rest, folder) && (!rest.len || rest.data[0] == '/' || !strcmp(folder, "/"));
+}
+
+static bool take_once(struct walker *walker, const char *real_path)
+{
+    uint32_t count = name_table_count(walker->taken);
+
+    return name_table_intern(walker->taken, slice_from_string(real_path)) == count;
 }
 
 static void add_concluded(struct walker *walker, const char *path, size_t base_len, enum entry_status status,
@@ -36,8 +45,7 @@ static void add_file(struct walker *walker, const char *path, size_t base_len, c
     }
 
     struct entry *entry = entry_list_add(walker->list, slice_from_string(path), base_len);
-    entry->size = (uint64_t)status->st_size;
-    entry->time = entry_time_of(status);
+    entry_measure(path, status, &entry->size, &entry->time);
 }
 
 /* A link such as `latest` must not make a folder count twice. */
@@ -66,13 +74,33 @@ static bool is_worth_following(struct walker *walker, const FTSENT *link, size_t
             return false;
         }
     }
-    return true;
+    if (take_once(walker, target))
+        return true;
+    add_concluded(walker, link->fts_path, base_len, ENTRY_SKIPPED, "another link leads to the same place");
+    return false;
+}
+
+/* Which of two links is followed must not depend on the order of a folder's entries. */
+static int compare_names(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static bool lies_in_other_root(const struct walker *walker, size_t index)
+{
+    for (size_t i = 0; i < walker->roots.len; i++) {
+        const char *own = walker->roots.items[index], *other = walker->roots.items[i];
+
+        if (own && other && is_within(own, other) && (i < index || strcmp(own, other) != 0))
+            return true;
+    }
+    return false;
 }
 
 static struct error *walk(struct walker *walker, const char *folder)
 {
-    FTS *tree =
-        fts_open((char *[]){ (char *)folder, NULL }, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    FTS *tree = fts_open((char *[]){ (char *)folder, NULL }, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+                         compare_names);
     size_t root_len = strlen(folder) + (slice_last(slice_from_string(folder)) != '/');
     struct error *error = NULL;
     FTSENT *found;
@@ -129,9 +157,19 @@ static void add_listed(struct walker *walker, const char *listed, const string_v
     }
 
     CLEANUP(memory_release) char *target = realpath(path, NULL);
-    if (!target || stat(path, &status) != 0)
+    if (!target || stat(path, &status) != 0) {
         add_concluded(walker, path, base_len, ENTRY_FAILED, strerror(errno));
-    else if (!is_within(target, walker->out))
+        return;
+    }
+
+    /* A --threads folder and its file `data` are one recording. */
+    if (slice_ends_with(slice_from_string(target), "/data")) {
+        char *slash = target + strlen(target) - strlen("/data");
+
+        *slash = '\0';
+        *slash = input_is_recording_folder(target) ? '\0' : '/';
+    }
+    if (!is_within(target, walker->out) && take_once(walker, target))
         add_file(walker, path, base_len, &status);
 }
 
@@ -167,6 +205,7 @@ struct error *archive_list(struct entry_list *list, const string_vector *folders
 
     if (!walker.out)
         return error_create(ERROR_FAILED, "cannot write '%s': %m", out);
+    walker.taken = name_table_create();
     if (stat(out, &walker.out_status) != 0)
         error = error_create(ERROR_FAILED, "cannot write '%s': %m", out);
     for (size_t i = 0; i < folders->len && !error; i++) {
@@ -181,7 +220,8 @@ struct error *archive_list(struct entry_list *list, const string_vector *folders
     if (list_path && !error)
         error = read_list(&walker, list_path, folders);
     for (size_t i = 0; i < folders->len && !error && !list_path; i++)
-        error = walk(&walker, folders->items[i]);
+        error = lies_in_other_root(&walker, i) ? NULL : walk(&walker, folders->items[i]);
+    name_table_destroy(walker.taken);
     entry_list_sort(list);
     vector_for_each (root, &walker.roots)
         free(*root);

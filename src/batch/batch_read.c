@@ -154,8 +154,12 @@ static enum entry_status judge(const struct reading *reading, const struct input
     struct entry *entry = reading->entry;
     struct stat status;
     bool is_gone = stat(entry->path, &status) != 0;
-    bool has_changed =
-        is_gone || (uint64_t)status.st_size != entry->size || entry_time_of(&status) != entry->time;
+    uint64_t size = 0, time = 0;
+
+    if (!is_gone)
+        entry_measure(entry->path, &status, &size, &time);
+
+    bool has_changed = is_gone || size != entry->size || time != entry->time;
     const struct error *fault = refusal ? refusal : findings->loss;
 
     entry->is_lasting = !has_changed && !(fault && fault->kind == ERROR_SYSTEM);
@@ -168,6 +172,11 @@ static enum entry_status judge(const struct reading *reading, const struct input
     else if (findings->warning_count)
         buffer_printf(message, "line %" PRIu64 ": %s (%" PRIu64 " such in all)", findings->warnings[0].line,
                       findings->warnings[0].problem, findings->warning_count);
+    vector_for_each (note, &findings->notes) {
+        if (note->kind->is_for_ledger && !message->len)
+            buffer_printf(message, "%s%" PRIu64 " %s%s", note->kind->before, note->count, note->item,
+                          note->kind->after);
+    }
     if (refusal)
         return refusal->kind == ERROR_NO_PROFILE && !has_changed ? ENTRY_SKIPPED : ENTRY_FAILED;
     if (fault || has_changed)

@@ -1,5 +1,6 @@
 #include "batch/entry.h"
 
+#include <dirent.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -49,6 +50,29 @@ void entry_conclude(struct entry_list *list, struct entry *entry, enum entry_sta
 {
     entry->status = status;
     entry->message = *message ? arena_copy(&list->strings, slice_from_string(message)).data : "";
+}
+
+static uint64_t time_of(const struct stat *status)
+{
+    return (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
+}
+
+void entry_measure(const char *path, const struct stat *status, uint64_t *size, uint64_t *time)
+{
+    DIR *folder = S_ISDIR(status->st_mode) ? opendir(path) : NULL;
+    struct stat inner;
+
+    *size = (uint64_t)status->st_size;
+    *time = time_of(status);
+    if (!folder)
+        return;
+    for (struct dirent *file; (file = readdir(folder));) {
+        if (!fstatat(dirfd(folder), file->d_name, &inner, 0) && S_ISREG(inner.st_mode)) {
+            *size += (uint64_t)inner.st_size;
+            *time = MAX_OF(*time, time_of(&inner));
+        }
+    }
+    closedir(folder);
 }
 
 void entry_hash(struct slice text, char *digits)

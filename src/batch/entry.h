@@ -57,10 +57,8 @@ static inline struct slice entry_relative_path(const struct entry *entry)
     return slice_from_string(entry->path + entry->base_len);
 }
 
-static inline uint64_t entry_time_of(const struct stat *status)
-{
-    return (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
-}
+/* The size and the time of a file, or of all the files in a perf record --threads folder. */
+void entry_measure(const char *path, const struct stat *status, uint64_t *size, uint64_t *time);
 
 /* 32 hex digits and a NUL. */
 void entry_hash(struct slice text, char *digits);

@@ -98,8 +98,8 @@ static enum exit_status summarise(const struct batch *batch)
     if (faults > FAULTS_NAMED)
         message_error("%zu more are named in '%s/ledger.jsonl'", faults - FAULTS_NAMED, batch->options.out);
     if (warned)
-        message_warning("%zu file%s had lines that were not understood; see the ledger", warned,
-                        plural(warned));
+        message_warning("%zu file%s had missing symbols or lines that were not understood; see the ledger",
+                        warned, plural(warned));
     if (batch->has_new_options)
         message_note("the folding options differ from the last job's, so nothing of that was kept");
     message_note("%zu file%s: %zu ok, %zu partial, %zu failed, %zu skipped; %zu read now; %" PRIu64

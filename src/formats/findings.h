@@ -17,6 +17,7 @@ struct warning {
 /* A note is told once per job, as `before`, a list of counts with their items, and `after`. */
 struct note_kind {
     const char *before, *after;
+    bool is_for_ledger; /* a batch, which tells no notes, has this one as the file's message */
 };
 
 struct note {

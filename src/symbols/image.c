@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "symbols/demangle.h"
 
@@ -37,6 +38,18 @@ static void take_if_recorded(struct image *image, struct elf_file *file)
         elf_file_close(file);
 }
 
+/* With no id to go by, a copy in the cache may be of any age, and a file may have been rebuilt. What the
+ * user has brought is believed. */
+static bool is_plausible(const struct image *image, const struct elf_file *file)
+{
+    struct stat status;
+
+    if (slice_ends_with(slice_from_string(file->path), "/elf"))
+        return false;
+    return !image->recorded_at || strcmp(file->path, image->path) != 0 || fstat(file->fd, &status) ||
+           status.st_mtime <= image->recorded_at;
+}
+
 static void find_binary(struct image *image)
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
@@ -45,8 +58,7 @@ static void find_binary(struct image *image)
 
     debug_search_builds(image->paths, image->path, &builds);
     vector_for_each (build, &builds) {
-        /* With no id to go by, a copy in the cache may be of any age. */
-        if (image->build_id.len || !slice_ends_with(slice_from_string((*build)->path), "/elf"))
+        if (image->build_id.len || is_plausible(image, *build))
             take_if_recorded(image, *build);
         else
             elf_file_close(*build);

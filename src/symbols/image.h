@@ -25,6 +25,7 @@ struct image {
     const char *anchor; /* of the kernel: a symbol, and where it lay */
     uint64_t anchor_address;
     bool is_of_this_machine; /* going by the kernel's release, for want of a build id */
+    time_t recorded_at;      /* likewise: a file that is younger is another build; 0 if not known */
     struct image *kernel;    /* of a module */
     const struct debug_paths *paths;
 

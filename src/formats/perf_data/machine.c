@@ -126,6 +126,7 @@ static struct mapping find_image(struct machine *machine, enum image_kind kind, 
     image_init(image, kind, arena_copy(&machine->metadata->strings, path).data, machine->paths);
     image->build_id = build_id.len ? arena_copy(&machine->metadata->strings, build_id)
                                    : metadata_build_id(machine->metadata, path);
+    image->recorded_at = machine->recorded_at;
     image->is_of_this_machine = is_this_machine(machine->metadata);
     vector_push(&machine->images, (struct mapping){ .number = ++images_made, .image = image });
     id_map_intern(&machine->image_indexes, key, (uint32_t)machine->images.len);

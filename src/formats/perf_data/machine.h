@@ -36,6 +36,7 @@ struct machine_task {
 struct machine {
     struct metadata *metadata;
     const struct debug_paths *paths;
+    time_t recorded_at;
     struct address_space *kernel_space;
     struct id_map task_indexes, image_indexes;
     VECTOR(struct machine_task) tasks;

@@ -29,8 +29,15 @@ static const char *derive_name(struct metadata *metadata, const struct attr *att
     CLEANUP(buffer_deinit) struct buffer name = { 0 };
 
     if (attr->type < ARRAY_LEN(names) && (uint32_t)attr->config < ARRAY_LEN(names[0]))
-        return names[attr->type][(uint32_t)attr->config];
-    buffer_printf(&name, "type-%" PRIu32 "-config-%" PRIu64, attr->type, attr->config);
+        buffer_append_string(&name, names[attr->type][(uint32_t)attr->config]);
+    else
+        buffer_printf(&name, "type-%" PRIu32 "-config-%" PRIu64, attr->type, attr->config);
+    if (attr->excludes_user || attr->excludes_kernel || attr->precision)
+        buffer_printf(&name, ":%s%.*s",
+                      attr->excludes_kernel ? "u"
+                      : attr->excludes_user ? "k"
+                                            : "",
+                      (int)attr->precision, "ppp");
     return arena_copy(&metadata->strings, buffer_slice(&name)).data;
 }
 

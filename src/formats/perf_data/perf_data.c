@@ -36,7 +36,7 @@ static const char *const field_hints[] = {
 
 static const struct note_kind no_symbols = {
     "frames with no symbol, as their file is missing or of another build: ",
-    "; bring it with perf archive, --symfs or --kallsyms"
+    "; bring it with perf archive, --symfs or --kallsyms", true
 };
 
 static enum likelihood recognise(struct slice head)

@@ -17,6 +17,9 @@ struct attr attr_decode(struct slice bytes)
         .sample_type = number_at(bytes, 24, 8),
         .read_format = number_at(bytes, 32, 8),
         .has_trailer = flags & FLAG_SAMPLE_ID_ALL,
+        .excludes_user = flags >> 4 & 1,
+        .excludes_kernel = flags >> 5 & 1,
+        .precision = flags >> 15 & 3,
         .branch_type = number_at(bytes, 72, 8),
         .user_registers = number_at(bytes, 80, 8),
     };

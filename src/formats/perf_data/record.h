@@ -28,7 +28,8 @@ enum {
 struct attr {
     uint32_t type;
     uint64_t config, period, sample_type, read_format, branch_type, user_registers;
-    bool has_trailer;
+    bool has_trailer, excludes_user, excludes_kernel;
+    unsigned precision;
     bool is_in_use; /* by workers, so its name must stay */
     const char *name;
 };

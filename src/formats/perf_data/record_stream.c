@@ -8,6 +8,7 @@
 #define SECTION_MAX (64 * MIB)
 #define STEP (256 * KIB)
 #define CUT "the recording is cut short; its whole samples count"
+#define JOINED "another recording is joined to this one, and does not count; give each as an input of its own"
 #define CORRUPT "the recording is corrupt; the samples before the damage count"
 
 static struct slice read_section(struct record_stream *stream, uint64_t offset, uint64_t size,
@@ -34,15 +35,23 @@ static void read_features(struct record_stream *stream, struct slice header)
 {
     CLEANUP(buffer_deinit) struct buffer pointer = { 0 };
     CLEANUP(buffer_deinit) struct buffer content = { 0 };
-    uint64_t features = number_at(header, 72, 8), place = stream->end;
+    uint64_t features = number_at(header, 72, 8), place = stream->end, end = place;
+    char beyond[256];
 
     stream->has_trace = features >> FEATURE_AUXTRACE & 1;
     for (; features; features &= features - 1, place += 16) {
         int feature = __builtin_ctzll(features);
 
+        struct slice section = read_section(stream, place, 16, &pointer);
+
         metadata_add_feature(&stream->metadata, (uint64_t)feature,
-                             read_section_at(stream, read_section(stream, place, 16, &pointer), 0, &content));
+                             read_section_at(stream, section, 0, &content));
+        end = MAX_OF(end, (number_at(section, 0, 8) + number_at(section, 8, 8)) & INT64_MAX / 2);
     }
+
+    ssize_t count = pread(stream->file.fd, beyond, sizeof(beyond), (off_t)(stream->file.start + end));
+    if (count > 0 && slice_find((struct slice){ beyond, (size_t)count }, "PERFILE2"))
+        stream->loss = JOINED;
 }
 
 static struct error *read_file_header(struct record_stream *stream)
@@ -230,6 +239,10 @@ struct slice record_stream_next(struct record_stream *stream)
         if (is_corrupt || stream->packed.pos < stream->packed.size || stream->may_hold_output) {
             is_corrupt = is_corrupt || !unpack_more(stream);
             continue;
+        }
+        if (slice_starts_with(slice_skip(buffer_slice(&stream->stored), stream->stored_used), "PERFILE2")) {
+            stream->loss = JOINED;
+            break;
         }
         record = take_record(&stream->stored, &stream->stored_used, &is_corrupt);
         if (record.len && is_passed_on(stream, record))

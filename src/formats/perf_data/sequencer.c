@@ -1,6 +1,7 @@
 #include "formats/perf_data/sequencer.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "formats/perf_data/record_stream.h"
 
@@ -35,9 +36,13 @@ struct error *sequencer_open(struct input *input, const char *path, const struct
     static const struct debug_paths usual_paths;
     struct sequencer *self = *context = memory_new(struct sequencer);
 
+    struct stat status;
+
     self->options = options;
     self->machine = (struct machine){ &self->stream.metadata,
                                       options->debug_paths ? options->debug_paths : &usual_paths };
+    if (strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode))
+        self->machine.recorded_at = status.st_mtime;
     return record_stream_open(&self->stream, input, path);
 }
 
