@@ -91,6 +91,5 @@ static inline void collector_count(struct collector *collector, struct event *ev
     if (UNLIKELY(__builtin_add_overflow(event->weight, sample->amount.weight, &event->weight) ||
                  (sample->amount.millionths && !++event->weight)))
         findings_refuse(&collector->findings, sample->line, WEIGHT_LIMIT_MESSAGE);
-    event->counted += sample->amount.samples;
     stack_tree_add(&collector->tree, node, sample->amount);
 }

@@ -16,8 +16,7 @@ struct event {
     uint32_t name;         /* NAME_NONE for samples that name no event */
     struct position first; /* of its first sample */
     uint64_t seen;         /* samples, before any filter */
-    uint64_t counted;      /* samples that went into the tree */
-    uint64_t weight;       /* of those, with fractions rounded up */
+    uint64_t weight;       /* of those that count, with fractions rounded up */
     bool is_chosen;        /* by --event-filter, and later by profile_select() */
     const char *refusal;   /* why it cannot be weighed as asked, or NULL; a static string */
 };

@@ -192,7 +192,6 @@ void lockstat_section_follow(struct lockstat_section *section, const struct lock
         *section = (struct lockstat_section){ 0 };
         memcpy(section->title, line->title.data, line->title.len);
     } else if (line->kind == LOCKSTAT_HEADING) {
-        section->has_heading = true;
         section->is_profile = line->is_profile;
         section->has_nanoseconds = line->has_nanoseconds;
         section->has_rates = line->has_rates;

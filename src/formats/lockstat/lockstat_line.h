@@ -36,7 +36,7 @@ struct lockstat_line lockstat_line_read(struct slice text);
 /* What the lines so far say about the next row. Zero is the start of a report. */
 struct lockstat_section {
     char title[64];
-    bool has_heading, is_profile, has_nanoseconds, has_rates;
+    bool is_profile, has_nanoseconds, has_rates;
 };
 
 void lockstat_section_follow(struct lockstat_section *section, const struct lockstat_line *line);
