@@ -19,7 +19,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parent
 FLAG_VARIABLES = ("CC", "CFLAGS", "CPPFLAGS", "LDFLAGS")
 COMMON_FLAGS = (
-    "-std=gnu11 -D_GNU_SOURCE -pthread -g -Isrc -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes "
+    "-std=gnu11 -D_GNU_SOURCE -pthread -g -Isrc -Ibuild/include -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes "
     "-Wstrict-prototypes -Wno-unused-parameter -Wno-missing-field-initializers -Wno-format-nonliteral"
 )
 
@@ -63,6 +63,7 @@ class Sources(NamedTuple):
     tests: list[Path]
     test_support: list[Path]
     fuzzers: list[Path]
+    scripts: list[Path]
     main: Path = Path("src/main.c")
 
 
@@ -72,7 +73,7 @@ def find_sources() -> Sources:
 
     tests = find("src/**/*_test.c")
     modules = [path for path in find("src/*/**/*.c") if path not in tests]
-    return Sources(modules, tests, find("tests/support/*.c"), find("tests/fuzz/*.c"))
+    return Sources(modules, tests, find("tests/support/*.c"), find("tests/fuzz/*.c"), find("src/**/*.js"))
 
 
 def can_build(source: str, link: str) -> bool:
@@ -113,6 +114,11 @@ def object_of(variant: Variant, source: Path) -> str:
     return f"build/{variant.name}/{source.with_suffix('.o')}"
 
 
+def embedded_form(script: Path) -> str:
+    """Its bytes as numbers, for the C file of the same name to include."""
+    return f"build/include/{script.relative_to('src')}.inc"
+
+
 def variant_text(variant: Variant, sources: Sources) -> str:
     """Rules and edges for a variant's objects and programs, and a target with its name for all of them."""
     name = variant.name
@@ -139,7 +145,9 @@ rule link_{name}
                 programs[f"build/{name}/{test.stem}"] = [test, *sources.test_support], TEST_LIBRARY.link
 
     for source in sorted({*sources.modules, *(source for own, _ in programs.values() for source in own)}):
-        text += edge(object_of(variant, source), f"compile_{name}", [str(source)])
+        script = source.with_suffix(".js")
+        embedded = ["|", embedded_form(script)] if script in sources.scripts else []
+        text += edge(object_of(variant, source), f"compile_{name}", [str(source), *embedded])
     archive = f"build/{name}/modules.a"
     text += edge(archive, "archive", [object_of(variant, source) for source in sources.modules])
     for program, (own, extra) in programs.items():
@@ -164,7 +172,11 @@ rule configure
 rule archive
   command = rm -f $out && ar rcsT $out $in
   description = archive $out
+rule embed
+  command = od -An -v -tu1 $in | sed 's/[0-9]\\+/&,/g' >$out
+  description = embed $in
 """
+    text += "".join(edge(embedded_form(script), "embed", [str(script)]) for script in sources.scripts)
     text += edge("build.ninja", "configure", ["configure.py", *folders])
     return text + "".join(variant_text(variant, sources) for variant in (RELEASE, *TESTED, FUZZ)) + "default release\n"
 

@@ -46,7 +46,7 @@ static void settle(struct weigher *weigher, struct moment *moment, uint64_t weig
     if (moment->node == STACK_NONE)
         return;
     weigher->has_overflowed |= __builtin_add_overflow(weigher->total, weight, &weigher->total);
-    stack_tree_add(&weigher->profile->tree, moment->node, (struct tally){ weight, 1 });
+    stack_tree_add(&weigher->profile->tree, moment->node, (struct tally){ .weight = weight, .samples = 1 });
 }
 
 /* In a container, a tracepoint's payload and the headers have different ids for one thread. */

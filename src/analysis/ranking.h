@@ -63,5 +63,5 @@ void ranking_deinit(struct ranking *ranking);
 
 static inline double ranking_percent(const struct ranking *ranking, uint64_t weight)
 {
-    return weight ? 100 * (double)weight / (double)ranking->total.weight : 0;
+    return percent_of(weight, ranking->total.weight);
 }

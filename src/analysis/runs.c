@@ -252,7 +252,7 @@ void runs_retally(struct profile *profile, const run_report_vector *reports)
         vector_for_each (run, &report->runs) {
             for (size_t i = run->first; i < run->first + run->len; i++)
                 stack_tree_add(&profile->tree, report->busy[i].node,
-                               (struct tally){ report->busy[i].weight, 1 });
+                               (struct tally){ .weight = report->busy[i].weight, .samples = 1 });
         }
     }
 }

@@ -23,6 +23,15 @@ static inline bool decimal_parse(struct slice text, struct decimal *number)
     return !text.len && (whole.len ? slice_to_number(whole, &number->whole) : fraction.len > 0);
 }
 
+static inline bool decimal_parse_real(struct slice text, double *real)
+{
+    struct decimal number;
+    bool is_valid = decimal_parse(text, &number);
+
+    *real = (double)number.whole + number.billionths / 1e9;
+    return is_valid;
+}
+
 /* False also if the result would not fit 63 bits, so that two times can be added or subtracted. */
 static inline bool decimal_parse_seconds(struct slice text, uint64_t *nanoseconds)
 {

@@ -97,17 +97,26 @@ size_t text_width(struct slice text)
     return width;
 }
 
+struct slice text_head(struct slice text, size_t width)
+{
+    size_t len = 0, used = 0;
+
+    for (struct slice rest = text; rest.len && (used += take_width(&rest)) <= width;)
+        len = text.len - rest.len;
+    return slice_head(text, len);
+}
+
 void text_shorten(struct buffer *out, struct slice text, size_t width)
 {
-    size_t left = text_width(text), head_width = 0;
-
-    if (left > width) {
+    if (text_width(text) > width) {
         /* A function's own name comes last, so the end gets more room. */
-        for (struct slice rest = text; (head_width += take_width(&rest)) <= (width - 3) * 2 / 5; text = rest)
-            buffer_append(out, slice_between(text.data, rest.data));
+        struct slice head = text_head(text, (width - 3) * 2 / 5);
+
+        text = slice_skip(text, head.len);
+        buffer_append(out, head);
         buffer_append_string(out, "...");
 
-        size_t rest_width = text_width(text), room = width - 3 - (left - rest_width);
+        size_t rest_width = text_width(text), room = width - 3 - text_width(head);
         while (rest_width > room)
             rest_width -= take_width(&text);
     }

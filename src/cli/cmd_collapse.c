@@ -1,14 +1,23 @@
+#include <unistd.h>
+
 #include "cli/command.h"
+#include "cli/drawing.h"
+#include "cli/job_unit.h"
 #include "cli/run_finding.h"
 #include "output/folded_writer.h"
+#include "output/pprof_writer.h"
+#include "output/speedscope_writer.h"
 
 enum collapse_format {
     COLLAPSE_BY_SUFFIX,
     COLLAPSE_FOLDED,
+    COLLAPSE_PPROF,
+    COLLAPSE_SPEEDSCOPE,
+    COLLAPSE_SVG,
 };
 
-static const char *const format_names[] = { "", "folded", NULL };
-static const char *const suffixes[] = { "", ".folded" };
+static const char *const format_names[] = { "", "folded", "pprof", "speedscope", "svg", NULL };
+static const char *const suffixes[] = { "", ".folded", ".pb", ".json", ".svg" };
 
 struct collapse_settings {
     struct job_settings job;
@@ -16,6 +25,7 @@ struct collapse_settings {
     const char *runs_path;
     unsigned runs_format;
     struct run_options runs;
+    struct drawing_options drawing;
 };
 
 #define FIELD(member) offsetof(struct collapse_settings, member)
@@ -23,7 +33,7 @@ struct collapse_settings {
 /* clang-format off */
 static const struct cli_option collapse_options[] = {
     { .name = "format", .kind = OPTION_CHOICE, .field = FIELD(format), .value_name = "FORMAT",
-      .choices = format_names, .help = "folded" },
+      .choices = format_names, .help = "folded, svg, pprof or speedscope" },
     { .name = "nthreads", .letter = 'n', .kind = OPTION_COUNT, .field = FIELD(job.threads), .value_name = "N",
       .most = THREAD_LIMIT, .help = "the same as --threads" },
     { .name = "time-order", .field = FIELD(job.is_in_time_order), .help = "write stacks in the order of their samples" },
@@ -35,11 +45,17 @@ static const struct cli_option runs_option[] = {
       .help = "also write the single-CPU runs to FILE" },
     { 0 },
 };
+
+static const struct cli_option released_abbreviations[] = {
+    { .name = "co", .kind = OPTION_ALIAS, .same_as = "context" },
+    { .name = "he", .kind = OPTION_ALIAS, .same_as = "help" },
+    { .name = "re", .kind = OPTION_ALIAS, .same_as = "rename" },
+    { .name = "w", .kind = OPTION_ALIAS, .same_as = "weight" },
+    { 0 },
+};
 /* clang-format on */
 
-/* Before the input, which may be a pipe that cannot be read again. */
-static struct error *open_outputs(struct collapse_settings *settings, struct output_file *output,
-                                  struct output_file *runs)
+static struct error *prepare(struct collapse_settings *settings, struct output_file *runs)
 {
     const char *path = settings->job.output;
     struct error *error = output_choose_format(&(struct output_formats){ format_names, suffixes }, path,
@@ -52,7 +68,34 @@ static struct error *open_outputs(struct collapse_settings *settings, struct out
         if (!error)
             error = output_file_open(runs, settings->runs_path);
     }
-    return error ? error : output_file_open(output, path);
+    if (!error && settings->format == COLLAPSE_PPROF && (!path || !strcmp(path, "-")) &&
+        isatty(STDOUT_FILENO))
+        return error_create(ERROR_USAGE,
+                            "pprof's format is binary; write it to a file, as with -o cpu.pb.gz");
+    if (settings->format == COLLAPSE_SVG) {
+        settings->drawing.is_chart |= settings->job.is_in_time_order;
+        drawing_prepare(&settings->drawing, &settings->job);
+    }
+    return error;
+}
+
+static struct error *write_stacks(struct output_file *output, const struct job *job,
+                                  const struct collapse_settings *settings)
+{
+    switch (settings->format) {
+    case COLLAPSE_SVG:
+        return drawing_write(output, job, &settings->drawing, 0);
+    case COLLAPSE_PPROF:
+        if (!output->compressor)
+            output->compressor = compressor_create(COMPRESSION_GZIP);
+        return pprof_write(output, &job->profile, job_unit(job));
+    case COLLAPSE_SPEEDSCOPE:
+        speedscope_write(output, &job->profile, job_unit(job), settings->job.is_in_time_order);
+        return NULL;
+    default:
+        (settings->job.is_in_time_order ? folded_write_in_time_order : folded_write)(output, &job->profile);
+        return NULL;
+    }
 }
 
 static enum exit_status run(void *context)
@@ -64,18 +107,12 @@ static enum exit_status run(void *context)
 
     job_init(&job, &settings->job);
 
-    struct error *error = open_outputs(settings, &output, &runs);
-    if (error)
-        return message_outcome(error, STATUS_NO_RESULT);
-
-    enum exit_status status = job_read(&job);
-    if (status == STATUS_NO_RESULT)
+    enum exit_status status = job_start(&job, prepare(settings, &runs), &output);
+    if (!status_has_result(status))
         return status;
-    if (settings->job.is_in_time_order)
-        folded_write_in_time_order(&output, &job.profile);
-    else
-        folded_write(&output, &job.profile);
-    if (settings->runs_path) {
+
+    struct error *error = write_stacks(&output, &job, settings);
+    if (!error && settings->runs_path) {
         /* Neither file replaces an older one before both are written. */
         output_file_flush(&output);
         error = run_finding_write(&job, &settings->runs, settings->runs_format, &runs);
@@ -90,7 +127,7 @@ const struct command collapse_command = {
     .operands = "[INPUT]...",
     .summary = "Fold profiler output into one line per distinct stack.",
     .examples = "  perf script | foldstack > out.folded\n"
-                "  foldstack capture.txt.zst -o out.folded\n",
+                "  foldstack perf.data -o cpu.svg\n",
     .groups =
         (const struct option_group[]){
             { "General", general_options },
@@ -102,6 +139,8 @@ const struct command collapse_command = {
             { "Java", java_options },
             { "Runs", runs_option },
             { NULL, run_option_table, FIELD(runs) },
+            { "Flame graph, for --format svg", drawing_option_table, FIELD(drawing) },
+            { NULL, released_abbreviations },
             { 0 },
         },
     .settings_size = sizeof(struct collapse_settings),

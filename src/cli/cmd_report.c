@@ -47,10 +47,10 @@ static struct error *parse_keys(void *field, const char *value)
 static struct error *parse_percent(void *field, const char *value)
 {
     struct slice text = slice_from_string(value);
-    struct decimal number;
+    double number;
 
     slice_cut_suffix(&text, "%");
-    if (!decimal_parse(text, &number) || number.whole + (number.billionths > 0) > 100)
+    if (!decimal_parse_real(text, &number) || number > 100)
         return error_create(ERROR_USAGE, "give a number from 0 to 100");
     *(double *)field = strtod(value, NULL);
     return NULL;

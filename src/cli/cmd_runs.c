@@ -26,13 +26,8 @@ static enum exit_status run(void *context)
     struct error *error =
         run_finding_prepare(&settings->job, settings->job.output,
                             settings->job.has_old_name ? RUNS_PERF : RUNS_TABLE, &settings->format);
-    if (!error)
-        error = output_file_open(&output, settings->job.output);
-    if (error)
-        return message_outcome(error, STATUS_NO_RESULT);
-
-    enum exit_status status = job_read(&job);
-    if (status == STATUS_NO_RESULT)
+    enum exit_status status = job_start(&job, error, &output);
+    if (!status_has_result(status))
         return status;
     return job_finish(&job, run_finding_write(&job, &settings->runs, settings->format, &output), &output,
                       status);

@@ -6,8 +6,8 @@
 #define VERSION "0.1.0"
 
 /* The first is the default. */
-static const struct command *const commands[] = { &collapse_command, &runs_command, &report_command,
-                                                  &batch_command };
+static const struct command *const commands[] = { &collapse_command,   &runs_command, &report_command,
+                                                  &flamegraph_command, &diff_command, &batch_command };
 
 /* The scripts that foldstack stands in for, when it is called by their names. */
 static const struct {

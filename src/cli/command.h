@@ -15,7 +15,8 @@ struct command {
     void (*release)(void *settings); /* what the command's own options hold; may be NULL */
 };
 
-extern const struct command collapse_command, runs_command, report_command, batch_command;
+extern const struct command collapse_command, runs_command, report_command, flamegraph_command, diff_command,
+    batch_command;
 
 /* Picks the command that the arguments name, parses them and runs it. */
 enum exit_status command_main(int argc, char **argv);

@@ -166,6 +166,27 @@ enum exit_status job_read(struct job *job)
     return status;
 }
 
+enum exit_status job_start(struct job *job, struct error *error, struct output_file *output)
+{
+    if (!error)
+        error = output_file_open(output, job->settings->output);
+    return error ? message_outcome(error, STATUS_NO_RESULT) : job_read(job);
+}
+
+bool job_has_read(const struct job *job, size_t input)
+{
+    return job->results[input].findings.lines && !job->results[input].findings.refusal;
+}
+
+const struct format *job_first_format(const struct job *job)
+{
+    for (size_t i = 0; i < job->settings->inputs.len; i++) {
+        if (job_has_read(job, i))
+            return job->results[i].format;
+    }
+    return NULL;
+}
+
 void job_print_cost(double start, uint64_t bytes)
 {
     double seconds = clock_seconds() - start;

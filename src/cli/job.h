@@ -30,6 +30,14 @@ void job_deinit(struct job *job);
 
 /* Unless it returns STATUS_NO_RESULT, `profile` is selected and ready to be written. */
 enum exit_status job_read(struct job *job);
+/* Unless there is an `error`, opens the output and then does job_read(): the input may be a pipe that cannot
+ * be read again. */
+enum exit_status job_start(struct job *job, struct error *error, struct output_file *output);
+
+/* Whether the input was neither refused nor empty. */
+bool job_has_read(const struct job *job, size_t input);
+/* Of the first such input; or NULL. */
+const struct format *job_first_format(const struct job *job);
 
 /* For a tick of a live job: initialises `copy` to the selected profile of what has been read so far. */
 struct error *job_take_snapshot(struct job *job, struct profile *copy);

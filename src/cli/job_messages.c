@@ -114,16 +114,6 @@ static size_t list_events(struct buffer *list, const struct profile *profile, bo
     return count;
 }
 
-/* Of the first input that was read and not empty; or NULL. */
-static const struct format *first_format(const struct job *job)
-{
-    for (size_t i = 0; i < job->settings->inputs.len; i++) {
-        if (job->results[i].findings.lines && !job->results[i].findings.refusal)
-            return job->results[i].format;
-    }
-    return NULL;
-}
-
 static int compare_notes(const void *left, const void *right)
 {
     const struct note *a = left, *b = right;
@@ -165,8 +155,8 @@ static void tell_why_empty(const struct job *job, bool has_notes)
 
     vector_for_each (event, &job->profile.events.events)
         seen += event->is_chosen ? event->seen : 0;
-    if (!job->profile.events.events.len && first_format(job))
-        message_note("the input holds no samples; %s", first_format(job)->empty_hint);
+    if (!job->profile.events.events.len && job_first_format(job))
+        message_note("the input holds no samples; %s", job_first_format(job)->empty_hint);
     else if (seen && (sample_filter_is_active(filter) || filter->comms.len ||
                       settings->rewrite.includes.len || settings->rewrite.excludes.len))
         message_note("the filters leave none of %" PRIu64 " sample%s; try without them", seen, plural(seen));

@@ -84,7 +84,7 @@ const struct cli_option general_options[] = {
     { .name = "threads", .letter = 'j', .kind = OPTION_COUNT, .field = FIELD(threads), .value_name = "N",
       .most = THREAD_LIMIT, .help = "use N threads (default: one per CPU)" },
     { .name = "input-format", .kind = OPTION_CUSTOM, .field = FIELD(input_format), .value_name = "FORMAT",
-      .parse = parse_input_format, .help = "perf, perf-data, jstack, lockstat or folded" },
+      .parse = parse_input_format, .help = "perf, perf-data, jstack, lockstat, folded or diff" },
     { .name = "chunk-size", .kind = OPTION_SIZE, .field = FIELD(chunk_size), .value_name = "SIZE",
       .most = 256 * MIB, .help = "give a thread SIZE at a time (default: 512K)" },
     { .name = "stats", .field = FIELD(shows_stats), .help = "print sizes, times and peak memory" },

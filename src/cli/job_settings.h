@@ -16,7 +16,7 @@ struct job_settings {
     const struct format *input_format;
     bool shows_stats, is_strict, is_quiet, shows_help, shows_version;
     bool has_old_name; /* the program was called by that of a script */
-    bool keeps_all_events, is_in_time_order;
+    bool keeps_all_events, is_in_time_order, finds_runs;
     bool keeps_text; /* for a command that reads parts of it again */
     struct read_options read;
     struct rewrite_options rewrite;

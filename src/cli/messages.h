@@ -12,6 +12,11 @@ enum exit_status {
     STATUS_INPUT_LOST = 3,
 };
 
+static inline bool status_has_result(enum exit_status status)
+{
+    return status == STATUS_OK || status == STATUS_INPUT_LOST;
+}
+
 /* Silences notes and warnings, for the rest of the program. */
 void messages_set_quiet(bool is_quiet);
 

@@ -24,6 +24,18 @@ struct option_index {
     struct buffer letters;
 };
 
+static void add_alias(struct option_index *index, const struct cli_option *alias)
+{
+    size_t i = 0;
+
+    while (strcmp(index->longs.items[i].name, alias->same_as) != 0)
+        i++;
+
+    struct option same = index->longs.items[i];
+    same.name = alias->name;
+    vector_push(&index->longs, same);
+}
+
 static void option_index_init(struct option_index *index, const struct option_group *groups, char *settings)
 {
     *index = (struct option_index){ 0 };
@@ -33,6 +45,10 @@ static void option_index_init(struct option_index *index, const struct option_gr
         for (const struct cli_option *option = group->options; option->name; option++) {
             int code = FIRST_LONG_CODE + (int)index->bound.len;
 
+            if (option->kind == OPTION_ALIAS) {
+                add_alias(index, option);
+                continue;
+            }
             vector_push(&index->bound, (struct bound_option){ option, settings + group->base + option->field,
                                                               group->shapes_stacks });
             vector_push(&index->longs,

@@ -61,7 +61,7 @@ struct error *run_finding_prepare(struct job_settings *settings, const char *pat
 
     struct error *error =
         output_choose_format(&(struct output_formats){ runs_format_names, suffixes }, path, fallback, format);
-    settings->read.keeps_timeline = true;
+    settings->read.keeps_timeline = settings->finds_runs = true;
     settings->read.needs_times = "finding runs";
     settings->keeps_text = *format == RUNS_PERF;
     if (settings->keeps_text && settings->read.no_comm)

@@ -50,7 +50,7 @@ struct error *reader_open(struct reader *reader, const struct engine_job *job, s
     else
         reader->context = memory_zeroed(1, reader->format->context_size);
     if (reader->format->survey)
-        error = reader->format->survey(reader->context, head, format != NULL);
+        error = reader->format->survey(reader->context, head, job->options);
     reader->has_ended = error != NULL;
     return error;
 }

@@ -63,7 +63,8 @@ static inline struct event *collector_see(struct collector *collector, const str
     struct position position = { collector->input, sample->offset };
     struct event *event = event_table_get(&collector->findings.events, sample->event, position);
 
-    event->seen += sample->amount.samples;
+    if (UNLIKELY(__builtin_add_overflow(event->seen, sample->amount.samples, &event->seen)))
+        findings_refuse(&collector->findings, sample->line, WEIGHT_LIMIT_MESSAGE);
     event->is_chosen |= is_event_wanted;
     return event;
 }

@@ -6,6 +6,7 @@
 struct parser {
     struct collector *collector;
     struct line_cursor cursor;
+    bool has_two_weights;
 };
 
 static const char *const field_hints[] = {
@@ -82,15 +83,26 @@ static enum likelihood recognise(struct slice head)
     return FORMAT_RULED_OUT;
 }
 
-static struct error *survey(void *context, struct slice head, bool is_forced)
+static enum likelihood recognise_comparison(struct slice head)
 {
-    struct census census = take_census(head);
+    struct census census = take_census(slice_whole_lines(head));
 
-    if (!is_forced && census.lines && census.with_two_weights == census.lines)
-        return error_create(ERROR_FAILED,
-                            "every line ends in two numbers, as in a comparison of two profiles; "
-                            "if the first is part of a name, add --input-format folded");
-    return NULL;
+    /* A last line with no line end may have lost a weight, so it has a say only where there are few others.
+     */
+    if (census.with_weight < 3)
+        census = take_census(head);
+
+    return census.with_weight && census.with_two_weights == census.with_weight ? recognise(head)
+                                                                               : FORMAT_RULED_OUT;
+}
+
+static struct error *survey_comparison(void *context, struct slice head, const struct read_options *options)
+{
+    if (options->takes_comparisons)
+        return NULL;
+    return error_create(ERROR_FAILED,
+                        "every line ends in two numbers, as in a comparison of two profiles, which only "
+                        "flamegraph reads; if the first is part of a name, add --input-format folded");
 }
 
 static size_t find_boundary(const void *context, struct slice lines)
@@ -106,14 +118,32 @@ static void *parser_create(struct collector *collector)
     return parser;
 }
 
+static void *comparison_parser_create(struct collector *collector)
+{
+    struct parser *parser = parser_create(collector);
+
+    parser->has_two_weights = true;
+    return parser;
+}
+
 static bool parse_weight(struct slice text, struct tally *amount)
 {
     struct decimal number;
 
     if (!decimal_parse(text, &number))
         return false;
-    *amount = (struct tally){ number.whole, MAX_OF(number.whole, 1), number.billionths / 1000 };
+    *amount = (struct tally){ .weight = number.whole,
+                              .samples = MAX_OF(number.whole, 1),
+                              .millionths = number.billionths / 1000 };
     return true;
+}
+
+static bool parse_before(struct slice text, struct tally *amount)
+{
+    struct tally before;
+
+    return parse_weight(text, &before) &&
+           !__builtin_add_overflow(before.weight, before.millionths >= MILLION / 2, &amount->before);
 }
 
 static void count_stack(struct collector *collector, struct slice stack, struct sample *sample)
@@ -148,17 +178,21 @@ static bool read_record(void *self)
     struct parser *parser = self;
     struct findings *findings = &parser->collector->findings;
     struct sample sample = line_cursor_sample(&parser->cursor);
-    struct slice line = line_cursor_take(&parser->cursor), weight;
+    struct slice whole = line_cursor_take(&parser->cursor), line = whole, weight, before;
 
     if (!line.len || is_remark(line))
         return true;
-    if (!take_weight(&line, &weight)) {
+    if (!take_weight(&line, &weight) || (parser->has_two_weights && !take_weight(&line, &before))) {
         if (line_cursor_is_unterminated(&parser->cursor) &&
             (!line_is_prompt(line) || slice_find_byte(line, ';')))
             findings_lose(findings, sample.line, HALF_LINE_MESSAGE);
         else
-            findings_warn(findings, sample.line, "line does not end in a weight", line);
-    } else if (!parse_weight(weight, &sample.amount)) {
+            findings_warn(findings, sample.line,
+                          parser->has_two_weights ? "line does not end in two weights"
+                                                  : "line does not end in a weight",
+                          whole);
+    } else if (!parse_weight(weight, &sample.amount) ||
+               (parser->has_two_weights && !parse_before(before, &sample.amount))) {
         findings_refuse(findings, sample.line, "weight passes the limit of 64 bits");
     } else {
         count_stack(parser->collector, line, &sample);
@@ -180,9 +214,21 @@ const struct format folded_format = {
     .empty_hint = "a line is frames joined by ';', a space and a weight",
     .field_hints = field_hints,
     .recognise = recognise,
-    .survey = survey,
     .find_boundary = find_boundary,
     .parser_create = parser_create,
+    .parser_destroy = free,
+    .parse = parse,
+};
+
+const struct format comparison_format = {
+    .name = "diff",
+    .title = "a comparison",
+    .empty_hint = "a line is frames joined by ';' and two weights, each after a space",
+    .field_hints = field_hints,
+    .recognise = recognise_comparison,
+    .survey = survey_comparison,
+    .find_boundary = find_boundary,
+    .parser_create = comparison_parser_create,
     .parser_destroy = free,
     .parse = parse,
 };

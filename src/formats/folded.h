@@ -4,3 +4,5 @@
 #include "formats/format.h"
 
 extern const struct format folded_format;
+/* The same with two weights to a line, before and after. */
+extern const struct format comparison_format;

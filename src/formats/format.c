@@ -6,8 +6,13 @@
 #include "formats/perf/perf_script.h"
 #include "formats/perf_data/perf_data.h"
 
-const struct format *const formats[] = { &perf_data_format, &perf_script_format, &jstack_format,
-                                         &lockstat_format,  &folded_format,      NULL };
+const struct format *const formats[] = { &perf_data_format,
+                                         &perf_script_format,
+                                         &jstack_format,
+                                         &lockstat_format,
+                                         &comparison_format,
+                                         &folded_format,
+                                         NULL };
 
 const struct format *format_recognise(struct slice head, enum likelihood *likelihood)
 {

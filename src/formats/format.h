@@ -31,6 +31,9 @@ struct format {
     const char *name;  /* as in --input-format */
     const char *title; /* as in a sentence */
 
+    bool has_periods;               /* so a weight counts the sample's event */
+    const char *count_name;         /* what it counts otherwise; default: "samples" */
+    const char *what_is_timed;      /* and under --weight=time, if that changes it */
     const char *event_label;        /* names a batch's result for samples with no event; default: "samples" */
     const char *empty_hint;         /* what to try if an input holds no samples */
     const char *const *field_hints; /* by enum sample_field: how to get one that is asked for and missing */
@@ -39,9 +42,9 @@ struct format {
     enum likelihood (*recognise)(struct slice head);
 
     /* The serial step. The context is plain data that starts as zeros, and survey(), if there is one, fills
-     * it from the head. `is_forced` says that the user named the format. */
+     * it from the head. */
     size_t context_size;
-    struct error *(*survey)(void *context, struct slice head, bool is_forced);
+    struct error *(*survey)(void *context, struct slice head, const struct read_options *options);
     /* Both optional. For as long as a context is not settled, each chunk passes through follow(). */
     bool (*is_settled)(const void *context);
     void (*follow)(void *context, struct slice lines);

@@ -12,6 +12,7 @@ enum weight {
 struct read_options {
     const struct debug_paths *debug_paths; /* NULL for the usual places */
     bool is_live;                          /* samples are passed on as soon as they are known */
+    bool takes_comparisons;                /* folded text with two weights */
     const char *event_filter;
     enum weight weight;
     struct sample_filter filter;
@@ -21,6 +22,7 @@ struct read_options {
 
     bool show_pid, show_tid, no_comm;
     bool mark_kernel, mark_jit;
+    bool marks_unseen; /* for a picture: the marks that were not asked for, where no filter sees them */
     bool show_addresses, raw_names, show_source_lines;
 
     bool adds_inlined, shows_context, shows_full_paths;

@@ -73,12 +73,8 @@ void folded_write_in_time_order(struct output_file *file, const struct profile *
     write_line(file, profile, node, weight);
 }
 
-void folded_write(struct output_file *file, const struct profile *profile)
-{
-    folded_write_with_prefix(file, profile, SLICE(""));
-}
-
-void folded_write_with_prefix(struct output_file *file, const struct profile *profile, struct slice prefix)
+static void write_sorted(struct output_file *file, const struct profile *profile, struct slice prefix,
+                         bool is_comparison)
 {
     struct stack_text text = { 0 };
     struct stack_walk walk;
@@ -89,10 +85,29 @@ void folded_write_with_prefix(struct output_file *file, const struct profile *pr
         buffer_append(&file->text, prefix);
         buffer_append(&file->text, buffer_slice(&text.bytes));
         file->text.data[file->text.len - 1] = ' ';
+        if (is_comparison) {
+            buffer_append_number(&file->text, stack_tree_tally(&profile->tree, walk.node)->before);
+            buffer_append_byte(&file->text, ' ');
+        }
         buffer_append_number(&file->text, stack_tree_tally(&profile->tree, walk.node)->weight);
         buffer_append_byte(&file->text, '\n');
     }
     stack_walk_deinit(&walk);
     buffer_deinit(&text.bytes);
     vector_deinit(&text.ends);
+}
+
+void folded_write(struct output_file *file, const struct profile *profile)
+{
+    write_sorted(file, profile, SLICE(""), false);
+}
+
+void folded_write_with_prefix(struct output_file *file, const struct profile *profile, struct slice prefix)
+{
+    write_sorted(file, profile, prefix, false);
+}
+
+void folded_write_comparison(struct output_file *file, const struct profile *comparison)
+{
+    write_sorted(file, comparison, SLICE(""), true);
 }

@@ -8,6 +8,8 @@ void folded_write(struct output_file *file, const struct profile *profile);
 
 void folded_write_with_prefix(struct output_file *file, const struct profile *profile, struct slice prefix);
 
+/* With two weights to a line, before and after. */
+void folded_write_comparison(struct output_file *file, const struct profile *comparison);
 /* A line per stretch of equal stacks in the sorted timelines. */
 void folded_write_in_time_order(struct output_file *file, const struct profile *profile);
 

@@ -13,6 +13,34 @@ void units_append_duration(struct buffer *out, uint64_t nanoseconds)
     buffer_printf(out, "%.*f %s", !unit ? 0 : value < 9.995 ? 2 : 1, value, units[unit]);
 }
 
+void units_append_weight(struct buffer *out, uint64_t weight, struct weight_unit unit, text_escaper *escape)
+{
+    if (unit.kind == UNIT_NANOSECONDS) {
+        units_append_duration(out, weight);
+        return;
+    }
+
+    uint64_t group = 1;
+    while (weight / group >= 1000)
+        group *= 1000;
+    buffer_append_number(out, weight / group);
+    while (group /= 1000)
+        buffer_printf(out, ",%03u", (unsigned)(weight / group % 1000));
+    buffer_append_byte(out, ' ');
+    escape(out, unit.name);
+}
+
+void units_append_change(struct buffer *out, struct tally total, struct weight_unit unit,
+                         text_escaper *escape)
+{
+    units_append_weight(out, total.before, unit, escape);
+    buffer_append_string(out, " before, ");
+    units_append_weight(out, total.weight, unit, escape);
+    buffer_append_string(out, " after");
+    if (total.before)
+        buffer_printf(out, " (%+.1f%%)", percent_of(total.weight, total.before) - 100);
+}
+
 void units_append_seconds(struct buffer *out, uint64_t nanoseconds, int decimals, char separator)
 {
     buffer_append_number(out, nanoseconds / NANOSECONDS_PER_SECOND);

@@ -4,6 +4,7 @@
  *   \nS FLAGS {\n FRAME \n SOURCE}...         a site: frames at one address, not yet named or looked up
  *   TEXT \n SYMBOL \n DSO \n FILE \n LINE     a function, for a report; filters see TEXT
  *   TEXT \n                                   a root, which a report does not rank
+ *   TEXT \n \n LETTER                         a frame of a picture, with an unseen mark
  *   \nO BYTES                                 a struct origin, below the leaf of a report's stack */
 #pragma once
 

@@ -31,7 +31,7 @@ bool event_table_merge(struct event_table *table, const struct event_table *from
 
         if (compare_first(more, event) < 0)
             event->first = more->first;
-        event->seen += more->seen;
+        fits &= !__builtin_add_overflow(event->seen, more->seen, &event->seen);
         event->is_chosen |= more->is_chosen;
         if (!event->refusal)
             event->refusal = more->refusal;

@@ -20,6 +20,14 @@ void stack_tree_clear(struct stack_tree *tree)
     vector_push(&tree->nodes, (struct stack_node){ .parent = STACK_NONE });
 }
 
+uint32_t stack_tree_append(struct stack_tree *tree, uint32_t parent, uint32_t frame)
+{
+    if (UNLIKELY(tree->nodes.len == STACK_NONE))
+        memory_exhausted();
+    vector_push(&tree->nodes, (struct stack_node){ .parent = parent, .frame = frame });
+    return (uint32_t)tree->nodes.len - 1;
+}
+
 uint32_t stack_tree_branch(struct stack_tree *tree, uint32_t parent, uint32_t frame)
 {
     uint32_t fresh = (uint32_t)tree->nodes.len;
@@ -30,10 +38,7 @@ uint32_t stack_tree_branch(struct stack_tree *tree, uint32_t parent, uint32_t fr
         if (node != fresh)
             return node;
     }
-    if (UNLIKELY(fresh == STACK_NONE))
-        memory_exhausted();
-    vector_push(&tree->nodes, (struct stack_node){ .parent = parent, .frame = frame });
-    return fresh;
+    return stack_tree_append(tree, parent, frame);
 }
 
 void stack_tree_merge(struct stack_tree *tree, const struct stack_tree *from, id_vector *places)

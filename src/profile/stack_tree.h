@@ -13,9 +13,18 @@
 #define MILLION 1000000
 
 struct tally {
-    uint64_t weight, samples;
+    uint64_t weight;
+    union {
+        uint64_t samples;
+        uint64_t before; /* in a comparison, which counts no samples: the weight on its first side */
+    };
     uint32_t millionths; /* of the weight; only folded text has them */
 };
+
+static inline double percent_of(uint64_t part, uint64_t total)
+{
+    return part && total ? 100 * (double)part / (double)total : 0;
+}
 
 struct stack_node {
     uint32_t parent;
@@ -35,6 +44,8 @@ void stack_tree_deinit(struct stack_tree *tree);
 void stack_tree_clear(struct stack_tree *tree);
 
 uint32_t stack_tree_branch(struct stack_tree *tree, uint32_t parent, uint32_t frame);
+/* Adds a node even if there is one like it. stack_tree_child() may not find it. */
+uint32_t stack_tree_append(struct stack_tree *tree, uint32_t parent, uint32_t frame);
 
 /* Finds or adds the node that `parent` calls under the name `frame`. */
 static inline uint32_t stack_tree_child(struct stack_tree *tree, uint32_t parent, uint32_t frame)

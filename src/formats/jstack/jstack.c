@@ -40,7 +40,7 @@ static enum likelihood recognise(struct slice head)
     return likelihood;
 }
 
-static struct error *survey(void *context, struct slice head, bool is_forced)
+static struct error *survey(void *context, struct slice head, const struct read_options *options)
 {
     struct dump_kind *kind = context;
 
@@ -307,6 +307,7 @@ const struct format jstack_format = {
     .name = "jstack",
     .title = "a Java thread dump",
     .event_label = "jstack",
+    .what_is_timed = "cpu",
     .empty_hint = "no thread's header was found",
     .field_hints = jstack_field_hints,
     .recognise = recognise,

@@ -257,6 +257,8 @@ static size_t parse(void *self, const struct chunk *chunk)
 const struct format lockstat_format = {
     .name = "lockstat",
     .title = "a lockstat report",
+    .count_name = "events",
+    .what_is_timed = "lock",
     .empty_hint = "let lockstat run for longer",
     .field_hints = field_hints,
     .recognise = recognise,

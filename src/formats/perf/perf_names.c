@@ -1,5 +1,6 @@
 #include "formats/perf/perf_names.h"
 
+#include "formats/perf/perf_event_name.h"
 #include "formats/perf/perf_switch.h"
 #include "formats/symbol_tidy.h"
 #include "profile/frame_mark.h"
@@ -11,58 +12,24 @@ void perf_namer_deinit(struct perf_namer *namer)
     vector_deinit(&namer->ids);
 }
 
-static bool is_modifier(char c)
-{
-    return is_one_of(c, "ukhIGHpPSDWebR");
-}
-
-static struct slice without_modifiers(struct slice event)
-{
-    struct slice name = event;
-    size_t letters = slice_take_last_while(&name, is_modifier).len;
-
-    return letters && letters <= 5 && slice_cut_suffix(&name, ":") ? name : event;
-}
-
-/* A hybrid CPU counts one event under a name for each kind of core. */
-static void append_event_name(struct buffer *out, struct slice printed)
-{
-    struct slice inner = printed;
-    bool is_hybrid = slice_cut_prefix(&inner, "cpu_core/") || slice_cut_prefix(&inner, "cpu_atom/") ||
-                     slice_cut_prefix(&inner, "cpu_lowpower/");
-    struct slice modifiers = slice_take_last_while(&inner, is_modifier);
-
-    slice_cut_suffix(&inner, ":");
-    if (!is_hybrid || !slice_cut_suffix(&inner, "/") || !inner.len) {
-        buffer_append(out, printed);
-        return;
-    }
-    buffer_append(out, inner);
-    if (modifiers.len)
-        buffer_append_byte(out, ':');
-    buffer_append(out, modifiers);
-}
-
 static bool event_matches(struct slice event, const char *filter)
 {
-    return slice_is(event, filter) || slice_is(without_modifiers(event), filter);
+    return slice_is(event, filter) || slice_is(perf_event_without_modifiers(event), filter);
 }
 
 struct perf_event perf_name_event(struct perf_namer *namer, struct slice printed)
 {
     const char *filter = namer->collector->options->event_filter;
-    struct slice terms = printed;
-    bool is_clock = slice_cut_prefix(&terms, "cpu-clock") || slice_cut_prefix(&terms, "task-clock");
 
     namer->name.len = 0;
-    append_event_name(&namer->name, printed);
+    perf_event_append_name(&namer->name, printed);
 
     struct slice name = buffer_slice(&namer->name);
     bool matches = !filter || !name.len || event_matches(name, filter) || event_matches(printed, filter);
     return (struct perf_event){
         .name = collector_name(namer->collector, name),
         .is_wanted = matches && (!namer->collector->options->is_off_cpu || perf_is_switch_event(name)),
-        .is_clock = is_clock && (!terms.len || is_one_of(terms.data[0], ":/")),
+        .is_clock = perf_event_is_clock(printed),
     };
 }
 
@@ -131,9 +98,11 @@ static bool is_jit_module(struct slice module)
 
 static const char *module_mark(const struct read_options *options, struct slice module)
 {
-    if (options->mark_kernel && is_kernel_module(module))
-        return "_[k]";
-    return options->mark_jit && is_jit_module(module) ? "_[j]" : "";
+    if ((options->mark_kernel || options->marks_unseen) && is_kernel_module(module))
+        return options->mark_kernel ? "_[k]" : UNSEEN_KERNEL_MARK;
+    if ((options->mark_jit || options->marks_unseen) && is_jit_module(module))
+        return options->mark_jit ? "_[j]" : UNSEEN_JIT_MARK;
+    return "";
 }
 
 static struct slice name_after_module(struct perf_namer *namer, const struct perf_frame *frame)

@@ -450,6 +450,7 @@ static size_t parse(void *self, const struct chunk *chunk)
 const struct format perf_script_format = {
     .name = "perf",
     .title = "perf script text",
+    .has_periods = true,
     .empty_hint = "record for longer, or at a higher rate with perf record -F",
     .field_hints = perf_field_hints,
     .recognise = perf_recognise,

@@ -121,7 +121,7 @@ static void note_header(struct perf_layout *layout, const struct perf_header *he
         memcpy(layout->comms[layout->comm_count++], header->comm.data, header->comm.len);
 }
 
-struct error *perf_survey(void *context, struct slice head, bool is_forced)
+struct error *perf_survey(void *context, struct slice head, const struct read_options *options)
 {
     static const struct perf_layout unknown;
     struct perf_layout *layout = context;

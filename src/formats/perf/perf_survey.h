@@ -7,7 +7,7 @@
 enum likelihood perf_recognise(struct slice head);
 
 /* `context` is a struct perf_layout. */
-struct error *perf_survey(void *context, struct slice head, bool is_forced);
+struct error *perf_survey(void *context, struct slice head, const struct read_options *options);
 bool perf_is_settled(const void *context);
 void perf_follow(void *context, struct slice lines);
 size_t perf_find_boundary(const void *context, struct slice lines);

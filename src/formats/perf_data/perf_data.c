@@ -248,6 +248,7 @@ static size_t parse(void *self, const struct chunk *chunk)
 const struct format perf_data_format = {
     .name = "perf-data",
     .title = "a perf.data recording",
+    .has_periods = true,
     .empty_hint = "record for longer, or at a higher rate with perf record -F",
     .field_hints = field_hints,
     .recognise = recognise,

@@ -1,0 +1,41 @@
+/* The frames of a flame graph, with their places. Widths are in units of weight. */
+#pragma once
+
+#include "profile/profile.h"
+
+struct flame_options {
+    bool is_reversed; /* stacks are merged from their leaves */
+    bool is_chart;    /* frames lie in the order of the timelines */
+
+    /* Of a comparison, whose frames are as wide as both sides together; else 0. */
+    double before_scale;
+
+    /* Of the whole width. Unless that is exact, narrower frames are kept for zooming, and a very detailed
+     * graph draws fewer, so that its size has a bound. */
+    double least_share;
+    bool is_least_exact;
+};
+
+struct flame_frame {
+    uint32_t name, depth;
+    double start, width;
+    uint64_t weight, before; /* with its callees; `before` is not scaled */
+    uint64_t own;
+};
+
+struct flame {
+    const struct name_table *names;
+    double before_scale;
+    /* Each is followed by its callees, from left to right. The first stands for all, and has no name. */
+    VECTOR(struct flame_frame) frames;
+    double least_drawn; /* a narrower frame shows only after zooming */
+};
+
+/* For a selected profile. */
+void flame_init(struct flame *flame, const struct profile *profile, const struct flame_options *options);
+void flame_deinit(struct flame *flame);
+
+static inline bool flame_draws(const struct flame *flame, const struct flame_frame *frame)
+{
+    return frame->width >= flame->least_drawn || !frame->depth;
+}

@@ -1,0 +1,76 @@
+#include "cli/command.h"
+#include "cli/drawing.h"
+#include "cli/output_choice.h"
+#include "formats/folded.h"
+
+static const char *const format_names[] = { "", "svg", NULL };
+static const char *const suffixes[] = { "", ".svg" };
+
+struct flamegraph_settings {
+    struct job_settings job;
+    unsigned format;
+    struct drawing_options drawing;
+};
+
+/* clang-format off */
+static const struct cli_option format_option[] = {
+    { .name = "format", .kind = OPTION_CHOICE, .field = offsetof(struct flamegraph_settings, format),
+      .value_name = "FORMAT", .choices = format_names, .help = "svg" },
+    { 0 },
+};
+/* clang-format on */
+
+static struct error *draw(struct output_file *output, const struct job *job,
+                          const struct drawing_options *options)
+{
+    bool is_comparison = job_first_format(job) == &comparison_format;
+
+    for (size_t i = 0; i < job->settings->inputs.len; i++) {
+        if (job_has_read(job, i) && (job->results[i].format == &comparison_format) != is_comparison)
+            return error_create(ERROR_FAILED, "a comparison and a plain profile cannot be drawn as one");
+    }
+    if (is_comparison && options->is_chart)
+        return error_create(ERROR_FAILED,
+                            "a comparison has no order in time, so --flamechart cannot be used");
+    return drawing_write(output, job, options, is_comparison);
+}
+
+static enum exit_status run(void *context)
+{
+    struct flamegraph_settings *settings = context;
+    CLEANUP(output_file_deinit) struct output_file output = { 0 };
+    CLEANUP(job_deinit) struct job job;
+
+    job_init(&job, &settings->job);
+    drawing_prepare(&settings->drawing, &settings->job);
+    settings->job.read.takes_comparisons = true;
+
+    struct error *error = output_choose_format(&(struct output_formats){ format_names, suffixes },
+                                               settings->job.output, 1, &settings->format);
+    enum exit_status status = job_start(&job, error, &output);
+    if (!status_has_result(status))
+        return status;
+    return job_finish(&job, draw(&output, &job, &settings->drawing), &output, status);
+}
+
+const struct command flamegraph_command = {
+    .name = "flamegraph",
+    .operands = "[INPUT]...",
+    .summary = "Draw a flame graph, as an SVG that zooms and searches.",
+    .examples = "  foldstack flamegraph perf.data -o cpu.svg\n"
+                "  foldstack diff old.data new.data | foldstack flamegraph > diff.svg\n",
+    .groups =
+        (const struct option_group[]){
+            { "General", general_options },
+            { NULL, format_option },
+            { "Flame graph", drawing_option_table, offsetof(struct flamegraph_settings, drawing) },
+            { "Events", event_options },
+            { "Frames", frame_options },
+            { "Source", source_options },
+            { "Filters", filter_options },
+            { "Java", java_options },
+            { 0 },
+        },
+    .settings_size = sizeof(struct flamegraph_settings),
+    .run = run,
+};

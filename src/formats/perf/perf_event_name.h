@@ -1,0 +1,11 @@
+/* What the name of one of perf's events says. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* `cycles` for `cycles:u`. */
+struct slice perf_event_without_modifiers(struct slice event);
+/* A hybrid CPU counts one event under a name for each kind of core. This appends the one name. */
+void perf_event_append_name(struct buffer *out, struct slice printed);
+/* Whether its period is nanoseconds. */
+bool perf_event_is_clock(struct slice event);

@@ -1,0 +1,48 @@
+#include "output/change_writer.h"
+
+#include <math.h>
+
+#include "base/escape.h"
+#include "output/table.h"
+#include "output/units.h"
+
+static void add_shares(struct table *table, struct share_change share)
+{
+    CLEANUP(buffer_deinit) struct buffer cell = { 0 };
+    double change = share.after - share.before;
+
+    buffer_printf(&cell, fabs(change) < 0.005 ? "0.00%%" : "%+.2f%%", change);
+    table_take(table, &cell);
+    buffer_printf(&cell, "%.2f%%", share.before);
+    table_take(table, &cell);
+    buffer_printf(&cell, "%.2f%%", share.after);
+    table_take(table, &cell);
+}
+
+void changes_write_table(struct output_file *file, const struct profile *comparison, struct weight_unit unit,
+                         size_t limit)
+{
+    static const struct column columns[] = { { "Self", true },     { "Before", true }, { "After", true },
+                                             { "Total", true },    { "Before", true }, { "After", true },
+                                             { "Function", false } };
+    CLEANUP(table_deinit) struct table table;
+    change_vector changes = { 0 };
+
+    comparison_rank(comparison, &changes);
+    table_init(&table, columns, ARRAY_LEN(columns));
+    for (size_t i = 0; i < changes.len; i++) {
+        if (i >= limit && changes.len - i > limit)
+            continue;
+        add_shares(&table, changes.items[i].own);
+        add_shares(&table, changes.items[i].with_callees);
+        table_add(&table, name_table_get(comparison->names, changes.items[i].name));
+    }
+    table_write(&table, file);
+    buffer_append_byte(&file->text, '\n');
+    units_append_change(&file->text, profile_total(comparison), unit, escape_for_terminal);
+    if (changes.len > 2 * limit)
+        buffer_printf(&file->text, "; %zu of %zu functions are shown, and --limit shows more", 2 * limit,
+                      changes.len);
+    buffer_append_byte(&file->text, '\n');
+    vector_deinit(&changes);
+}
