@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from inputs import busy_machine, repeat_corpora, write_archive, write_once
+from flame import bench_flame
 from measure import FOLDSTACK, ROOT, Contender, Summary, compare, same_text, same_weight, summarise, summary_of
 
 PERF_CORPORA = ["c-fp.txt", "cxx-fp.txt", "rust-fp.txt", "node-jit.txt", "idle-swapper.txt", "c-dwarf-inline.txt"]
@@ -137,7 +138,7 @@ def bench_perf_data(arguments: argparse.Namespace) -> None:
 
 
 SUITES: dict[str, Callable[[argparse.Namespace], None]] = {
-    "perf-data": bench_perf_data,
+    "perf-data": bench_perf_data, "flame": bench_flame,
     "perf": bench_perf, "jstack": bench_jstack, "runs": bench_runs, "report": bench_report, "batch": bench_batch,
 }
 

@@ -29,6 +29,15 @@ need_programs() {
     install_packages "${missing[@]}"
 }
 
+# need_python_modules MODULE[:NAME]...   for Debian's Python, from the package python3-NAME
+need_python_modules() {
+    local entry missing=()
+    for entry; do
+        /usr/bin/python3 -c "import ${entry%%:*}" 2>/dev/null || missing+=("python3-${entry##*:}")
+    done
+    install_packages "${missing[@]}"
+}
+
 # configure [OPTION]...
 configure() {
     local missing

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from program import CORPORA, ROOT, SANITIZED, run, sample
 
-COMMANDS = ["collapse", "runs", "report", "batch"]
+COMMANDS = ["collapse", "runs", "report", "flamegraph", "diff", "batch"]
 
 
 @pytest.mark.parametrize("arguments, message", [

@@ -105,9 +105,8 @@ static struct error *compare(struct output_file *output, const struct job *befor
     if (error)
         return error;
     if (!comparison_join(&after->profile, &before->profile) && has_both)
-        message_note(
-            "the two profiles have no root frame in common, so every stack differs; if the program's name "
-            "changed, add --no-comm");
+        message_note("the two profiles have no root frame in common, so every stack differs%s",
+                     settings->job.read.no_comm ? "" : "; if the program's name changed, add --no-comm");
     if (settings->format == DIFF_SVG)
         return drawing_write(output, after, &settings->drawing,
                              settings->normalizes && has_both

@@ -14,7 +14,7 @@ static void add_random_stack(struct stack_tree *tree, struct name_table *names, 
     for (size_t depth = 1 + random_below(random, 4); depth; depth--)
         node = stack_tree_child(tree, node,
                                 name_table_intern(names, slice_from_string(random_pick(random, frames))));
-    stack_tree_add(tree, node, (struct tally){ 3, 1 });
+    stack_tree_add(tree, node, (struct tally){ .weight = 3, .samples = 1 });
 }
 
 static void merged_trees_come_out_in_byte_order_with_each_stack_once(void **state)

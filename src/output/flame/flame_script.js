@@ -11,7 +11,8 @@
     const KINDS = ["", "kernel", "JIT", "inlined", "waker"];
     const COLUMN_PER_FONT_SIZE = 0.61, LABEL_PADDING = 3, LEAST_LABEL_COLUMNS = 3;
     // In pixels. Frames between the two are drawn as one outline, as an element each would make zooming slow.
-    const LEAST_ELEMENT = 1, LEAST_OUTLINE = 0.1;
+    const LEAST_ELEMENT = 1.5, LEAST_OUTLINE = 0.1;
+    const PLAIN = /^[ -~]*$/, DIGITS = new Intl.NumberFormat("en-US");
     const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\u{1f300}-\u{3ffff}]/u;
     const HINT = "Click to zoom.  Keys: arrows move, Enter zooms, / searches, Esc resets.";
 
@@ -69,7 +70,7 @@
 
     function amount(digits) {
         if (!settings.isTime)
-            return `${BigInt(digits).toLocaleString("en-US")} ${unit}`;
+            return `${DIGITS.format(BigInt(digits))} ${unit}`;
         const units = ["ns", "us", "ms", "s"];
         let value = Number(digits), step = 0;
         for (; value >= 999.95 && step + 1 < units.length; step++)
@@ -92,6 +93,9 @@
     }
 
     function head(text, columns) {
+        if (PLAIN.test(text.slice(0, columns)))
+            return text.slice(0, columns);
+
         let result = "";
         for (const character of text) {
             if ((columns -= WIDE.test(character) ? 2 : 1) < 0)
@@ -168,11 +172,10 @@
         ];
         set(element, { class: classes.filter(Boolean).join(" ") });
         set(element.children[1], { x, y, width: width - Math.min(width / 8, 0.5) });
-        if (element.children[2])
-            element.children[2].remove();
-        if (text) {
-            const baseline = y + (settings.rowHeight - 1) / 2 + settings.fontSize * 0.35;
-            add(element, SVG, "text", { x: x + LABEL_PADDING, y: baseline }, text);
+        const shown = element.children[2] || (text && add(element, SVG, "text"));
+        if (shown) {
+            set(shown, { x: x + LABEL_PADDING, y: y + (settings.rowHeight - 1) / 2 + settings.fontSize * 0.35 });
+            shown.textContent = text;
         }
         return element;
     }
@@ -187,12 +190,15 @@
     }
 
     function drawOutline(parent, rows, className, yOf) {
-        let path = "";
+        // Whole numbers become text far quicker than fractions do.
+        const STEPS = 100;
         rows.forEach((row, depth) => {
+            const transform = `translate(0 ${yOf(depth)}) scale(${1 / STEPS} ${barHeight()})`;
+            let path = "";
             for (let i = 0; i < row.length; i += 2)
-                path += `M${row[i].toFixed(2)} ${yOf(depth)}H${row[i + 1].toFixed(2)}v${barHeight()}H${row[i].toFixed(2)}z`;
+                path += `M${Math.round(row[i] * STEPS)} 0v1H${Math.round(row[i + 1] * STEPS)}V0`;
+            add(parent, SVG, "path", { class: className, d: path, transform });
         });
-        add(parent, SVG, "path", { class: className, d: path });
     }
 
     function arrange(room) {

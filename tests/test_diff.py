@@ -1,0 +1,68 @@
+"""Comparing two profiles."""
+import pytest
+from pictures import draw, frames_of
+from program import run, sample
+
+BEFORE = "main;same 40\nmain;gone 40\nmain;grown;leaf 20\n"
+AFTER = "main;same 40\nmain;new 100\nmain;grown;leaf 60\n"
+
+
+@pytest.fixture
+def diff(tmp_path):
+    def compare(before, after, *options, **settings):
+        (tmp_path / "before").write_text(before)
+        return run("diff", *options, tmp_path / "before", "-", stdin=after, **settings)
+    return compare
+
+
+def test_text_has_every_stack_of_either_side(diff):
+    assert diff(BEFORE, AFTER).stdout == b"main;gone 40 0\nmain;grown;leaf 20 60\nmain;new 0 100\nmain;same 40 40\n"
+
+
+def test_normalizing_truncates_and_cannot_overflow(diff):
+    assert diff("a 1\nb 2\n", "a 10\n", "-n").stdout == b"a 3 10\nb 6 0\n"
+    assert diff(f"a {2**63}\n", f"a {2**63 + 2}\n", "-n").stdout == b"a %d %d\n" % (2**63 + 2, 2**63 + 2)
+
+
+def test_hex_numbers_can_be_stripped(diff):
+    assert diff("f@0x1f 1\nf@0x20 2\n", "f@0xAB 4\n", "-s").stdout == b"f@0x... 3 4\n"
+
+
+def test_the_table_starts_with_what_grew_and_ends_with_what_shrank(diff):
+    rows = [line.split() for line in diff(BEFORE, AFTER, "--format=table").stdout.decode().splitlines()[1:-2]]
+    assert rows[0] == ["+50.00%", "0.00%", "50.00%", "+50.00%", "0.00%", "50.00%", "new"]
+    assert rows[-1] == ["-40.00%", "40.00%", "0.00%", "-40.00%", "40.00%", "0.00%", "gone"]
+    assert ["0.00%", "0.00%", "0.00%", "+10.00%", "20.00%", "30.00%", "grown"] in rows
+
+
+def test_recursion_counts_once_in_a_total(diff):
+    assert "+50.00% 50.00% 100.00% f" in " ".join(diff("f;f;x 1\ng 1\n", "f;f;f;x 1\n", "--format=table")
+                                                  .stdout.decode().split())
+
+
+def test_the_graph_shows_what_has_vanished_and_is_the_same_through_a_pipe(diff):
+    frames = draw(diff(BEFORE, AFTER).stdout)
+    assert list(frames.values()) == frames_of(diff(BEFORE, AFTER, "--format=svg").stdout)
+    assert frames["gone"].details == "0 samples, 0.00%; -20.00%, was 40 samples"
+    assert frames["gone"].width > 100
+
+    def redness(name):
+        return int(frames[name].fill[1:3], 16) - int(frames[name].fill[5:], 16)
+    assert redness("gone") < -20 < redness("same") < 20 < redness("grown")
+
+
+@pytest.mark.parametrize("after, named", [(sample("f", event="cache-misses"), "'cache-misses'"),
+                                          ('"t" #1 prio=5 tid=0x1 nid=0x2 runnable\n\tat a.B.c(B.java:1)\n', "dump")])
+def test_different_events_are_refused(diff, after, named):
+    said = diff(sample("f"), after, status=1).said
+    assert "'cycles'" in said and named in said
+
+
+def test_sides_with_no_root_in_common_get_a_hint(diff):
+    assert "--no-comm" in diff(sample("f", comm="old"), sample("f", comm="new")).said
+    assert diff(sample("f", comm="old"), sample("f", comm="new"), "--no-comm").stdout == b"f 1 1\n"
+
+
+def test_a_side_that_cannot_be_read_gives_no_result(tmp_path):
+    assert run("diff", tmp_path / "missing", "-", stdin=AFTER, status=1).stdout == b""
+    assert "two profiles" in run("diff", "-", stdin=AFTER, status=2).said
