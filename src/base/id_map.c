@@ -1,8 +1,7 @@
 #include "base/id_map.h"
 
 #include "base/hash.h"
-#include "base/macros.h"
-#include "base/memory.h"
+#include "base/mapped.h"
 
 struct __attribute__((packed, aligned(4))) id_map_slot {
     uint64_t key;
@@ -11,7 +10,7 @@ struct __attribute__((packed, aligned(4))) id_map_slot {
 
 void id_map_deinit(struct id_map *map)
 {
-    free(map->slots);
+    mapped_resize(map->slots, map->capacity * sizeof(*map->slots), 0);
     *map = (struct id_map){ 0 };
 }
 
@@ -22,7 +21,7 @@ void id_map_clear(struct id_map *map)
     map->len = 0;
 }
 
-static struct id_map_slot *find_slot(const struct id_map *map, uint64_t key)
+static inline struct id_map_slot *find_slot(const struct id_map *map, uint64_t key)
 {
     size_t mask = map->capacity - 1;
     size_t index = hash_number(key) & mask;
@@ -37,12 +36,12 @@ static void grow(struct id_map *map)
     struct id_map old = *map;
 
     map->capacity = MAX_OF(old.capacity * 2, 16);
-    map->slots = memory_zeroed(map->capacity, sizeof(*map->slots));
+    map->slots = mapped_resize(NULL, 0, map->capacity * sizeof(*map->slots));
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.slots[i].id)
             *find_slot(map, old.slots[i].key) = old.slots[i];
     }
-    free(old.slots);
+    id_map_deinit(&old);
 }
 
 uint32_t id_map_get(const struct id_map *map, uint64_t key)

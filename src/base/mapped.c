@@ -1,21 +1,38 @@
 #include "base/mapped.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
-#include "base/memory.h"
+/* Below a huge page, a mapping has no merit. */
+#define LEAST_MAPPED (2 * MIB)
 
-void *mapped_resize(void *block, size_t old_size, size_t size)
+static void *checked(void *block, size_t size)
 {
-    if (!size) {
-        if (old_size)
-            munmap(block, old_size);
-        return NULL;
-    }
-    block = old_size ? mremap(block, old_size, size, MREMAP_MAYMOVE)
-                     : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED)
         memory_exhausted();
     /* Fewer page faults, where the system allows it. */
     madvise(block, size, MADV_HUGEPAGE);
     return block;
+}
+
+static void *allocate(size_t size)
+{
+    if (size < LEAST_MAPPED)
+        return memory_zeroed(size, 1);
+    return checked(mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), size);
+}
+
+void *mapped_resize(void *block, size_t old_size, size_t size)
+{
+    if (old_size >= LEAST_MAPPED && size >= LEAST_MAPPED)
+        return checked(mremap(block, old_size, size, MREMAP_MAYMOVE), size);
+
+    void *fresh = size ? allocate(size) : NULL;
+    if (size && old_size)
+        memcpy(fresh, block, MIN_OF(old_size, size));
+    if (old_size >= LEAST_MAPPED)
+        munmap(block, old_size);
+    else
+        free(block);
+    return fresh;
 }

@@ -93,7 +93,10 @@ static struct error *write_stacks(struct output_file *output, const struct job *
         speedscope_write(output, &job->profile, job_unit(job), settings->job.is_in_time_order);
         return NULL;
     default:
-        (settings->job.is_in_time_order ? folded_write_in_time_order : folded_write)(output, &job->profile);
+        if (settings->job.is_in_time_order)
+            folded_write_in_time_order(output, &job->profile);
+        else
+            folded_write(output, &job->profile, job_settings_threads(&settings->job));
         return NULL;
     }
 }

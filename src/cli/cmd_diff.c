@@ -119,7 +119,7 @@ static struct error *compare(struct output_file *output, const struct job *befor
     }
     if (settings->normalizes)
         comparison_normalize(&after->profile);
-    folded_write_comparison(output, &after->profile);
+    folded_write_comparison(output, &after->profile, job_settings_threads(after->settings));
     return NULL;
 }
 

@@ -7,6 +7,7 @@
 #include "analysis/finish.h"
 #include "base/clock.h"
 #include "cli/job_messages.h"
+#include "engine/worker_pool.h"
 
 void job_init(struct job *job, const struct job_settings *settings)
 {
@@ -144,12 +145,17 @@ static struct error *finish(struct job *job)
     return error;
 }
 
+static struct stage_mark mark_now(void)
+{
+    return (struct stage_mark){ clock_seconds(), worker_pool_work_seconds() };
+}
+
 enum exit_status job_read(struct job *job)
 {
-    job->start = clock_seconds();
+    job->start = mark_now();
 
     struct error *error = run_engine(job);
-    job->read_end = clock_seconds();
+    job->read_end = mark_now();
     if (error)
         return message_outcome(error, STATUS_NO_RESULT);
 
@@ -159,7 +165,7 @@ enum exit_status job_read(struct job *job)
     error = finish(job);
     if (error)
         return message_outcome(error, STATUS_NO_RESULT);
-    job->merge_end = clock_seconds();
+    job->merge_end = mark_now();
     job->total = profile_total(&job->profile);
     job->stacks = job->profile.tree.tallies.len;
     job_tell_about_result(job);
@@ -197,10 +203,17 @@ void job_print_cost(double start, uint64_t bytes)
     fprintf(stderr, "peak memory  %.1f MB\n", (double)usage.ru_maxrss * 1024 / 1e6);
 }
 
+static void print_stage(const char *name, struct stage_mark start, struct stage_mark end)
+{
+    fprintf(stderr, "%-13s%.3f s\n", name, end.time - start.time);
+    if (end.parallel_work > start.parallel_work)
+        fprintf(stderr, "  parallel   %.3f s over all threads\n", end.parallel_work - start.parallel_work);
+}
+
 static void print_stats(const struct job *job)
 {
     const struct job_settings *settings = job->settings;
-    double end = clock_seconds();
+    struct stage_mark end = mark_now();
     uint64_t bytes = 0, lines = 0, seen = 0;
 
     for (size_t i = 0; i < settings->inputs.len; i++) {
@@ -216,10 +229,10 @@ static void print_stats(const struct job *job)
             seen, total.weight);
     fprintf(stderr, "stacks       %zu\n", job->stacks);
     fprintf(stderr, "threads      %u\n", job_settings_threads(settings));
-    fprintf(stderr, "read, parse  %.3f s\n", job->read_end - job->start);
-    fprintf(stderr, "merge        %.3f s\n", job->merge_end - job->read_end);
-    fprintf(stderr, "sort, write  %.3f s\n", end - job->merge_end);
-    job_print_cost(job->start, bytes);
+    print_stage("read, parse", job->start, job->read_end);
+    print_stage("merge", job->read_end, job->merge_end);
+    print_stage("sort, write", job->merge_end, end);
+    job_print_cost(job->start.time, bytes);
 }
 
 enum exit_status job_finish(const struct job *job, struct error *error, struct output_file *output,

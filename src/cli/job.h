@@ -9,6 +9,11 @@
 
 #include <pthread.h>
 
+/* The clocks of --stats, in seconds. */
+struct stage_mark {
+    double time, parallel_work;
+};
+
 struct job {
     const struct job_settings *settings;
     struct name_table *names;
@@ -16,7 +21,7 @@ struct job {
     struct progress progress;
     void (*tick)(void *context); /* if set, called about ten times a second in place of showing progress */
     void *tick_context;
-    double start, read_end, merge_end;
+    struct stage_mark start, read_end, merge_end;
     struct tally total; /* of the profile, as job_read() left it */
     size_t stacks;
 

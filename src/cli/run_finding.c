@@ -109,7 +109,7 @@ static struct error *write_result(struct job *job, const struct runs_result *res
         break;
     case RUNS_FOLDED:
         runs_retally(&job->profile, result->reports);
-        folded_write(file, &job->profile);
+        folded_write(file, &job->profile, job_settings_threads(job->settings));
         break;
     case RUNS_TIMESTAMPS:
         runs_write_timestamps(file, result);

@@ -49,6 +49,7 @@ static void report(const struct engine_job *job, struct open_input *input)
     };
     struct findings *findings = &result.findings;
 
+    shared_tree_take(&merger->stacks, &merger->profile.tree);
     merger->findings = (struct findings){ 0 };
     input->text = (struct kept_text){ 0 };
     if (job->options->keeps_timeline || merger->timeline.len) {

@@ -10,6 +10,7 @@ void merger_init(struct merger *merger, struct name_table *names)
     *merger = (struct merger){ 0 };
     pthread_mutex_init(&merger->findings_lock, NULL);
     pthread_mutex_init(&merger->profile_lock, NULL);
+    shared_tree_init(&merger->stacks);
     profile_init(&merger->profile, names);
 }
 
@@ -21,7 +22,7 @@ void merger_deinit(struct merger *merger)
     vector_deinit(&merger->early);
     profile_deinit(&merger->profile);
     timeline_deinit(&merger->timeline);
-    vector_deinit(&merger->places);
+    shared_tree_deinit(&merger->stacks);
 }
 
 /* Keeps `early` sorted. Chunks finish nearly in order, so the place is near the end. */
@@ -76,11 +77,12 @@ void merger_shed_tree(struct merger *merger, size_t node_limit,
     struct profile *profile = &merger->profile;
 
     pthread_mutex_lock(&merger->profile_lock);
-    if (profile->tree.nodes.len > node_limit && !merger->timeline.len) {
+    if (merger->stacks.nodes.used > node_limit && !merger->timeline.len) {
+        shared_tree_take(&merger->stacks, &profile->tree);
         list_events_with_stacks(profile);
         take(context, profile);
         event_table_deinit(&profile->events);
-        stack_tree_clear(&profile->tree);
+        stack_tree_deinit(&profile->tree);
     }
     pthread_mutex_unlock(&merger->profile_lock);
 }
@@ -96,20 +98,16 @@ void merger_add_moments(struct merger *merger, const struct moment *moments, siz
 
 void merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vector *unmoved)
 {
-    struct stack_tree *merged = &merger->profile.tree;
+    id_vector places = { 0 };
 
-    pthread_mutex_lock(&merger->profile_lock);
-    if (merged->nodes.len == 1) {
-        struct stack_tree empty = *merged;
-
-        *merged = *tree;
-        *tree = empty;
-    } else {
-        stack_tree_merge(merged, tree, &merger->places);
+    shared_tree_add(&merger->stacks, tree, &places);
+    if (unmoved->len) {
+        pthread_mutex_lock(&merger->profile_lock);
         vector_for_each (range, unmoved)
-            moments_move(merger->timeline.moments + range->first, range->len, merger->places.items);
+            moments_move(merger->timeline.moments + range->first, range->len, places.items);
+        pthread_mutex_unlock(&merger->profile_lock);
     }
     unmoved->len = 0;
-    pthread_mutex_unlock(&merger->profile_lock);
+    vector_deinit(&places);
     stack_tree_clear(tree);
 }

@@ -6,6 +6,7 @@
 
 #include "formats/findings.h"
 #include "profile/profile.h"
+#include "profile/shared_tree.h"
 
 struct merger {
     pthread_mutex_t findings_lock; /* guards the next three */
@@ -14,10 +15,11 @@ struct merger {
     VECTOR(struct early_findings) early; /* of chunks that have overtaken it */
     atomic_bool is_refused;
 
-    pthread_mutex_t profile_lock; /* guards the next three */
-    struct profile profile;
+    struct shared_tree stacks;
+
+    pthread_mutex_t profile_lock; /* guards the next two */
+    struct profile profile;       /* gets the stacks when they are shed, or at the end */
     struct timeline timeline;
-    id_vector places;
 };
 
 void merger_init(struct merger *merger, struct name_table *names);
@@ -40,7 +42,7 @@ void merger_add_moments(struct merger *merger, const struct moment *moments, siz
                         range_vector *unmoved);
 
 /* If the merged tree has more than `node_limit` nodes, shows it to `take` and then empties it. Other
- * workers wait meanwhile, which is what keeps memory down. */
+ * workers wait here meanwhile, which is what keeps memory down. */
 void merger_shed_tree(struct merger *merger, size_t node_limit,
                       void (*take)(void *context, struct profile *profile), void *context);
 

@@ -1,5 +1,8 @@
 #include "engine/worker.h"
 
+#include "base/clock.h"
+#include "engine/worker_pool.h"
+
 /* The workers share these budgets, so that memory hardly depends on how many there are. */
 #define CACHE_BUDGET (96 * MIB)
 #define CACHE_SHARE_MAX (12 * MIB)
@@ -123,9 +126,10 @@ static void pass_on_overflow(void *context, struct profile *profile)
 
 static void give_up_tree(struct worker *worker, struct merger *merger)
 {
+    double start = clock_seconds();
+
     merger_add_tree(merger, &worker->collector.tree, &worker->unmoved);
-    if (worker->job->overflow)
-        merger_shed_tree(merger, worker->job->node_limit, pass_on_overflow, worker);
+    worker_pool_count_work(start);
 }
 
 void worker_read_input(struct worker *worker, struct open_input *input)
@@ -143,17 +147,22 @@ void worker_read_input(struct worker *worker, struct open_input *input)
         if (!has_chunk)
             break;
 
+        double start = clock_seconds();
         if (!claim->is_loaded)
             collector->findings.refusal = reader_load(&input->reader, claim);
         if (claim->chunk.end != CHUNK_OPEN && (!collector->findings.refusal || worker->format->next_chunk))
             parse_chunk(worker, &claim->chunk);
+        worker_pool_count_work(start);
         merger_add_findings(&input->merger, number, &collector->findings);
         if (collector->moments.len)
             merger_add_moments(&input->merger, collector->moments.items, collector->moments.len,
                                &worker->unmoved);
         collector->moments.len = 0;
-        if (collector->tree.nodes.len > worker->node_share)
-            give_up_tree(worker, &input->merger);
+        if (collector->tree.nodes.len <= worker->node_share)
+            continue;
+        give_up_tree(worker, &input->merger);
+        if (worker->job->overflow)
+            merger_shed_tree(&input->merger, worker->job->node_limit, pass_on_overflow, worker);
     }
-    merger_add_tree(&input->merger, &collector->tree, &worker->unmoved);
+    give_up_tree(worker, &input->merger);
 }

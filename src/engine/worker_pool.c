@@ -2,13 +2,26 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <time.h>
+#include <stdint.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 #define TICK_NANOSECONDS 100000000
 /* Nothing recurses deeply, and many default stacks would not fit under a limit on address space. */
 #define STACK_SIZE (1 * MIB)
+
+static _Atomic uint64_t work_nanoseconds;
+
+void worker_pool_count_work(double start)
+{
+    work_nanoseconds += (uint64_t)((clock_seconds() - start) * 1e9);
+}
+
+double worker_pool_work_seconds(void)
+{
+    return (double)work_nanoseconds / 1e9;
+}
 
 static void *run_thread(void *argument)
 {

@@ -1,5 +1,6 @@
 #include "output/folded_writer.h"
 
+#include "output/text_pool.h"
 #include "profile/stack_walk.h"
 
 /* The text of the current stack. Only the frames that differ from the last one's are looked up. */
@@ -19,13 +20,20 @@ static void stack_text_update(struct stack_text *text, const struct stack_walk *
     }
 }
 
-void folded_append_stack(struct buffer *out, const struct profile *profile, uint32_t node)
+static size_t stack_len(const struct profile *profile, uint32_t node)
 {
     const struct stack_node *nodes = profile->tree.nodes.items;
     size_t len = 0;
 
-    for (uint32_t at = node; at != profile->top; at = nodes[at].parent)
+    for (uint32_t at = node; at != profile->top && at != STACK_ROOT; at = nodes[at].parent)
         len += name_table_get(profile->names, nodes[at].frame).len + (at != node);
+    return len;
+}
+
+void folded_append_stack(struct buffer *out, const struct profile *profile, uint32_t node)
+{
+    const struct stack_node *nodes = profile->tree.nodes.items;
+    size_t len = stack_len(profile, node);
 
     /* A node knows only its caller, so the text is written from its end. */
     char *start = buffer_reserve(out, len) + len;
@@ -73,41 +81,99 @@ void folded_write_in_time_order(struct output_file *file, const struct profile *
     write_line(file, profile, node, weight);
 }
 
-static void write_sorted(struct output_file *file, const struct profile *profile, struct slice prefix,
-                         bool is_comparison)
-{
-    struct stack_text text = { 0 };
+struct sorted_text {
+    const struct profile *profile;
+    struct slice prefix;
+    bool is_comparison;
     struct stack_walk walk;
+    size_t piece_stacks;
+};
 
-    stack_walk_init(&walk, &profile->tree, profile->names, profile->top);
-    while (output_file_drain(file) && stack_walk_next(&walk)) {
-        stack_text_update(&text, &walk);
-        buffer_append(&file->text, prefix);
-        buffer_append(&file->text, buffer_slice(&text.bytes));
-        file->text.data[file->text.len - 1] = ' ';
-        if (is_comparison) {
-            buffer_append_number(&file->text, stack_tree_tally(&profile->tree, walk.node)->before);
-            buffer_append_byte(&file->text, ' ');
-        }
-        buffer_append_number(&file->text, stack_tree_tally(&profile->tree, walk.node)->weight);
-        buffer_append_byte(&file->text, '\n');
-    }
-    stack_walk_deinit(&walk);
-    buffer_deinit(&text.bytes);
-    vector_deinit(&text.ends);
+struct printer {
+    struct sorted_text *whole;
+    struct stack_walk walk;
+    struct stack_text text;
+};
+
+static void *printer_create(void *context)
+{
+    struct printer *printer = memory_new(struct printer);
+
+    printer->whole = context;
+    stack_walk_init_part(&printer->walk, &printer->whole->walk);
+    return printer;
 }
 
-void folded_write(struct output_file *file, const struct profile *profile)
+static void printer_destroy(void *self)
 {
-    write_sorted(file, profile, SLICE(""), false);
+    struct printer *printer = self;
+
+    stack_walk_deinit(&printer->walk);
+    buffer_deinit(&printer->text.bytes);
+    vector_deinit(&printer->text.ends);
+    free(printer);
+}
+
+static bool claim(void *self)
+{
+    struct printer *printer = self;
+
+    return stack_walk_hand_over(&printer->whole->walk, &printer->walk, printer->whole->piece_stacks);
+}
+
+static bool print_line(void *self, struct buffer *out)
+{
+    struct printer *printer = self;
+
+    if (!stack_walk_next(&printer->walk))
+        return false;
+
+    const struct tally *tally = stack_tree_tally(printer->walk.tree, printer->walk.node);
+    stack_text_update(&printer->text, &printer->walk);
+    buffer_append(out, printer->whole->prefix);
+    buffer_append(out, buffer_slice(&printer->text.bytes));
+    out->data[out->len - 1] = ' ';
+    if (printer->whole->is_comparison) {
+        buffer_append_number(out, tally->before);
+        buffer_append_byte(out, ' ');
+    }
+    buffer_append_number(out, tally->weight);
+    buffer_append_byte(out, '\n');
+    return true;
+}
+
+static size_t estimate_line_len(const struct profile *profile)
+{
+    size_t stride = profile->tree.nodes.len / 64 + 1, len = 0, count = 0;
+
+    for (size_t node = 0; node < profile->tree.nodes.len; node += stride, count++)
+        len += stack_len(profile, (uint32_t)node);
+    return len / MAX_OF(count, 1) + sizeof(" 1000000");
+}
+
+static void write_sorted(struct output_file *file, struct sorted_text *text, unsigned threads)
+{
+    const struct profile *profile = text->profile;
+
+    text->piece_stacks = text_pool_piece_size(threads) / estimate_line_len(profile) + 1;
+    stack_walk_init(&text->walk, &profile->tree, profile->names, profile->top);
+    threads = (unsigned)MIN_OF(threads, profile->tree.tallies.len / text->piece_stacks + 1);
+    text_pool_write(file,
+                    &(struct text_task){ threads, printer_create, printer_destroy, claim, print_line, text });
+    stack_walk_deinit(&text->walk);
+}
+
+void folded_write(struct output_file *file, const struct profile *profile, unsigned threads)
+{
+    write_sorted(file, &(struct sorted_text){ .profile = profile }, threads);
 }
 
 void folded_write_with_prefix(struct output_file *file, const struct profile *profile, struct slice prefix)
 {
-    write_sorted(file, profile, prefix, false);
+    write_sorted(file, &(struct sorted_text){ .profile = profile, .prefix = prefix }, 1);
 }
 
-void folded_write_comparison(struct output_file *file, const struct profile *comparison)
+void folded_write_comparison(struct output_file *file, const struct profile *comparison, unsigned threads)
 {
-    write_sorted(file, comparison, SLICE(""), true);
+    write_sorted(file, &(struct sorted_text){ .profile = comparison, .is_comparison = true }, threads);
 }

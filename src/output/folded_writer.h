@@ -4,12 +4,12 @@
 #include "profile/profile.h"
 
 /* A line per stack, in byte order. */
-void folded_write(struct output_file *file, const struct profile *profile);
+void folded_write(struct output_file *file, const struct profile *profile, unsigned threads);
 
 void folded_write_with_prefix(struct output_file *file, const struct profile *profile, struct slice prefix);
 
 /* With two weights to a line, before and after. */
-void folded_write_comparison(struct output_file *file, const struct profile *comparison);
+void folded_write_comparison(struct output_file *file, const struct profile *comparison, unsigned threads);
 /* A line per stretch of equal stacks in the sorted timelines. */
 void folded_write_in_time_order(struct output_file *file, const struct profile *profile);
 

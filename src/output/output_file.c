@@ -167,11 +167,8 @@ void output_file_deinit(struct output_file *file)
     *file = (struct output_file){ 0 };
 }
 
-static void write_text(struct output_file *file, bool is_last)
+static void write_text(struct output_file *file, struct slice bytes, bool is_last)
 {
-    struct slice bytes = buffer_slice(&file->text);
-
-    file->text.len = 0;
     if (file->compressor && !file->error)
         bytes = compressor_feed(file->compressor, bytes, is_last);
     while (bytes.len && !file->error) {
@@ -186,12 +183,20 @@ static void write_text(struct output_file *file, bool is_last)
 
 void output_file_flush(struct output_file *file)
 {
-    write_text(file, false);
+    write_text(file, buffer_slice(&file->text), false);
+    file->text.len = 0;
+}
+
+void output_file_write(struct output_file *file, struct slice more)
+{
+    if (file->text.len)
+        output_file_flush(file);
+    write_text(file, more, false);
 }
 
 struct error *output_file_commit(struct output_file *file)
 {
-    write_text(file, true);
+    write_text(file, buffer_slice(&file->text), true);
     /* A network file system may report a full disk only now. */
     if (close(file->fd) && !file->error)
         file->error = write_error(file);

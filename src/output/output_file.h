@@ -24,6 +24,8 @@ struct error *output_file_open_scratch(struct output_file *file, const char *pat
 void output_file_deinit(struct output_file *file);
 
 void output_file_flush(struct output_file *file);
+/* Writes `text` and then `more`, without copying that. */
+void output_file_write(struct output_file *file, struct slice more);
 
 /* Writes `text` out if there is enough of it. False once writing has failed. */
 static inline bool output_file_drain(struct output_file *file)

@@ -8,8 +8,8 @@ void stack_tree_init(struct stack_tree *tree)
 
 void stack_tree_deinit(struct stack_tree *tree)
 {
-    vector_deinit(&tree->nodes);
-    vector_deinit(&tree->tallies);
+    mapped_vector_deinit(&tree->nodes);
+    mapped_vector_deinit(&tree->tallies);
     id_map_deinit(&tree->branches);
 }
 
@@ -17,15 +17,26 @@ void stack_tree_clear(struct stack_tree *tree)
 {
     tree->nodes.len = tree->tallies.len = 0;
     id_map_clear(&tree->branches);
-    vector_push(&tree->nodes, (struct stack_node){ .parent = STACK_NONE });
+    mapped_vector_push(&tree->nodes, (struct stack_node){ .parent = STACK_NONE });
 }
 
 uint32_t stack_tree_append(struct stack_tree *tree, uint32_t parent, uint32_t frame)
 {
     if (UNLIKELY(tree->nodes.len == STACK_NONE))
         memory_exhausted();
-    vector_push(&tree->nodes, (struct stack_node){ .parent = parent, .frame = frame });
+    mapped_vector_push(&tree->nodes, (struct stack_node){ .parent = parent, .frame = frame });
     return (uint32_t)tree->nodes.len - 1;
+}
+
+static __attribute__((noinline)) void fill_in_branches(struct stack_tree *tree)
+{
+    for (uint32_t i = 1; i < tree->nodes.len; i++) {
+        const struct stack_node *node = &tree->nodes.items[i];
+
+        if (node->parent + 1 != i)
+            id_map_intern(&tree->branches, stack_branch_key(node->parent, node->frame), i);
+    }
+    tree->lacks_branches = false;
 }
 
 uint32_t stack_tree_branch(struct stack_tree *tree, uint32_t parent, uint32_t frame)
@@ -33,7 +44,10 @@ uint32_t stack_tree_branch(struct stack_tree *tree, uint32_t parent, uint32_t fr
     uint32_t fresh = (uint32_t)tree->nodes.len;
 
     if (parent + 1 != fresh) {
-        uint32_t node = id_map_intern(&tree->branches, (uint64_t)parent << 32 | frame, fresh);
+        if (UNLIKELY(tree->lacks_branches))
+            fill_in_branches(tree);
+
+        uint32_t node = id_map_intern(&tree->branches, stack_branch_key(parent, frame), fresh);
 
         if (node != fresh)
             return node;

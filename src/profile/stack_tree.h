@@ -4,8 +4,10 @@
  * as chains, which puts most nodes directly after their parent; only the others need the hash table. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/id_map.h"
-#include "base/vector.h"
+#include "base/mapped.h"
 
 #define STACK_ROOT 0
 #define STACK_NONE UINT32_MAX
@@ -21,6 +23,18 @@ struct tally {
     uint32_t millionths; /* of the weight; only folded text has them */
 };
 
+/* The caller guards against overflow, by checking the sum of all weights. */
+static inline void tally_add(struct tally *tally, struct tally amount)
+{
+    tally->weight += amount.weight;
+    tally->samples += amount.samples;
+    tally->millionths += amount.millionths;
+    if (UNLIKELY(tally->millionths >= MILLION)) {
+        tally->millionths -= MILLION;
+        tally->weight++;
+    }
+}
+
 static inline double percent_of(uint64_t part, uint64_t total)
 {
     return part && total ? 100 * (double)part / (double)total : 0;
@@ -33,10 +47,16 @@ struct stack_node {
 };
 
 struct stack_tree {
-    VECTOR(struct stack_node) nodes;
+    VECTOR(struct stack_node) nodes; /* these two are mapped vectors */
     VECTOR(struct tally) tallies;
     struct id_map branches; /* (parent, frame) to node */
+    bool lacks_branches;    /* they are filled in if a node is ever looked for */
 };
+
+static inline uint64_t stack_branch_key(uint32_t parent, uint32_t frame)
+{
+    return (uint64_t)parent << 32 | frame;
+}
 
 void stack_tree_init(struct stack_tree *tree);
 void stack_tree_deinit(struct stack_tree *tree);
@@ -58,24 +78,16 @@ static inline uint32_t stack_tree_child(struct stack_tree *tree, uint32_t parent
     return stack_tree_branch(tree, parent, frame);
 }
 
-/* The caller guards against overflow, by checking the sum of all weights. */
 static inline void stack_tree_add(struct stack_tree *tree, uint32_t node, struct tally amount)
 {
     uint32_t *index = &tree->nodes.items[node].tally;
 
-    if (!*index) {
-        vector_push(&tree->tallies, amount);
-        *index = (uint32_t)tree->tallies.len;
+    if (*index) {
+        tally_add(&tree->tallies.items[*index - 1], amount);
         return;
     }
-    struct tally *tally = &tree->tallies.items[*index - 1];
-    tally->weight += amount.weight;
-    tally->samples += amount.samples;
-    tally->millionths += amount.millionths;
-    if (UNLIKELY(tally->millionths >= MILLION)) {
-        tally->millionths -= MILLION;
-        tally->weight++;
-    }
+    mapped_vector_push(&tree->tallies, amount);
+    *index = (uint32_t)tree->tallies.len;
 }
 
 /* NULL if no stack ends at the node. */

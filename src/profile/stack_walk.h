@@ -1,8 +1,8 @@
 /* Visits the stacks of a tree in the byte order of their folded text, without building that text. */
 #pragma once
 
+#include "profile/branch_index.h"
 #include "profile/name_table.h"
-#include "profile/stack_tree.h"
 
 struct stack_walk {
     /* After stack_walk_next(): the stack's node, and its frames from the root to the leaf. */
@@ -12,14 +12,21 @@ struct stack_walk {
 
     const struct stack_tree *tree;
     const struct name_table *names;
-    uint32_t *first_child, *next_sibling;
+    struct branch_index index;
+    bool is_part;   /* and so borrows the index */
+    id_vector path; /* the node of each frame */
     VECTOR(struct walk_step) pending;
 };
 
 /* Walks what lies below `top`. The tree must not change until the walk ends. */
 void stack_walk_init(struct stack_walk *walk, const struct stack_tree *tree, const struct name_table *names,
                      uint32_t top);
+/* A walk with no stacks, until stack_walk_hand_over() gives it some. It may run on another thread. */
+void stack_walk_init_part(struct stack_walk *part, const struct stack_walk *whole);
 void stack_walk_deinit(struct stack_walk *walk);
 
 /* False after the last stack. */
 bool stack_walk_next(struct stack_walk *walk);
+
+/* Gives the next stacks, roughly `count` of them, to a part that has none left. False if there are none. */
+bool stack_walk_hand_over(struct stack_walk *whole, struct stack_walk *part, size_t count);

@@ -1,0 +1,164 @@
+#include "profile/shared_tree.h"
+
+void shared_tree_init(struct shared_tree *tree)
+{
+    *tree = (struct shared_tree){ .move_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
+                                  .nodes.used = 1 };
+    stack_tree_init(&tree->arrays);
+    for (size_t i = 0; i < ARRAY_LEN(tree->stripes); i++)
+        pthread_mutex_init(&tree->stripes[i].lock, NULL);
+}
+
+void shared_tree_deinit(struct shared_tree *tree)
+{
+    pthread_rwlock_destroy(&tree->move_lock);
+    stack_tree_deinit(&tree->arrays);
+    for (size_t i = 0; i < ARRAY_LEN(tree->stripes); i++) {
+        pthread_mutex_destroy(&tree->stripes[i].lock);
+        id_map_deinit(&tree->stripes[i].branches);
+    }
+}
+
+/* Promises are read first: one that ends meanwhile then counts twice, rather than not at all. */
+static size_t needed(const struct tree_room *room)
+{
+    size_t promised = room->promised;
+
+    return promised + room->used;
+}
+
+/* Returns with `move_lock` held for reading. */
+static void make_room(struct shared_tree *tree, const struct stack_tree *from)
+{
+    tree->nodes.promised += from->nodes.len;
+    tree->tallies.promised += from->tallies.len;
+    for (;;) {
+        pthread_rwlock_rdlock(&tree->move_lock);
+
+        size_t nodes = needed(&tree->nodes), tallies = needed(&tree->tallies);
+        if (nodes >= STACK_NONE)
+            memory_exhausted();
+        if (nodes <= tree->arrays.nodes.capacity && tallies <= tree->arrays.tallies.capacity)
+            return;
+        pthread_rwlock_unlock(&tree->move_lock);
+        pthread_rwlock_wrlock(&tree->move_lock);
+        mapped_vector_reserve(&tree->arrays.nodes, nodes);
+        mapped_vector_reserve(&tree->arrays.tallies, tallies);
+        pthread_rwlock_unlock(&tree->move_lock);
+    }
+}
+
+static struct tree_stripe *lock_stripe(struct shared_tree *tree, uint32_t number)
+{
+    struct tree_stripe *stripe = &tree->stripes[number % ARRAY_LEN(tree->stripes)];
+
+    pthread_mutex_lock(&stripe->lock);
+    return stripe;
+}
+
+static uint32_t new_tally(struct shared_tree *tree, struct tally amount)
+{
+    size_t index = tree->tallies.used++;
+
+    tree->arrays.tallies.items[index] = amount;
+    return (uint32_t)index + 1;
+}
+
+static void add_tally(struct shared_tree *tree, uint32_t node, struct tally amount)
+{
+    struct tree_stripe *stripe = lock_stripe(tree, node);
+    uint32_t *index = &tree->arrays.nodes.items[node].tally;
+
+    if (*index)
+        tally_add(&tree->arrays.tallies.items[*index - 1], amount);
+    else
+        *index = new_tally(tree, amount);
+    pthread_mutex_unlock(&stripe->lock);
+}
+
+/* What follows a chain's last node may be half written. Its parent is written last, and is 0 until then. */
+static bool is_next_in_chain(const struct shared_tree *tree, uint32_t parent, uint32_t frame)
+{
+    const struct stack_node *next = &tree->arrays.nodes.items[parent + 1];
+
+    return parent != STACK_ROOT && __atomic_load_n(&next->parent, __ATOMIC_ACQUIRE) == parent &&
+           next->frame == frame;
+}
+
+/* Copies the chain of `from` that starts at `first`, and returns its length. */
+static uint32_t add_chain(struct shared_tree *tree, const struct stack_tree *from, uint32_t first,
+                          uint32_t *places)
+{
+    const struct stack_node *chain = &from->nodes.items[first];
+    uint32_t len = 1;
+
+    while (first + len < from->nodes.len && chain[len].parent == first + len - 1)
+        len++;
+
+    uint32_t start = (uint32_t)atomic_fetch_add(&tree->nodes.used, len);
+    struct stack_node *copy = &tree->arrays.nodes.items[start];
+    for (uint32_t i = 0; i < len; i++) {
+        if (i)
+            copy[i].parent = start + i - 1;
+        copy[i].frame = chain[i].frame;
+        if (chain[i].tally)
+            copy[i].tally = new_tally(tree, *stack_tree_tally(from, first + i));
+        places[first + i] = start + i;
+    }
+    __atomic_store_n(&copy->parent, places[chain->parent], __ATOMIC_RELEASE);
+    return len;
+}
+
+/* Returns how many nodes it has dealt with. */
+static uint32_t add_node(struct shared_tree *tree, const struct stack_tree *from, uint32_t index,
+                         uint32_t *places)
+{
+    const struct stack_node *node = &from->nodes.items[index];
+    uint32_t parent = places[node->parent];
+
+    places[index] = parent + 1;
+    if (!is_next_in_chain(tree, parent, node->frame)) {
+        struct tree_stripe *stripe = lock_stripe(tree, parent + node->frame);
+        uint64_t key = stack_branch_key(parent, node->frame);
+        uint32_t added = 0;
+
+        places[index] = id_map_get(&stripe->branches, key);
+        if (!places[index]) {
+            added = add_chain(tree, from, index, places);
+            id_map_intern(&stripe->branches, key, places[index]);
+        }
+        pthread_mutex_unlock(&stripe->lock);
+        if (added)
+            return added;
+    }
+    if (node->tally)
+        add_tally(tree, places[index], *stack_tree_tally(from, index));
+    return 1;
+}
+
+void shared_tree_add(struct shared_tree *tree, const struct stack_tree *from, id_vector *places)
+{
+    vector_reserve(places, from->nodes.len);
+    places->len = from->nodes.len;
+    places->items[STACK_ROOT] = STACK_ROOT;
+    make_room(tree, from);
+    for (uint32_t i = 1; i < from->nodes.len;)
+        i += add_node(tree, from, i, places->items);
+    tree->nodes.promised -= from->nodes.len;
+    tree->tallies.promised -= from->tallies.len;
+    pthread_rwlock_unlock(&tree->move_lock);
+}
+
+void shared_tree_take(struct shared_tree *tree, struct stack_tree *out)
+{
+    stack_tree_deinit(out);
+    pthread_rwlock_wrlock(&tree->move_lock);
+    *out = tree->arrays;
+    out->nodes.len = atomic_exchange(&tree->nodes.used, 1);
+    out->tallies.len = atomic_exchange(&tree->tallies.used, 0);
+    out->lacks_branches = true;
+    stack_tree_init(&tree->arrays);
+    for (size_t i = 0; i < ARRAY_LEN(tree->stripes); i++)
+        id_map_deinit(&tree->stripes[i].branches);
+    pthread_rwlock_unlock(&tree->move_lock);
+}

@@ -1,0 +1,37 @@
+/* A stack tree that any number of threads add to at once.
+ *
+ * A node that is missing is added with the whole chain that follows it, under the lock of one of many hash
+ * tables. A chain never changes afterwards, so following one takes no lock. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "profile/stack_tree.h"
+
+struct tree_stripe {
+    pthread_mutex_t lock;   /* guards `branches`, and the tallies of the nodes that fall to this stripe */
+    struct id_map branches; /* (parent, frame) to the first node of a chain */
+} __attribute__((aligned(16)));
+
+/* Of one of the tree's arrays. */
+struct tree_room {
+    _Atomic size_t used;
+    _Atomic size_t promised; /* to threads that are adding */
+};
+
+struct shared_tree {
+    pthread_rwlock_t move_lock; /* is held for reading to add to the arrays, and for writing to move them */
+    struct stack_tree arrays;   /* whose lengths are in the next two */
+    struct tree_room nodes, tallies;
+    struct tree_stripe stripes[128];
+};
+
+void shared_tree_init(struct shared_tree *tree);
+void shared_tree_deinit(struct shared_tree *tree);
+
+/* As stack_tree_merge(). */
+void shared_tree_add(struct shared_tree *tree, const struct stack_tree *from, id_vector *places);
+
+/* Replaces `out` with all that was added, and leaves `tree` empty. */
+void shared_tree_take(struct shared_tree *tree, struct stack_tree *out);
