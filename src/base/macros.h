@@ -9,6 +9,8 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* For what shrinks to little once its arguments are known, which the compiler does not foresee. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define PRINTF_LIKE(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 /* Calls `release(&variable)` when the variable leaves its scope. */
 #define CLEANUP(release) __attribute__((cleanup(release)))

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/macros.h"
+
 struct slice {
     const char *data;
     size_t len;
@@ -41,7 +43,7 @@ static inline bool is_space(char c)
     return is_blank(c) || c == '\r' || c == '\n';
 }
 
-static inline bool is_one_of(char c, const char *set)
+static ALWAYS_INLINE bool is_one_of(char c, const char *set)
 {
     return c && strchr(set, c);
 }
@@ -83,24 +85,24 @@ static inline char slice_last(struct slice text)
     return (char)(text.len ? text.data[text.len - 1] : 0);
 }
 
-static inline bool slice_equal(struct slice a, struct slice b)
+static ALWAYS_INLINE bool slice_equal(struct slice a, struct slice b)
 {
     return a.len == b.len && (!a.len || !memcmp(a.data, b.data, a.len));
 }
 
-static inline bool slice_is(struct slice text, const char *string)
+static ALWAYS_INLINE bool slice_is(struct slice text, const char *string)
 {
     return slice_equal(text, slice_from_string(string));
 }
 
-static inline bool slice_starts_with(struct slice text, const char *prefix)
+static ALWAYS_INLINE bool slice_starts_with(struct slice text, const char *prefix)
 {
     size_t len = strlen(prefix);
 
     return text.len >= len && (!len || !memcmp(text.data, prefix, len));
 }
 
-static inline bool slice_ends_with(struct slice text, const char *suffix)
+static ALWAYS_INLINE bool slice_ends_with(struct slice text, const char *suffix)
 {
     size_t len = strlen(suffix);
 
@@ -108,7 +110,7 @@ static inline bool slice_ends_with(struct slice text, const char *suffix)
 }
 
 /* The slice_cut_ functions remove their match from `text`, and tell whether there was one. */
-static inline bool slice_cut_prefix(struct slice *text, const char *prefix)
+static ALWAYS_INLINE bool slice_cut_prefix(struct slice *text, const char *prefix)
 {
     if (!slice_starts_with(*text, prefix))
         return false;
@@ -116,7 +118,7 @@ static inline bool slice_cut_prefix(struct slice *text, const char *prefix)
     return true;
 }
 
-static inline bool slice_cut_suffix(struct slice *text, const char *suffix)
+static ALWAYS_INLINE bool slice_cut_suffix(struct slice *text, const char *suffix)
 {
     if (!slice_ends_with(*text, suffix))
         return false;
@@ -125,7 +127,7 @@ static inline bool slice_cut_suffix(struct slice *text, const char *suffix)
 }
 
 /* The slice_take_ functions remove a part of `text`, perhaps an empty one, and return it. */
-static inline struct slice slice_take_while(struct slice *text, bool (*test)(char))
+static ALWAYS_INLINE struct slice slice_take_while(struct slice *text, bool (*test)(char))
 {
     size_t len = 0;
 
@@ -136,7 +138,7 @@ static inline struct slice slice_take_while(struct slice *text, bool (*test)(cha
     return taken;
 }
 
-static inline struct slice slice_take_last_while(struct slice *text, bool (*test)(char))
+static ALWAYS_INLINE struct slice slice_take_last_while(struct slice *text, bool (*test)(char))
 {
     size_t len = text->len;
 
@@ -192,7 +194,7 @@ static inline struct slice slice_trim(struct slice text)
 }
 
 /* False for an empty slice. */
-static inline bool slice_all(struct slice text, bool (*test)(char))
+static ALWAYS_INLINE bool slice_all(struct slice text, bool (*test)(char))
 {
     return slice_take_while(&text, test).len && !text.len;
 }

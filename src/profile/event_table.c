@@ -6,7 +6,7 @@ void event_table_deinit(struct event_table *table)
     id_map_deinit(&table->indexes);
 }
 
-struct event *event_table_get(struct event_table *table, uint32_t name, struct position position)
+struct event *event_table_find(struct event_table *table, uint32_t name, struct position position)
 {
     uint32_t index = id_map_intern(&table->indexes, name, (uint32_t)table->events.len + 1);
 

@@ -29,7 +29,16 @@ struct event_table {
 void event_table_deinit(struct event_table *table);
 
 /* Finds the event, or adds it as first seen at `position`. Adding one moves the others. */
-struct event *event_table_get(struct event_table *table, uint32_t name, struct position position);
+struct event *event_table_find(struct event_table *table, uint32_t name, struct position position);
+
+/* The same, and quick for the only event that most captures have. */
+static inline struct event *event_table_get(struct event_table *table, uint32_t name,
+                                            struct position position)
+{
+    if (LIKELY(table->events.len && table->events.items[0].name == name))
+        return table->events.items;
+    return event_table_find(table, name, position);
+}
 
 /* False if a sum of weights passes 64 bits. */
 bool event_table_merge(struct event_table *table, const struct event_table *from);

@@ -16,6 +16,7 @@ void stack_tree_deinit(struct stack_tree *tree)
 void stack_tree_clear(struct stack_tree *tree)
 {
     tree->nodes.len = tree->tallies.len = 0;
+    tree->generation++;
     id_map_clear(&tree->branches);
     mapped_vector_push(&tree->nodes, (struct stack_node){ .parent = STACK_NONE });
 }

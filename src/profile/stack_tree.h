@@ -51,6 +51,7 @@ struct stack_tree {
     VECTOR(struct tally) tallies;
     struct id_map branches; /* (parent, frame) to node */
     bool lacks_branches;    /* they are filled in if a node is ever looked for */
+    uint64_t generation;    /* changes when the tree is cleared */
 };
 
 static inline uint64_t stack_branch_key(uint32_t parent, uint32_t frame)

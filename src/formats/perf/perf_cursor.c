@@ -5,7 +5,8 @@
 
 static void read_line_at(struct perf_cursor *cursor, const char *start, struct perf_line *line)
 {
-    perf_line_read(line, slice_between(start, slice_end(cursor->chunk->text)), cursor->layout);
+    perf_line_read_with_memo(line, slice_between(start, slice_end(cursor->chunk->text)), cursor->layout,
+                             &cursor->headers);
     cursor->is_starved |= line->kind == PERF_LINE_END && cursor->chunk->end == CHUNK_OPEN;
 }
 

@@ -13,6 +13,7 @@ struct perf_cursor {
     bool has_line;
     struct perf_line line;  /* the one at `at`, if `has_line` */
     uint64_t lines_in_comm; /* that it spans besides its own */
+    struct perf_header_memo headers;
 };
 
 static inline struct slice perf_cursor_rest(const struct perf_cursor *cursor)

@@ -1,7 +1,7 @@
 /* The parts of a frame as perf prints it: `ADDRESS SYMBOL+0xOFFSET (MODULE)`. */
 #pragma once
 
-#include "base/slice.h"
+#include "base/lanes.h"
 
 struct perf_frame {
     struct slice address;
@@ -13,6 +13,36 @@ struct perf_frame {
 
 /* Fills in symbol and module from what follows the address. */
 void perf_frame_split(struct perf_frame *frame, struct slice text);
+
+/* The quick way for a whole frame line whose module, if it has one, holds no parenthesis. Moves the end of
+ * `text`, which follows the address in `line`, to the end of the symbol's name. False for other lines. */
+static inline bool perf_frame_cut_to_name(struct slice line, struct slice *text, struct slice *module)
+{
+    const char *end = slice_end(line);
+
+    *module = SLICE("");
+    if (end[-1] == ')') {
+        unsigned parentheses = 0;
+
+        for (end--; !parentheses; end -= LANE_COUNT) {
+            if (end - line.data < LANE_COUNT)
+                return false;
+            parentheses = lanes_mask((lane_flags)((lanes_load(end - LANE_COUNT) | 1) == ')'));
+        }
+        end += 30 - __builtin_clz(parentheses);
+        if (end < text->data || memcmp(end, " (", 2) != 0)
+            return false;
+        *module = slice_between(end + 2, slice_end(line) - 1);
+    }
+    if (end - line.data < LANE_COUNT + 3 || is_space(end[-1]))
+        return false;
+
+    size_t digits = lanes_count_last(lanes_mask(lanes_are_hex(lanes_load(end - LANE_COUNT))));
+    if (digits && !memcmp(end - digits - 3, "+0x", 3))
+        end -= digits + 3;
+    *text = slice_between(text->data, end);
+    return digits < LANE_COUNT;
+}
 
 /* The index of the `(` that matches the final `)`, or `text.len`. */
 size_t perf_frame_last_group(struct slice text);

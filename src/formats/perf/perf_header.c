@@ -18,7 +18,7 @@ struct word {
     size_t span;
 };
 
-static inline __attribute__((always_inline)) struct word take_last_word(struct slice *text)
+static ALWAYS_INLINE struct word take_last_word(struct slice *text)
 {
     slice_take_last_while(text, is_blank);
 
@@ -209,10 +209,48 @@ static struct slice squeezed_frame(struct slice rest)
                                                                                      : SLICE("");
 }
 
+/* Whether a line's end holds neither an address, which is 17 blanks and hex digits in a row, nor anything
+ * after a module. May say no where that is so. Reads up to 16 bytes before `text`. */
+static bool is_symbol_and_module(struct slice text)
+{
+    const char *last = slice_end(text) - LANE_COUNT - 1;
+    bool is_plain = slice_last(text) == ')';
+
+    for (const char *at = text.data; is_plain; at += LANE_COUNT) {
+        lanes bytes = lanes_load(MIN_OF(at, last)), next = lanes_load(MIN_OF(at, last) + 1);
+        unsigned fits = lanes_mask(lanes_are_hex(bytes) | (lane_flags)(bytes <= ' '));
+
+        is_plain = (fits & 0xff) != 0xff && fits >> 8 != 0xff &&
+                   !lanes_mask((lane_flags)((bytes == ')') & (next == ' ')));
+        if (at >= last)
+            break;
+    }
+    return is_plain;
+}
+
+/* The usual one-line sample, whose fields end in two spaces, an address and what that stands for. */
+static bool find_plain_frame(struct slice rest, struct slice *frame)
+{
+    const size_t address_end = PERF_ADDRESS_SPAN + 1;
+
+    if (rest.len < address_end + 2 || !slice_starts_with(rest, "  ") || rest.data[address_end] != ' ' ||
+        is_one_of(rest.data[address_end + 1], " \t|"))
+        return false;
+
+    lanes address = lanes_load(rest.data + 2);
+    size_t digits = lanes_count_last(lanes_mask(lanes_are_hex(address)));
+    *frame = slice_skip(rest, address_end - digits);
+    return digits && lanes_mask((lane_flags)(address == ' ')) == 0xffffU >> digits &&
+           is_symbol_and_module(slice_skip(rest, address_end));
+}
+
 /* Data addresses and weights are 16 wide too. The sample's address is the last that has a symbol. */
 static struct slice find_frame(const struct perf_header *header)
 {
-    struct slice rest = header->rest;
+    struct slice rest = header->rest, plain;
+
+    if (find_plain_frame(rest, &plain))
+        return plain;
     const char *named = NULL, *bare = NULL, *previous = NULL;
 
     for (struct slice text = rest; text.len;) {
@@ -233,6 +271,11 @@ static struct slice find_frame(const struct perf_header *header)
                    ? SLICE("")
                    : squeezed_frame(rest);
     return without_trailer(slice_between(named ? named : bare, slice_end(rest)));
+}
+
+void perf_header_find_frame(struct perf_header *header)
+{
+    header->frame = header->rest.len && !header->is_record ? find_frame(header) : SLICE("");
 }
 
 static bool is_event(struct slice word)
@@ -261,7 +304,7 @@ static void parse_after_time(struct perf_header *header, struct slice text)
         text = rest;
     }
     header->rest = text;
-    header->frame = text.len && !header->is_record ? find_frame(header) : SLICE("");
+    perf_header_find_frame(header);
 }
 
 static struct slice skip_guest_field(struct slice line, const char *label)
@@ -413,7 +456,7 @@ bool perf_header_parse_untimed(struct perf_header *header, struct slice line, bo
     }
     header->time = SLICE("");
     header->has_fields = header->rest.len < line.len;
-    header->frame = header->rest.len && !header->is_record ? find_frame(header) : SLICE("");
+    perf_header_find_frame(header);
     if (!header->has_fields && !header->frame.len)
         header->frame = slice_trim(line);
     return true;

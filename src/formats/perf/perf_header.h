@@ -29,6 +29,9 @@ bool perf_header_parse_timed(struct perf_header *header, struct slice line, bool
 /* Nearly any short line passes as a header without a time. The caller needs more evidence. */
 bool perf_header_parse_untimed(struct perf_header *header, struct slice line, bool trust_widths);
 
+/* Sets `frame` from the other fields. */
+void perf_header_find_frame(struct perf_header *header);
+
 /* Whether the comm is right-aligned, as it is when no call chain follows. */
 bool perf_header_is_padded(const struct perf_header *header);
 

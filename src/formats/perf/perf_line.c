@@ -122,7 +122,8 @@ static bool is_indented_frame(struct slice line)
            !is_blank(slice_skip(text, text.len > 2 ? 2 : 0).data[0]) && !slice_find(text, ": ");
 }
 
-static enum perf_line_kind classify(struct perf_line *line, const struct perf_layout *layout)
+static enum perf_line_kind classify(struct perf_line *line, const struct perf_layout *layout,
+                                    struct perf_header_memo *memo)
 {
     struct slice text = line->text;
 
@@ -130,7 +131,8 @@ static enum perf_line_kind classify(struct perf_line *line, const struct perf_la
         return PERF_LINE_BLANK;
     if (perf_line_is_strict_frame(text))
         return PERF_LINE_FRAME;
-    if (perf_header_parse_timed(&line->header, text, layout->lacks_ids))
+    if (memo ? perf_header_memo_parse(memo, &line->header, text, layout->lacks_ids)
+             : perf_header_parse_timed(&line->header, text, layout->lacks_ids))
         return PERF_LINE_HEADER;
     if (!layout->is_bare_lines && is_indented_frame(text) && slice_last(text) != ':')
         return PERF_LINE_FRAME;
@@ -166,7 +168,8 @@ static const char *find_joined_header(const struct perf_line *line, const struct
     return perf_header_parse_timed(&header, text, layout->lacks_ids) ? text.data : NULL;
 }
 
-void perf_line_read(struct perf_line *line, struct slice text, const struct perf_layout *layout)
+void perf_line_read_with_memo(struct perf_line *line, struct slice text, const struct perf_layout *layout,
+                              struct perf_header_memo *memo)
 {
     bool is_end = !text.len;
 
@@ -174,12 +177,17 @@ void perf_line_read(struct perf_line *line, struct slice text, const struct perf
     line->next = text.data;
     /* Files that were joined with cat keep their byte order marks. */
     slice_cut_prefix(&line->text, "\xef\xbb\xbf");
-    line->kind = is_end ? PERF_LINE_END : classify(line, layout);
+    line->kind = is_end ? PERF_LINE_END : classify(line, layout, memo);
 
     const char *joined = find_joined_header(line, layout);
     if (UNLIKELY(joined)) {
         line->text = slice_between(line->text.data, joined);
         line->next = joined;
-        line->kind = classify(line, layout);
+        line->kind = classify(line, layout, memo);
     }
+}
+
+void perf_line_read(struct perf_line *line, struct slice text, const struct perf_layout *layout)
+{
+    perf_line_read_with_memo(line, text, layout, NULL);
 }

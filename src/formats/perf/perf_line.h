@@ -2,7 +2,8 @@
  * search for boundaries both go by this, and so they agree. */
 #pragma once
 
-#include "formats/perf/perf_header.h"
+#include "base/lanes.h"
+#include "formats/perf/perf_header_memo.h"
 
 #define PERF_KNOWN_COMMS 64
 
@@ -37,23 +38,19 @@ struct perf_line {
 /* Reads the first line of `text`. */
 void perf_line_read(struct perf_line *line, struct slice text, const struct perf_layout *layout);
 
+/* The same, but quicker over many lines. `memo` may be NULL. */
+void perf_line_read_with_memo(struct perf_line *line, struct slice text, const struct perf_layout *layout,
+                              struct perf_header_memo *memo);
+
 /* FILE:LINE of a PERF_LINE_SOURCE; empty where perf says that it knows none. */
 struct slice perf_line_source(struct slice text);
 
 /* A tab, then 16 columns of spaces and hex digits, then a space or the end. */
 static inline bool perf_line_is_strict_frame(struct slice text)
 {
-    typedef unsigned char bytes __attribute__((vector_size(16)));
-    bytes address, before;
-    uint64_t halves[2];
-
     if (text.len < PERF_ADDRESS_SPAN || text.data[0] != '\t' || text.data[16] == ' ' ||
         (text.len > PERF_ADDRESS_SPAN && text.data[PERF_ADDRESS_SPAN] != ' '))
         return false;
-    memcpy(&address, text.data + 1, sizeof(address));
-    memcpy(&before, text.data, sizeof(before));
-
-    bytes fits = (bytes)((address - '0' < 10) | (address - 'a' < 6) | ((address == ' ') & (before <= ' ')));
-    memcpy(halves, &fits, sizeof(halves));
-    return (halves[0] & halves[1]) == UINT64_MAX;
+    lanes address = lanes_load(text.data + 1), before = lanes_load(text.data);
+    return lanes_mask(lanes_are_hex(address) | (lane_flags)((address == ' ') & (before <= ' '))) == 0xffff;
 }

@@ -96,13 +96,25 @@ static bool is_jit_module(struct slice module)
     return slice_starts_with(base, "jitted-") && slice_ends_with(base, ".so");
 }
 
-static const char *module_mark(const struct read_options *options, struct slice module)
+enum module_kind perf_module_kind(const struct read_options *options, struct slice module)
 {
     if ((options->mark_kernel || options->marks_unseen) && is_kernel_module(module))
-        return options->mark_kernel ? "_[k]" : UNSEEN_KERNEL_MARK;
+        return MODULE_KERNEL;
     if ((options->mark_jit || options->marks_unseen) && is_jit_module(module))
+        return MODULE_JIT;
+    return MODULE_UNMARKED;
+}
+
+static const char *module_mark(const struct read_options *options, struct slice module)
+{
+    switch (perf_module_kind(options, module)) {
+    case MODULE_KERNEL:
+        return options->mark_kernel ? "_[k]" : UNSEEN_KERNEL_MARK;
+    case MODULE_JIT:
         return options->mark_jit ? "_[j]" : UNSEEN_JIT_MARK;
-    return "";
+    default:
+        return "";
+    }
 }
 
 static struct slice name_after_module(struct perf_namer *namer, const struct perf_frame *frame)

@@ -26,5 +26,14 @@ struct perf_event perf_name_event(struct perf_namer *namer, struct slice printed
 
 uint32_t perf_name_root(struct perf_namer *namer, struct slice comm, int32_t pid, int32_t tid);
 
+enum module_kind {
+    MODULE_UNMARKED,
+    MODULE_KERNEL,
+    MODULE_JIT,
+};
+
+/* All that the names of a known symbol owe to its module. */
+enum module_kind perf_module_kind(const struct read_options *options, struct slice module);
+
 /* Sets `namer->ids` to the frames that one of perf's stands for, caller first: none, one or several. */
 void perf_name_frame(struct perf_namer *namer, const struct perf_frame *frame, bool is_java);

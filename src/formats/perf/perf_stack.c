@@ -1,13 +1,12 @@
 #include "formats/perf/perf_stack.h"
 
+#include "formats/symbol_tidy.h"
+
 enum {
     KEY_IS_JAVA = KEY_KIND_END,
     KEY_HAS_ADDRESS = KEY_KIND_END << 1,
-};
-
-struct chain_step {
-    uint32_t len_to_finish;
-    uint32_t node, depth;
+    KEY_IS_BARE_NAME = KEY_KIND_END << 2,
+    KEY_MODULE_KIND = KEY_KIND_END << 3, /* times an enum module_kind */
 };
 
 const char *const perf_field_hints[] = {
@@ -20,19 +19,32 @@ const char *const perf_field_hints[] = {
 
 void perf_stack_init(struct perf_stack *stack, struct collector *collector)
 {
-    *stack = (struct perf_stack){ .namer.collector = collector, .scanner = scanner_fastest() };
+    const struct read_options *options = collector->options;
+
+    *stack = (struct perf_stack){
+        .namer.collector = collector,
+        .scanner = scanner_fastest(),
+        .marks_modules = options->mark_kernel || options->mark_jit || options->marks_unseen,
+    };
+    caller_cache_init(&stack->callers, collector->cache.budget / 3);
 }
 
 void perf_stack_deinit(struct perf_stack *stack)
 {
     perf_namer_deinit(&stack->namer);
     vector_deinit(&stack->lines);
+    caller_cache_deinit(&stack->callers);
     for (size_t i = 0; i < ARRAY_LEN(stack->threads); i++)
         vector_deinit(&stack->threads[i].memo.steps);
 }
 
 void perf_stack_start_chunk(struct perf_stack *stack, const struct perf_layout *layout)
 {
+    uint64_t generation = stack->namer.collector->tree.generation;
+
+    if (generation != stack->tree_generation)
+        caller_cache_clear(&stack->callers);
+    stack->tree_generation = generation;
     stack->layout = layout;
     stack->chunk_number++;
 }
@@ -82,24 +94,34 @@ struct perf_thread *perf_stack_thread(struct perf_stack *stack, const struct per
     return thread;
 }
 
-/* Addresses vary far more than names, so a key holds one only if it is shown. */
-static inline void set_key(struct perf_stack *stack, struct frame_line *line, struct slice after_address,
-                           bool is_java)
+/* Addresses and offsets vary far more than names, so a key holds them only if they are shown, or if the line
+ * is unusual. */
+static ALWAYS_INLINE void set_key(struct perf_stack *stack, struct frame_line *line,
+                                  struct slice after_address, bool is_java)
 {
     struct collector *collector = stack->namer.collector;
     uint32_t variant = KEY_PERF_FRAME | (is_java ? KEY_IS_JAVA : 0);
+    struct slice text = after_address, module;
 
-    if (UNLIKELY(collector->options->show_addresses) &&
-        slice_starts_with(slice_trim(after_address), "[unknown]"))
-        line->key = frame_key_make(slice_trim(line->text), variant | KEY_HAS_ADDRESS);
-    else
-        line->key = frame_key_make(after_address, variant);
+    if (UNLIKELY(collector->options->show_addresses) && slice_starts_with(slice_trim(text), "[unknown]")) {
+        text = slice_trim(line->text);
+        variant |= KEY_HAS_ADDRESS;
+    } else if (perf_frame_cut_to_name(line->text, &text, &module) && !slice_ends_with(text, "[unknown]")) {
+        variant |= KEY_IS_BARE_NAME;
+        if (UNLIKELY(stack->marks_modules))
+            variant |= KEY_MODULE_KIND * perf_module_kind(collector->options, symbol_without_offset(module));
+    } else {
+        text = after_address;
+    }
+    line->key = frame_key_make(text, variant);
     frame_cache_prefetch(&collector->cache, line->key);
 }
 
 static struct slice after_address(struct slice text)
 {
     slice_take_while(&text, is_blank);
+    if (text.len >= LANE_COUNT)
+        text = slice_skip(text, (size_t)__builtin_ctz(~lanes_mask(lanes_are_hex(lanes_load(text.data)))));
     slice_take_while(&text, is_hex);
     return text;
 }
@@ -205,22 +227,23 @@ static bool split_lines(struct perf_stack *stack, struct slice text, size_t len_
     return true;
 }
 
-size_t perf_stack_resolve_chain(struct perf_stack *stack, struct perf_thread *thread, struct slice chain,
-                                struct stack_end *end)
+static struct chain_step last_step(const struct perf_thread *thread)
+{
+    return thread->memo.steps.len ? *vector_last(&thread->memo.steps)
+                                  : (struct chain_step){ .node = thread->root };
+}
+
+/* Reads the lines of the memo's text that have no step yet. */
+static bool add_steps(struct perf_stack *stack, struct perf_thread *thread, struct stack_end *end)
 {
     struct chain_memo *memo = &thread->memo;
-    size_t shared = count_shared_lines(stack, memo, chain);
-    struct chain_step from =
-        shared ? memo->steps.items[shared - 1] : (struct chain_step){ .node = thread->root };
+    struct chain_step from = last_step(thread);
 
-    if (!split_lines(stack, slice_head(chain, chain.len - from.len_to_finish), from.len_to_finish,
+    if (!split_lines(stack, slice_head(memo->text, memo->text.len - from.len_to_finish), from.len_to_finish,
                      thread->is_java) ||
-        shared + stack->lines.len > DEPTH_LIMIT)
-        return 0;
-
-    memo->text = chain;
-    memo->steps.len = shared;
-    vector_reserve(&memo->steps, shared + stack->lines.len);
+        memo->steps.len + stack->lines.len > DEPTH_LIMIT)
+        return false;
+    vector_reserve(&memo->steps, memo->steps.len + stack->lines.len);
     *end = (struct stack_end){ from.node, from.depth };
     for (size_t i = stack->lines.len; i-- > 0;) {
         const struct frame_line *line = &stack->lines.items[i];
@@ -229,5 +252,27 @@ size_t perf_stack_resolve_chain(struct perf_stack *stack, struct perf_thread *th
         memo->steps.items[memo->steps.len++] =
             (struct chain_step){ line->len_to_finish, end->node, (uint32_t)end->depth };
     }
+    return true;
+}
+
+size_t perf_stack_resolve_chain(struct perf_stack *stack, struct perf_thread *thread, struct slice chain,
+                                struct stack_end *end)
+{
+    struct chain_memo *memo = &thread->memo;
+    struct slice callers = chain;
+    struct caller_key key = { 0 };
+    bool is_new = false;
+
+    memo->steps.len = count_shared_lines(stack, memo, chain);
+    memo->text = chain;
+    slice_take_until(&callers, '\n');
+    if (callers.len >= last_step(thread).len_to_finish + CALLER_TEXT_MIN) {
+        key = caller_key_make(callers, thread->root, thread->is_java);
+        is_new = !caller_cache_find(&stack->callers, key, &memo->steps);
+    }
+    if (!add_steps(stack, thread, end))
+        return 0;
+    if (is_new)
+        caller_cache_offer(&stack->callers, key, memo->steps.items, memo->steps.len - 1);
     return memo->steps.len;
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "base/scan.h"
+#include "formats/perf/perf_caller_cache.h"
 #include "formats/perf/perf_line.h"
 #include "formats/perf/perf_names.h"
 
 /* A thread's last call chain. Its next one mostly ends in the same bytes, which need no second reading. */
 struct chain_memo {
     struct slice text;
-    VECTOR(struct chain_step) steps; /* one per line, from the root */
+    step_vector steps; /* one per line, from the root */
 };
 
 /* What a sample's header comes to. Slices and nodes are valid within one chunk. */
@@ -34,7 +35,10 @@ struct perf_stack {
     struct perf_namer namer;
     const struct scanner *scanner;
     const struct perf_layout *layout;
+    bool marks_modules;
     VECTOR(struct frame_line) lines; /* leaf first */
+    struct caller_cache callers;
+    uint64_t tree_generation; /* for which `callers` holds */
     uint64_t chunk_number;
     struct perf_thread threads[128]; /* by tid, without regard for collisions */
 };

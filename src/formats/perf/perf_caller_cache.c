@@ -1,0 +1,101 @@
+#include "formats/perf/perf_caller_cache.h"
+
+#include "base/hash.h"
+#include "base/mapped.h"
+
+#define SLOT_COUNT 16384
+/* One byte in so many is copied even if none has come back, so that a change in the program is noticed. */
+#define TRIAL_RATIO 64
+
+/* A newer key takes the slot of an older, so a search compares one text at most. */
+struct caller_slot {
+    uint32_t hash;
+    uint32_t place; /* in `entries`, plus 1; 0 in an empty slot */
+};
+
+/* Followed in memory by the text. */
+struct caller_entry {
+    uint32_t text_len, root, is_java, step_count;
+    struct chain_step steps[];
+};
+
+void caller_cache_init(struct caller_cache *cache, size_t budget)
+{
+    *cache = (struct caller_cache){ .slots = memory_zeroed(SLOT_COUNT, sizeof(*cache->slots)),
+                                    .budget = budget,
+                                    .credit = budget };
+}
+
+void caller_cache_deinit(struct caller_cache *cache)
+{
+    free(cache->slots);
+    mapped_vector_deinit(&cache->entries);
+}
+
+void caller_cache_clear(struct caller_cache *cache)
+{
+    if (cache->entries.len)
+        memset(cache->slots, 0, SLOT_COUNT * sizeof(*cache->slots));
+    cache->entries.len = 0;
+}
+
+/* A thorough hash of all the text would cost as much as the search saves, so it is first added up. */
+struct caller_key caller_key_make(struct slice text, uint32_t root, bool is_java)
+{
+    uint64_t sums[8] = { text.len << 32 | root }, words[ARRAY_LEN(sums)];
+
+    for (size_t at = 0; at + sizeof(words) <= text.len; at += sizeof(words)) {
+        memcpy(words, text.data + at, sizeof(words));
+        for (size_t i = 0; i < ARRAY_LEN(sums); i++)
+            sums[i] += words[i];
+    }
+    return (struct caller_key){ text, root, is_java,
+                                (uint32_t)hash_slice((struct slice){ (const char *)sums, sizeof(sums) }) };
+}
+
+static void earn(struct caller_cache *cache, size_t bytes)
+{
+    cache->credit = MIN_OF(cache->credit + bytes, cache->budget);
+}
+
+bool caller_cache_find(struct caller_cache *cache, struct caller_key key, step_vector *steps)
+{
+    struct caller_slot slot = cache->slots[key.hash % SLOT_COUNT];
+
+    if (!slot.place || slot.hash != key.hash)
+        return false;
+
+    const struct caller_entry *entry = (const void *)&cache->entries.items[slot.place - 1];
+    struct slice text = { (const char *)&entry->steps[entry->step_count], entry->text_len };
+    if (entry->root != key.root || entry->is_java != key.is_java || !slice_equal(text, key.text))
+        return false;
+    vector_reserve(steps, entry->step_count);
+    steps->len = entry->step_count;
+    memcpy(steps->items, entry->steps, steps->len * sizeof(*steps->items));
+    earn(cache, text.len / 2);
+    return true;
+}
+
+void caller_cache_offer(struct caller_cache *cache, struct caller_key key, const struct chain_step *steps,
+                        size_t len)
+{
+    struct caller_slot *slot = &cache->slots[key.hash % SLOT_COUNT];
+    size_t size = sizeof(struct caller_entry) + len * sizeof(*steps) + key.text.len;
+    size_t words = size / sizeof(uint32_t) + 1, most_words = cache->budget / sizeof(uint32_t);
+
+    earn(cache, size / TRIAL_RATIO);
+    /* Texts that hash alike would push each other out for ever. */
+    if (size >= cache->credit || (slot->place && slot->hash == key.hash))
+        return;
+    cache->credit -= size;
+    if (cache->entries.len + words > most_words)
+        caller_cache_clear(cache);
+    mapped_vector_reserve(&cache->entries, most_words);
+
+    struct caller_entry *entry = (void *)&cache->entries.items[cache->entries.len];
+    *entry = (struct caller_entry){ (uint32_t)key.text.len, key.root, key.is_java, (uint32_t)len };
+    memcpy(entry->steps, steps, len * sizeof(*steps));
+    memcpy(&entry->steps[len], key.text.data, key.text.len);
+    *slot = (struct caller_slot){ key.hash, (uint32_t)cache->entries.len + 1 };
+    cache->entries.len += words;
+}
