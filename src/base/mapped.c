@@ -6,6 +6,12 @@
 /* Below a huge page, a mapping has no merit. */
 #define LEAST_MAPPED (2 * MIB)
 
+/* The kernel aligns a mapping for huge pages only if its size is made of them. */
+static size_t mapped_size(size_t size)
+{
+    return size < LEAST_MAPPED ? size : ((size - 1) / LEAST_MAPPED + 1) * LEAST_MAPPED;
+}
+
 static void *checked(void *block, size_t size)
 {
     if (block == MAP_FAILED)
@@ -24,12 +30,16 @@ static void *allocate(size_t size)
 
 void *mapped_resize(void *block, size_t old_size, size_t size)
 {
-    if (old_size >= LEAST_MAPPED && size >= LEAST_MAPPED)
+    size_t kept = MIN_OF(old_size, size);
+
+    old_size = mapped_size(old_size);
+    size = mapped_size(size);
+    if (kept >= LEAST_MAPPED)
         return checked(mremap(block, old_size, size, MREMAP_MAYMOVE), size);
 
     void *fresh = size ? allocate(size) : NULL;
-    if (size && old_size)
-        memcpy(fresh, block, MIN_OF(old_size, size));
+    if (fresh && kept)
+        memcpy(fresh, block, kept);
     if (old_size >= LEAST_MAPPED)
         munmap(block, old_size);
     else

@@ -5,11 +5,11 @@
  * busy, and so does one large file.
  *
  * The workers of an input take turns at its reader, and each turn settles one chunk that ends at a sample
- * boundary. Of a plain file the turn yields only a range, which the worker then reads by itself; of a
- * stream it yields the bytes, so the worker whose turn it is runs the decompressor. Each worker has one
- * buffer and holds one chunk, and that is the back-pressure: nothing is read before a worker is free for it.
- * Where no boundary turns up, the worker keeps its turn while it parses, and hands back what it could not
- * finish.
+ * boundary. Of a plain file the turn yields only a range, whose end the worker has looked for beforehand and
+ * which it then reads by itself; of a stream it yields the bytes, so the worker whose turn it is runs the
+ * decompressor. Each worker has one buffer and holds one chunk, and that is the back-pressure: nothing is
+ * read before a worker is free for it. Where no boundary turns up, the worker keeps its turn while it parses,
+ * and hands back what it could not finish.
  *
  * A worker parses into a tree and a cache of its own. It gives the tree to the input's merger when it has
  * outgrown its share, and on leaving the input. The last worker to leave reports the input's result, which

@@ -96,11 +96,10 @@ void merger_add_moments(struct merger *merger, const struct moment *moments, siz
     pthread_mutex_unlock(&merger->profile_lock);
 }
 
-void merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vector *unmoved)
+size_t merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vector *unmoved)
 {
     id_vector places = { 0 };
-
-    shared_tree_add(&merger->stacks, tree, &places);
+    size_t added = shared_tree_add(&merger->stacks, tree, &places);
     if (unmoved->len) {
         pthread_mutex_lock(&merger->profile_lock);
         vector_for_each (range, unmoved)
@@ -110,4 +109,5 @@ void merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vecto
     unmoved->len = 0;
     vector_deinit(&places);
     stack_tree_clear(tree);
+    return added;
 }

@@ -46,5 +46,5 @@ void merger_add_moments(struct merger *merger, const struct moment *moments, siz
 void merger_shed_tree(struct merger *merger, size_t node_limit,
                       void (*take)(void *context, struct profile *profile), void *context);
 
-/* Takes a worker's stacks, and leaves its tree and `unmoved` empty. */
-void merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vector *unmoved);
+/* Takes a worker's stacks, and leaves its tree and `unmoved` empty. Returns how many nodes were new. */
+size_t merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vector *unmoved);

@@ -1,8 +1,12 @@
 #include "engine/reader.h"
 
+#include <stdatomic.h>
+
 /* A boundary is looked for in a window that starts this small and doubles up to the larger size. */
-#define FIRST_WINDOW (4 * KIB)
+#define FIRST_WINDOW (8 * KIB)
 #define LAST_WINDOW (4 * MIB)
+/* A worker that overtakes others between its probe and its turn gets their chunks too, up to so many. */
+#define JOINED_CHUNKS_MAX 3
 /* The kernel copies at half the speed between addresses that differ in these bits. */
 #define COPY_ALIGNMENT 64
 
@@ -69,7 +73,8 @@ void reader_close(struct reader *reader)
 }
 
 /* Extends `buffer`, which holds the text from `start` on, to `len` bytes. False if the text ends first. */
-static bool fill(struct reader *reader, struct buffer *buffer, uint64_t start, size_t len)
+static bool fill(const struct reader *reader, struct buffer *buffer, uint64_t start, size_t len,
+                 struct error **error)
 {
     if (buffer->len >= len)
         return true;
@@ -77,7 +82,7 @@ static bool fill(struct reader *reader, struct buffer *buffer, uint64_t start, s
     size_t count = len - buffer->len;
     char *out = buffer_reserve(buffer, count + 1);
     if (reader->input.is_seekable)
-        error_keep_first(&reader->error, input_read_at(&reader->input, start + buffer->len, out, &count));
+        error_keep_first(error, input_read_at(&reader->input, start + buffer->len, out, &count));
     else
         count = source_read(reader->input.text, out, count);
     buffer->len += count;
@@ -86,13 +91,13 @@ static bool fill(struct reader *reader, struct buffer *buffer, uint64_t start, s
 
 /* Looks for a boundary beyond `skip` bytes of the text from `start` on, which it reads into `buffer`.
  * Returns its offset from `start`, or 0. */
-static size_t find_cut(struct reader *reader, struct buffer *buffer, uint64_t start, size_t skip,
-                       bool *is_at_end)
+static size_t find_cut(const struct reader *reader, struct buffer *buffer, uint64_t start, size_t skip,
+                       bool *is_at_end, struct error **error)
 {
     size_t last_window = MIN_OF(LAST_WINDOW, reader->chunk_size * 8);
 
     for (size_t window = MIN_OF(FIRST_WINDOW, reader->chunk_size);; window *= 2) {
-        *is_at_end = !fill(reader, buffer, start, skip + window);
+        *is_at_end = !fill(reader, buffer, start, skip + window, error);
         if (buffer->len <= skip)
             return 0;
 
@@ -148,38 +153,78 @@ static void claim_from_format(struct reader *reader, struct claim *claim, struct
     claim->is_loaded = true;
 }
 
+void reader_probe(struct reader *reader, struct claim *claim)
+{
+    struct error *error = NULL;
+    bool is_at_end;
+
+    if (!reader->wants_probes)
+        return;
+
+    uint64_t start = atomic_fetch_add(&reader->next_probe, reader->chunk_size);
+    claim->text.len = 0;
+
+    size_t cut = find_cut(reader, &claim->text, start, 0, &is_at_end, &error);
+    claim->boundary = cut ? start + cut : 0;
+    /* Whoever reads these bytes for good will meet it again. */
+    error_destroy(error);
+}
+
+/* Of a plain file, only the chunk's end has to be looked at. False if there is no boundary near it. */
+static bool claim_range(struct reader *reader, struct claim *claim, uint64_t end)
+{
+    if (!end || end > reader->position + JOINED_CHUNKS_MAX * reader->chunk_size) {
+        uint64_t start = reader->position + reader->chunk_size;
+        bool is_at_end;
+        size_t cut = find_cut(reader, &claim->text, start, 0, &is_at_end, &reader->error);
+
+        claim->text.len = 0;
+        reader->wants_probes = cut;
+        if (!cut)
+            return false;
+        end = start + cut;
+    }
+    if (end > reader->position) {
+        claim->chunk.text.len = end - reader->position;
+        reader->position = end;
+        reader->starved_len = 0;
+    } else {
+        claim->chunk.text = SLICE("");
+        claim->is_loaded = true;
+    }
+    if (reader->next_probe < reader->position)
+        reader->next_probe = reader->position + reader->chunk_size;
+    return true;
+}
+
 static void claim_lines(struct reader *reader, struct claim *claim)
 {
     struct buffer *buffer = &claim->text;
     struct chunk *chunk = &claim->chunk;
     bool is_at_end = false;
-    size_t cut = 0;
+    uint64_t boundary = claim->boundary;
 
     *chunk = (struct chunk){ .offset = reader->position, .context = reader->context };
+    claim->boundary = 0;
     claim->is_loaded = false;
     buffer->len = claim->context.len = 0;
     if (!is_settled(reader)) {
         buffer_append(&claim->context, (struct slice){ reader->context, reader->format->context_size });
         chunk->context = claim->context.data;
-    } else if (reader->input.is_seekable) {
-        cut = find_cut(reader, buffer, reader->position + reader->chunk_size, 0, &is_at_end);
-        buffer->len = 0;
-        if (cut) {
-            chunk->text.len = reader->chunk_size + cut;
-            reader->position += chunk->text.len;
-            reader->starved_len = 0;
-            return;
-        }
+    } else if (reader->input.is_seekable && claim_range(reader, claim, boundary)) {
+        return;
     }
 
     claim->is_loaded = true;
     buffer_append(buffer, buffer_slice(&reader->carry));
-    cut = find_cut(reader, buffer, reader->position, reader->chunk_size, &is_at_end);
+
+    size_t cut = find_cut(reader, buffer, reader->position, reader->chunk_size, &is_at_end, &reader->error);
     if (cut) {
         chunk->text = slice_head(buffer_slice(buffer), cut);
         advance(reader, buffer, cut);
         reader->starved_len = 0;
-    } else if (is_at_end || !fill(reader, buffer, reader->position, reader->starved_len * 2)) {
+    } else if (is_at_end ||
+               !fill(reader, buffer, reader->position, reader->starved_len * 2, &reader->error)) {
         claim_last_chunk(reader, buffer, chunk);
     } else {
         chunk->text = slice_whole_lines(buffer_slice(buffer));

@@ -1,5 +1,5 @@
 /* The serial step for one input: opens it, recognises it, and cuts it into chunks. One thread at a time
- * may call, but for reader_load(). */
+ * may call, but for reader_load() and reader_probe(). */
 #pragma once
 
 #include "engine/engine.h"
@@ -14,6 +14,8 @@ struct reader {
     uint64_t position;   /* of the next chunk, in the text */
     struct buffer carry; /* of a stream: what was read beyond `position` */
     size_t starved_len;  /* so much text was too little for one record */
+    _Atomic bool wants_probes;
+    _Atomic uint64_t next_probe; /* where in the text */
     bool has_ended;
     struct error *error; /* why it ended early */
 };
@@ -23,6 +25,7 @@ struct claim {
     struct chunk chunk;
     bool is_loaded;
     struct buffer text, context;
+    uint64_t boundary; /* that reader_probe() has found for the next claim, or 0 */
 };
 
 void claim_deinit(struct claim *claim);
@@ -40,6 +43,10 @@ bool reader_resume(struct reader *reader, const struct claim *claim, size_t pars
 
 /* Reads the range of a claim that is not loaded. Any number of threads may call at once. */
 struct error *reader_load(const struct reader *reader, struct claim *claim);
+
+/* Spends a claim that is done with on finding a boundary for its next turn, which is then much shorter. Any
+ * number of threads may call at once. */
+void reader_probe(struct reader *reader, struct claim *claim);
 
 /* How far it has come, in bytes of the file. */
 uint64_t reader_progress(const struct reader *reader);

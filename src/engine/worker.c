@@ -7,7 +7,8 @@
 #define CACHE_BUDGET (96 * MIB)
 #define CACHE_SHARE_MAX (12 * MIB)
 #define NODE_BYTES 48 /* with its share of the tree's other arrays; the trees get as much as the caches */
-#define NODE_SHARE_MAX ((size_t)128 << 10)
+#define NODE_SHARE_MIN ((size_t)32 << 10)
+#define NODE_SHARE_MAX ((size_t)512 << 10)
 
 void worker_init(struct worker *worker, const struct engine_job *job, _Atomic uint64_t *bytes_done)
 {
@@ -16,8 +17,10 @@ void worker_init(struct worker *worker, const struct engine_job *job, _Atomic ui
     *worker = (struct worker){
         .job = job,
         .bytes_done = bytes_done,
-        .node_share = job->options->is_live ? 0 : MIN_OF(budget / NODE_BYTES / job->threads, NODE_SHARE_MAX),
+        .node_share_max =
+            job->options->is_live ? 0 : MIN_OF(budget / NODE_BYTES / job->threads, NODE_SHARE_MAX),
     };
+    worker->node_share = MIN_OF(NODE_SHARE_MIN, worker->node_share_max);
     collector_init(&worker->collector, job->options, job->names,
                    MIN_OF(budget / job->threads, CACHE_SHARE_MAX));
 }
@@ -124,11 +127,15 @@ static void pass_on_overflow(void *context, struct profile *profile)
     worker->job->overflow(worker->job->context, worker->collector.input, worker->format, profile);
 }
 
+/* A small tree stays in the CPU's cache. A larger one pays where the same stacks are merged over and over. */
 static void give_up_tree(struct worker *worker, struct merger *merger)
 {
     double start = clock_seconds();
+    size_t nodes = worker->collector.tree.nodes.len;
+    size_t added = merger_add_tree(merger, &worker->collector.tree, &worker->unmoved);
 
-    merger_add_tree(merger, &worker->collector.tree, &worker->unmoved);
+    if (nodes > worker->node_share && added < nodes / 4)
+        worker->node_share = MIN_OF(worker->node_share * 2, worker->node_share_max);
     worker_pool_count_work(start);
 }
 
@@ -137,6 +144,7 @@ void worker_read_input(struct worker *worker, struct open_input *input)
     struct collector *collector = &worker->collector;
 
     collector->input = input->index;
+    worker->claim.boundary = 0;
     for (;;) {
         struct claim *claim = &worker->claim;
         uint64_t number;
@@ -158,11 +166,14 @@ void worker_read_input(struct worker *worker, struct open_input *input)
             merger_add_moments(&input->merger, collector->moments.items, collector->moments.len,
                                &worker->unmoved);
         collector->moments.len = 0;
-        if (collector->tree.nodes.len <= worker->node_share)
-            continue;
-        give_up_tree(worker, &input->merger);
-        if (worker->job->overflow)
-            merger_shed_tree(&input->merger, worker->job->node_limit, pass_on_overflow, worker);
+        if (collector->tree.nodes.len > worker->node_share) {
+            give_up_tree(worker, &input->merger);
+            if (worker->job->overflow)
+                merger_shed_tree(&input->merger, worker->job->node_limit, pass_on_overflow, worker);
+        }
+        start = clock_seconds();
+        reader_probe(&input->reader, claim);
+        worker_pool_count_work(start);
     }
     give_up_tree(worker, &input->merger);
 }

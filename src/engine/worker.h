@@ -8,6 +8,7 @@ struct worker {
     const struct engine_job *job;
     _Atomic uint64_t *bytes_done;
     size_t node_share; /* a tree with more nodes goes to the merger */
+    size_t node_share_max;
     struct claim claim;
     struct collector collector;
     range_vector unmoved;        /* the moments that point into the collector's tree */

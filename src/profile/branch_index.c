@@ -34,7 +34,7 @@ static uint32_t set_rank(const struct ranked_word *set, uint32_t node)
 }
 
 struct chain_start {
-    uint32_t node, parent;
+    uint32_t node, parent, fork_rank;
     uint32_t chains;
 };
 
@@ -45,13 +45,13 @@ void branch_index_init(struct branch_index *index, const struct stack_tree *tree
     struct ranked_word *forks = memory_zeroed(words, sizeof(*forks));
     VECTOR(struct chain_start) chains = { 0 };
 
-    mapped_vector_push(&chains, (struct chain_start){ STACK_ROOT, STACK_NONE, 1 });
+    mapped_vector_push(&chains, (struct chain_start){ STACK_ROOT, STACK_NONE, .chains = 1 });
     for (uint32_t node = 1; node < tree->nodes.len; node++) {
         uint32_t parent = tree->nodes.items[node].parent;
 
         if (parent + 1 == node)
             continue;
-        mapped_vector_push(&chains, (struct chain_start){ node, parent, 1 });
+        mapped_vector_push(&chains, (struct chain_start){ node, parent, .chains = 1 });
         set_add(firsts, node);
         set_add(forks, parent);
     }
@@ -61,15 +61,17 @@ void branch_index_init(struct branch_index *index, const struct stack_tree *tree
     size_t fork_count = set_finish(forks, words);
     uint32_t *starts = memory_zeroed(fork_count + 2, sizeof(*starts));
     struct branch *branches = memory_resize(NULL, chains.len, sizeof(*branches));
-    for (size_t i = 1; i < chains.len; i++)
-        starts[set_rank(forks, chains.items[i].parent)]++;
+    for (size_t i = 1; i < chains.len; i++) {
+        chains.items[i].fork_rank = set_rank(forks, chains.items[i].parent);
+        starts[chains.items[i].fork_rank]++;
+    }
     for (size_t i = 1; i < fork_count + 2; i++)
         starts[i] += starts[i - 1];
     for (size_t i = chains.len; --i > 0;) {
         struct chain_start chain = chains.items[i];
 
         chains.items[set_rank(firsts, chain.parent)].chains += chain.chains;
-        branches[--starts[set_rank(forks, chain.parent)]] = (struct branch){ chain.node, chain.chains };
+        branches[--starts[chain.fork_rank]] = (struct branch){ chain.node, chain.chains };
     }
     *index = (struct branch_index){ forks, starts, branches, (uint32_t)chains.len };
     mapped_vector_deinit(&chains);

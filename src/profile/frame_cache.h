@@ -45,6 +45,19 @@ static inline void frame_cache_prefetch(const struct frame_cache *cache, struct 
     __builtin_prefetch(&cache->slots[key.hash & cache->mask]);
 }
 
+/* For when the slot has arrived. */
+static inline void frame_cache_prefetch_list(const struct frame_cache *cache, struct frame_key key)
+{
+    uintptr_t list =
+        (uintptr_t)cache->lists.items + cache->slots[key.hash & cache->mask].place * sizeof(uint32_t);
+
+    /* NOLINTBEGIN(performance-no-int-to-ptr): the slot may be empty, and the address then outside the array
+     */
+    __builtin_prefetch((const void *)list);
+    __builtin_prefetch((const void *)(list + key.text.len + sizeof(struct frame_list)));
+    /* NOLINTEND(performance-no-int-to-ptr) */
+}
+
 static inline const struct frame_list *frame_cache_find(const struct frame_cache *cache, struct frame_key key)
 {
     for (size_t i = key.hash & cache->mask; cache->slots[i].place; i = (i + 1) & cache->mask) {

@@ -109,7 +109,7 @@ static uint32_t add_chain(struct shared_tree *tree, const struct stack_tree *fro
     return len;
 }
 
-/* Returns how many nodes it has dealt with. */
+/* Returns how many nodes it has added, from `index` on. */
 static uint32_t add_node(struct shared_tree *tree, const struct stack_tree *from, uint32_t index,
                          uint32_t *places)
 {
@@ -133,20 +133,25 @@ static uint32_t add_node(struct shared_tree *tree, const struct stack_tree *from
     }
     if (node->tally)
         add_tally(tree, places[index], *stack_tree_tally(from, index));
-    return 1;
+    return 0;
 }
 
-void shared_tree_add(struct shared_tree *tree, const struct stack_tree *from, id_vector *places)
+size_t shared_tree_add(struct shared_tree *tree, const struct stack_tree *from, id_vector *places)
 {
+    size_t total = 0;
+
     vector_reserve(places, from->nodes.len);
     places->len = from->nodes.len;
     places->items[STACK_ROOT] = STACK_ROOT;
     make_room(tree, from);
-    for (uint32_t i = 1; i < from->nodes.len;)
-        i += add_node(tree, from, i, places->items);
+    for (uint32_t i = 1, added; i < from->nodes.len; i += MAX_OF(added, 1)) {
+        added = add_node(tree, from, i, places->items);
+        total += added;
+    }
     tree->nodes.promised -= from->nodes.len;
     tree->tallies.promised -= from->tallies.len;
     pthread_rwlock_unlock(&tree->move_lock);
+    return total;
 }
 
 void shared_tree_take(struct shared_tree *tree, struct stack_tree *out)

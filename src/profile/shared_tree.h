@@ -30,8 +30,8 @@ struct shared_tree {
 void shared_tree_init(struct shared_tree *tree);
 void shared_tree_deinit(struct shared_tree *tree);
 
-/* As stack_tree_merge(). */
-void shared_tree_add(struct shared_tree *tree, const struct stack_tree *from, id_vector *places);
+/* As stack_tree_merge(). Returns how many of the nodes were new. */
+size_t shared_tree_add(struct shared_tree *tree, const struct stack_tree *from, id_vector *places);
 
 /* Replaces `out` with all that was added, and leaves `tree` empty. */
 void shared_tree_take(struct shared_tree *tree, struct stack_tree *out);

@@ -54,10 +54,50 @@ static void merged_trees_come_out_in_byte_order_with_each_stack_once(void **stat
     name_table_destroy(names);
 }
 
+static void parts_together_visit_what_the_whole_does(void **state)
+{
+    struct name_table *names = name_table_create();
+    struct random random = { 2 };
+    struct stack_tree tree;
+
+    stack_tree_init(&tree);
+    for (int i = 0; i < STACKS; i++)
+        add_random_stack(&tree, names, &random);
+    for (size_t count = 1; count < STACKS; count *= 3) {
+        struct stack_walk plain, whole, parts[2];
+        size_t pieces = 0;
+
+        stack_walk_init(&plain, &tree, names, STACK_ROOT);
+        stack_walk_init(&whole, &tree, names, STACK_ROOT);
+        stack_walk_init_part(&parts[0], &whole);
+        stack_walk_init_part(&parts[1], &whole);
+        for (struct stack_walk *part = parts; stack_walk_hand_over(&whole, part, count);
+             part = &parts[++pieces % 2]) {
+            while (stack_walk_next(part)) {
+                assert_true(stack_walk_next(&plain));
+                assert_int_equal(part->node, plain.node);
+                assert_int_equal(part->frames.len, plain.frames.len);
+                assert_memory_equal(part->frames.items, plain.frames.items,
+                                    plain.frames.len * sizeof(uint32_t));
+            }
+        }
+        assert_false(stack_walk_next(&plain));
+        assert_true(pieces >= tree.tallies.len / count / 4);
+        stack_walk_deinit(&parts[0]);
+        stack_walk_deinit(&parts[1]);
+        stack_walk_deinit(&whole);
+        stack_walk_deinit(&plain);
+    }
+    stack_tree_deinit(&tree);
+    name_table_destroy(names);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = { cmocka_unit_test(
-        merged_trees_come_out_in_byte_order_with_each_stack_once) };
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(merged_trees_come_out_in_byte_order_with_each_stack_once),
+        cmocka_unit_test(parts_together_visit_what_the_whole_does),
+    };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

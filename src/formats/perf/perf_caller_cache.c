@@ -4,8 +4,9 @@
 #include "base/mapped.h"
 
 #define SLOT_COUNT 16384
-/* One byte in so many is copied even if none has come back, so that a change in the program is noticed. */
-#define TRIAL_RATIO 64
+/* In times the budget. */
+#define ENOUGH_FOUND 4
+#define REST 64
 
 /* A newer key takes the slot of an older, so a search compares one text at most. */
 struct caller_slot {
@@ -21,9 +22,8 @@ struct caller_entry {
 
 void caller_cache_init(struct caller_cache *cache, size_t budget)
 {
-    *cache = (struct caller_cache){ .slots = memory_zeroed(SLOT_COUNT, sizeof(*cache->slots)),
-                                    .budget = budget,
-                                    .credit = budget };
+    *cache =
+        (struct caller_cache){ .slots = memory_zeroed(SLOT_COUNT, sizeof(*cache->slots)), .budget = budget };
 }
 
 void caller_cache_deinit(struct caller_cache *cache)
@@ -36,7 +36,7 @@ void caller_cache_clear(struct caller_cache *cache)
 {
     if (cache->entries.len)
         memset(cache->slots, 0, SLOT_COUNT * sizeof(*cache->slots));
-    cache->entries.len = 0;
+    cache->entries.len = cache->found = 0;
 }
 
 /* A thorough hash of all the text would cost as much as the search saves, so it is first added up. */
@@ -53,11 +53,6 @@ struct caller_key caller_key_make(struct slice text, uint32_t root, bool is_java
                                 (uint32_t)hash_slice((struct slice){ (const char *)sums, sizeof(sums) }) };
 }
 
-static void earn(struct caller_cache *cache, size_t bytes)
-{
-    cache->credit = MIN_OF(cache->credit + bytes, cache->budget);
-}
-
 bool caller_cache_find(struct caller_cache *cache, struct caller_key key, step_vector *steps)
 {
     struct caller_slot slot = cache->slots[key.hash % SLOT_COUNT];
@@ -72,24 +67,26 @@ bool caller_cache_find(struct caller_cache *cache, struct caller_key key, step_v
     vector_reserve(steps, entry->step_count);
     steps->len = entry->step_count;
     memcpy(steps->items, entry->steps, steps->len * sizeof(*steps->items));
-    earn(cache, text.len / 2);
+    cache->found += text.len;
     return true;
 }
 
-void caller_cache_offer(struct caller_cache *cache, struct caller_key key, const struct chain_step *steps,
-                        size_t len)
+void caller_cache_add(struct caller_cache *cache, struct caller_key key, const struct chain_step *steps,
+                      size_t len)
 {
     struct caller_slot *slot = &cache->slots[key.hash % SLOT_COUNT];
     size_t size = sizeof(struct caller_entry) + len * sizeof(*steps) + key.text.len;
     size_t words = size / sizeof(uint32_t) + 1, most_words = cache->budget / sizeof(uint32_t);
 
-    earn(cache, size / TRIAL_RATIO);
     /* Texts that hash alike would push each other out for ever. */
-    if (size >= cache->credit || (slot->place && slot->hash == key.hash))
+    if (slot->place && slot->hash == key.hash)
         return;
-    cache->credit -= size;
-    if (cache->entries.len + words > most_words)
+    if (cache->entries.len + words > most_words) {
+        if (cache->found < ENOUGH_FOUND * cache->budget)
+            cache->rest = REST * cache->budget;
         caller_cache_clear(cache);
+        return;
+    }
     mapped_vector_reserve(&cache->entries, most_words);
 
     struct caller_entry *entry = (void *)&cache->entries.items[cache->entries.len];

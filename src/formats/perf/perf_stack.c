@@ -244,6 +244,8 @@ static bool add_steps(struct perf_stack *stack, struct perf_thread *thread, stru
         memo->steps.len + stack->lines.len > DEPTH_LIMIT)
         return false;
     vector_reserve(&memo->steps, memo->steps.len + stack->lines.len);
+    vector_for_each (line, &stack->lines)
+        frame_cache_prefetch_list(&stack->namer.collector->cache, line->key);
     *end = (struct stack_end){ from.node, from.depth };
     for (size_t i = stack->lines.len; i-- > 0;) {
         const struct frame_line *line = &stack->lines.items[i];
@@ -266,13 +268,14 @@ size_t perf_stack_resolve_chain(struct perf_stack *stack, struct perf_thread *th
     memo->steps.len = count_shared_lines(stack, memo, chain);
     memo->text = chain;
     slice_take_until(&callers, '\n');
-    if (callers.len >= last_step(thread).len_to_finish + CALLER_TEXT_MIN) {
+    if (caller_cache_is_of_use(&stack->callers,
+                               callers.len - MIN_OF(callers.len, last_step(thread).len_to_finish))) {
         key = caller_key_make(callers, thread->root, thread->is_java);
         is_new = !caller_cache_find(&stack->callers, key, &memo->steps);
     }
     if (!add_steps(stack, thread, end))
         return 0;
     if (is_new)
-        caller_cache_offer(&stack->callers, key, memo->steps.items, memo->steps.len - 1);
+        caller_cache_add(&stack->callers, key, memo->steps.items, memo->steps.len - 1);
     return memo->steps.len;
 }

@@ -1,6 +1,7 @@
 #include "formats/perf/perf_survey.h"
 
 #include "base/decimal.h"
+#include "base/scan.h"
 #include "formats/perf/perf_frame.h"
 #include "profile/sample.h"
 
@@ -160,9 +161,20 @@ struct error *perf_survey(void *context, struct slice head, const struct read_op
     return NULL;
 }
 
+/* The search may start at any line, and a boundary lies where the indented ones end. */
+static const char *last_line_of_chain(struct slice lines)
+{
+    if (slice_first(lines) != '\t')
+        return lines.data;
+
+    struct slice chain = slice_head(lines, scanner_fastest()->indented_run(lines, '\t'));
+    return chain.len < lines.len ? slice_end(slice_whole_lines(slice_head(chain, chain.len - 1)))
+                                 : lines.data;
+}
+
 size_t perf_find_boundary(const void *context, struct slice lines)
 {
-    struct perf_line line = { .next = lines.data };
+    struct perf_line line = { .next = last_line_of_chain(lines) };
     /* The last line that was not blank, if it was a frame or a header, or the source line of one. */
     enum perf_line_kind anchor = PERF_LINE_OTHER;
     bool may_have_source = false;
