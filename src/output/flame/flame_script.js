@@ -28,7 +28,7 @@
     });
     const frames = readFrames(), all = frames[0];
     const frameOf = new WeakMap();
-    const view = { zoomed: all, focused: null, shown: [], height: 0 };
+    const view = { zoomed: all, focused: null, visible: [], height: 0 };
 
     function readFrames() {
         const open = [];
@@ -206,11 +206,13 @@
         let rows = settings.rows;
         for (let frame = view.zoomed.parent; frame; frame = frame.parent)
             shown.push({ frame, x: settings.margin, width: room });
-        shown.reverse();
+        const visible = shown.reverse().map(item => item.frame);
         for (let i = view.zoomed.index; i < view.zoomed.end;) {
             const frame = frames[i], width = frame.width * scale;
             const x = settings.margin + (frame.start - view.zoomed.start) * scale;
-            if (width >= LEAST_ELEMENT) {
+            if (width >= LEAST_OUTLINE)
+                visible.push(frame);
+            if (width >= LEAST_ELEMENT || frame === view.focused) {
                 shown.push({ frame, x, width });
                 rows = Math.max(rows, frame.depth + 1);
             } else if (frame.name.matches || (width < LEAST_OUTLINE && frame.holdsMatch)) {
@@ -221,11 +223,11 @@
             i = width < LEAST_OUTLINE ? frame.end : i + 1;
         }
         outline.length = matches.length = rows;
-        return { shown, outline, matches, rows };
+        return { shown, visible, outline, matches, rows };
     }
 
     function draw() {
-        const width = pictureWidth(), { shown, outline, matches, rows } = arrange(width - 2 * settings.margin);
+        const width = pictureWidth(), { shown, visible, outline, matches, rows } = arrange(width - 2 * settings.margin);
         const height = settings.top + rows * settings.rowHeight + settings.bottom;
         const yOf = depth => settings.top + (settings.isInverted ? depth : rows - 1 - depth) * settings.rowHeight;
         const drawing = document.createDocumentFragment(), scrolled = window.scrollY;
@@ -240,7 +242,7 @@
         // Rows come and go at the top, and the root should stay where it is.
         if (!settings.isInverted && height !== view.height && picture === document.documentElement)
             window.scrollTo(window.scrollX, scrolled + height - view.height);
-        Object.assign(view, { shown, height });
+        Object.assign(view, { visible, height });
         set(part("legend"), { transform: `translate(${width - settings.margin})` });
         set(controlBox, { x: 0, width: Math.max(width - settings.margin, 0) });
         resetButton.disabled = view.zoomed === all && !searchBox.value;
@@ -344,16 +346,15 @@
     }
 
     function neighbour(from, key) {
-        const shown = view.shown.map(item => item.frame);
-        if (!shown.includes(from))
+        if (!view.visible.includes(from))
             return view.zoomed;
         if (key === "ArrowLeft" || key === "ArrowRight") {
-            const row = shown.filter(frame => frame.depth === from.depth);
+            const row = view.visible.filter(frame => frame.depth === from.depth);
             return row[row.indexOf(from) + (key === "ArrowLeft" ? -1 : 1)];
         }
         if ((key === "ArrowUp") === Boolean(settings.isInverted))
             return from.parent;
-        return shown.filter(frame => frame.parent === from).sort((a, b) => b.width - a.width)[0];
+        return view.visible.filter(frame => frame.parent === from).sort((a, b) => b.width - a.width)[0];
     }
 
     function moveFocus(key) {
@@ -361,6 +362,8 @@
         if (view.focused)
             elementOf(view.focused).classList.remove("focused");
         view.focused = next;
+        if (!elementOf(next).isConnected)
+            draw();
         elementOf(next).classList.add("focused");
         showStatus(next);
 
