@@ -1,5 +1,6 @@
 """Runs the program under test: the sanitizer build, unless a test needs the release's speed or allocator."""
 import os
+import platform
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CORPORA = ROOT / "corpora"
 SANITIZED = ROOT / "build/asan/foldstack"
+RACE_CHECKED = ROOT / "build/tsan/foldstack"
 RELEASE = ROOT / "build/foldstack"
 # A sanitizer's own status would be 1, which foldstack uses too.
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
@@ -14,11 +16,20 @@ ENVIRONMENT.pop("DEBUGINFOD_URLS", None)
 TINY_CHUNKS = ["-j", "4", "--chunk-size", "64"]
 
 
+def command_for(binary):
+    """Older ThreadSanitizers cannot start under the address randomisation of newer kernels."""
+    fixed_addresses = ["setarch", platform.machine(), "-R"]
+    if Path(binary).parent == RACE_CHECKED.parent and not subprocess.run([*fixed_addresses, "true"]).returncode:
+        return [*fixed_addresses, binary]
+    return [binary]
+
+
 def run(*arguments, stdin=b"", status=0, binary=SANITIZED, **options):
     """Returns the finished process, with its messages as text in `said`."""
     options.setdefault("stdout", subprocess.PIPE)
     options.setdefault("env", ENVIRONMENT)
-    done = subprocess.run([binary, *map(str, arguments)], input=stdin.encode() if isinstance(stdin, str) else stdin,
+    done = subprocess.run([*command_for(binary), *map(str, arguments)],
+                          input=stdin.encode() if isinstance(stdin, str) else stdin,
                           stderr=subprocess.PIPE, timeout=120, **options)
     done.said = done.stderr.decode()
     assert done.returncode in (status if isinstance(status, tuple) else (status,)), done.said

@@ -1,7 +1,6 @@
 #include "base/scan.h"
 
-#include "base/memory.h"
-#include "support/random.h"
+#include "support/scan_twins.h"
 #include "support/testing.h"
 
 static void indented_run_ends_before_the_first_other_line(void **state)
@@ -21,29 +20,18 @@ static void common_suffix_counts_backwards(void **state)
 
 static void vector_code_equals_the_portable_twin(void **state)
 {
-    const struct scanner *vector = scanner_fastest();
-    struct random random = { 1 };
-
-    if (vector == &scanner_portable)
+    if (scanner_fastest() == &scanner_portable)
         skip();
-    for (int round = 0; round < 20000; round++) {
-        /* Of the exact size, so that the sanitizer sees a read too far. */
-        size_t len = 1 + random_below(&random, 300);
-        char *a = memory_zeroed(len, 1), *b = memory_zeroed(len, 1);
 
-        for (size_t i = 0; i < len; i++) {
-            bool is_indent = i && a[i - 1] == '\n' && random_below(&random, 8);
+    const char *fault = scan_twins_compare(scanner_fastest());
+    assert_string_equal(fault ? fault : "", "");
+}
 
-            a[i] = b[i] = (char)(is_indent ? '\t' : random_below(&random, 12) ? 'x' : '\n');
-        }
-        b[random_below(&random, len)] = 'x';
-        assert_int_equal(vector->indented_run((struct slice){ a, len }, '\t'),
-                         scanner_portable.indented_run((struct slice){ a, len }, '\t'));
-        assert_int_equal(vector->common_suffix(a + len, b + len, len),
-                         scanner_portable.common_suffix(a + len, b + len, len));
-        free(a);
-        free(b);
-    }
+static void lanes_equal_bytes(void **state)
+{
+    const char *fault = scan_twins_compare_lanes();
+
+    assert_string_equal(fault ? fault : "", "");
 }
 
 int main(void)
@@ -52,6 +40,7 @@ int main(void)
         cmocka_unit_test(indented_run_ends_before_the_first_other_line),
         cmocka_unit_test(common_suffix_counts_backwards),
         cmocka_unit_test(vector_code_equals_the_portable_twin),
+        cmocka_unit_test(lanes_equal_bytes),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
