@@ -6,6 +6,9 @@ from pathlib import Path
 
 from measure import FOLDSTACK, ROOT, Summary, summarise
 
+PERF_CORPORA = ["c-fp.txt", "cxx-fp.txt", "rust-fp.txt", "node-jit.txt", "idle-swapper.txt", "c-dwarf-inline.txt"]
+JSTACK_CORPORA = ["jstack-8.txt", "jstack-11.txt", "jstack-jcmd-17.txt", "jstack-21.txt"]
+
 
 def write_once(path: Path, pieces: Iterable[bytes]) -> Path:
     """An input that an earlier run has finished is used again."""

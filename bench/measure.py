@@ -10,6 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDSTACK = str(ROOT / "build/foldstack")
+# A peer that is so many times slower than the first contender is timed once.
+FAR_BEHIND = 40
 
 # Gets the lines of an output, and says what is wrong with it, if anything.
 Check = Callable[[Iterable[bytes]], str | None]
@@ -83,22 +85,24 @@ def time_once(contender: Contender) -> None:
         contender.peak_bytes = max(contender.peak_bytes, int(report.read()) * 1024)
 
 
-def compare(title: str, size: int, contenders: list[Contender], rounds: int) -> None:
-    """Prints each contender's best time, and its ratio to that of the first, which must pass its check."""
+def compare(title: str, size: int, contenders: list[Contender], rounds: int) -> list[Contender]:
+    """Prints each contender's best time, and its ratio to that of the first. Returns those that were timed."""
     print(f"\n{title}, {size / 1e6:.0f} MB", flush=True)
     trusted = []
     for contender in contenders:
         fault = fault_of(contender)
-        if fault and contender.command[0] == FOLDSTACK:
+        if fault and FOLDSTACK in contender.command:
             raise SystemExit(f"{contender.name}: {fault}")
         if fault:
             print(f"  {contender.name}: not timed, as {fault}")
         else:
             trusted.append(contender)
-    for _ in range(rounds):
+    for number in range(rounds):
         for contender in trusted:
-            time_once(contender)
+            if not number or contender.seconds < FAR_BEHIND * trusted[0].seconds:
+                time_once(contender)
     print(f"  {'':28}{'seconds':>9}{'MB/s':>8}{'peak MB':>9}{'ratio':>8}")
     for contender in trusted:
         print(f"  {contender.name:28}{contender.seconds:9.3f}{size / 1e6 / contender.seconds:8.0f}"
               f"{contender.peak_bytes / 1e6:9.1f}{contender.seconds / trusted[0].seconds:8.2f}", flush=True)
+    return trusted

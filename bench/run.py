@@ -9,31 +9,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from inputs import busy_machine, repeat_corpora, write_archive, write_once
 from flame import bench_flame
+from folding import bench_perf, bench_shapes, bench_streams
+from inputs import JSTACK_CORPORA, PERF_CORPORA, busy_machine, repeat_corpora, write_archive, write_once
 from measure import FOLDSTACK, ROOT, Contender, Summary, compare, same_text, same_weight, summarise, summary_of
-
-PERF_CORPORA = ["c-fp.txt", "cxx-fp.txt", "rust-fp.txt", "node-jit.txt", "idle-swapper.txt", "c-dwarf-inline.txt"]
-JSTACK_CORPORA = ["jstack-8.txt", "jstack-11.txt", "jstack-jcmd-17.txt", "jstack-21.txt"]
-
-
-def compare_folding(path: Path, want: Summary, peers: list[str], arguments: argparse.Namespace) -> None:
-    contenders = [Contender("foldstack", [FOLDSTACK, str(path)], same_text(want)),
-                  Contender("wc -l", ["wc", "-l", str(path)])]
-    contenders += [Contender(peer, [peer, str(path)], same_weight(want))
-                   for peer in peers if peer not in arguments.skip]
-    compare(path.name, path.stat().st_size, contenders, arguments.rounds)
-
-
-def bench_perf(arguments: argparse.Namespace) -> None:
-    peers = ["inferno-collapse-perf", "stackcollapse-perf.pl"]
-    for path in arguments.files:
-        # With no known answer, one thread in other chunks must agree, and so must the peers' totals.
-        compare_folding(path, summary_of([FOLDSTACK, "-q", "-j1", "--chunk-size=77K", str(path)]), peers, arguments)
-    if not arguments.files:
-        size = arguments.size or 2000
-        path = arguments.folder / f"corpora-{size}.perf"
-        compare_folding(path, repeat_corpora(PERF_CORPORA, size * 10**6, path), peers, arguments)
+from scaling import bench_cores, bench_growth
 
 
 def bench_jstack(arguments: argparse.Namespace) -> None:
@@ -138,8 +118,9 @@ def bench_perf_data(arguments: argparse.Namespace) -> None:
 
 
 SUITES: dict[str, Callable[[argparse.Namespace], None]] = {
-    "perf-data": bench_perf_data, "flame": bench_flame,
-    "perf": bench_perf, "jstack": bench_jstack, "runs": bench_runs, "report": bench_report, "batch": bench_batch,
+    "perf": bench_perf, "shapes": bench_shapes, "streams": bench_streams, "cores": bench_cores, "growth": bench_growth,
+    "perf-data": bench_perf_data, "jstack": bench_jstack, "runs": bench_runs, "report": bench_report,
+    "batch": bench_batch, "flame": bench_flame,
 }
 
 
@@ -151,6 +132,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--folder", type=Path, default=ROOT / "build/bench", help="where generated inputs are kept")
     parser.add_argument("--skip", action="append", default=[], metavar="PEER", help="leave out a slow peer")
+    parser.add_argument("--page", type=Path, help="for shapes: put a table and a chart into this page of the manual")
     arguments = parser.parse_intermixed_args()
     suite = arguments.files.pop(0) if arguments.files and arguments.files[0] in SUITES else "perf"
     arguments.files = [Path(name) for name in arguments.files]

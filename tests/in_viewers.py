@@ -38,7 +38,8 @@ def test_pprof_has_each_function_s_own_weight(source, tmp_path):
 def test_speedscope_imports_each_function_s_own_weight(source, tmp_path, browser):  # noqa: F811
     export = tmp_path / "out.speedscope.json"
     run(CORPORA / source, "--weight=samples", "-o", export, binary=RELEASE)
-    jsonschema.validate(json.loads(export.read_text()), json.loads((SPEEDSCOPE / "file-format-schema.json").read_text()))
+    schema = json.loads((SPEEDSCOPE / "file-format-schema.json").read_text())
+    jsonschema.validate(json.loads(export.read_text()), schema)
 
     browser.set_window_size(1200, 4000)
     browser.get("about:blank")

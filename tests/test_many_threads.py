@@ -40,7 +40,7 @@ def test_callers_that_come_back_are_told_from_those_that_nearly_do(tmp_path, thr
     chance = random.Random(1)
     names = [f"{index:036}" for index in range(8)]
     paths = [chance.sample(names, 6) for _ in range(1500)]
-    samples = [(chance.choice(["app", "other"]), [*chance.choice(paths[:chance.choice([10, 1500])]), f"leaf{index % 3}"])
+    samples = [(chance.choice(["app", "other"]), [*chance.choice(paths[:chance.choice([10, 1500])]), f"f{index % 3}"])
                for index in range(12000)]
     text = "".join(sample(*(f"{name} (/bin/a)" for name in path), comm=comm) for comm, path in samples)
     (tmp_path / "in.txt").write_text(text)

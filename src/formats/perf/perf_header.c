@@ -234,7 +234,7 @@ static bool find_plain_frame(struct slice rest, struct slice *frame)
     const size_t address_end = PERF_ADDRESS_SPAN + 1;
 
     if (rest.len < address_end + 2 || !slice_starts_with(rest, "  ") || rest.data[address_end] != ' ' ||
-        is_one_of(rest.data[address_end + 1], " \t|"))
+        is_blank(rest.data[address_end + 1]) || rest.data[address_end + 1] == '|')
         return false;
 
     lanes address = lanes_load(rest.data + 2);

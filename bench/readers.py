@@ -1,0 +1,52 @@
+"""An input for each reader, and for each shape of perf text."""
+import random
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+
+from inputs import JSTACK_CORPORA, PERF_CORPORA, repeat_corpora, write_once
+from measure import ROOT
+from shapes import SHAPES, call_tree, make_functions, write_shape
+
+RECORDINGS = ROOT / "corpora/perf-data"
+OPTIONS = ["-q", f"--symfs={RECORDINGS}/root", f"--buildid-dir={RECORDINGS}/none"]
+PERF_RECORD_SAMPLE = 9
+
+
+def random_stacks(size: int) -> Iterator[list[bytes]]:
+    chance = random.Random(1)
+    stacks = [chain.folded.split(b";") for chain in call_tree(chance, make_functions(chance, 2000), 3000, 20)]
+    return (chance.choice(stacks) for _ in range(size // 400))
+
+
+def lockstat_report(size: int) -> Iterator[bytes]:
+    yield b"Profiling interrupt: 9 events in 1.0 seconds (9 events/sec)\n\n"
+    for stack in random_stacks(size // 4):
+        yield (b"-" * 79 + b"\nCount indv cuml rcnt     nsec CPU+PIL                Caller\n"
+               b"    9   1%%   1%% 0.00     1500 cpu[0]                 %s+0x2c\n\n"
+               b"      nsec ------ Time Distribution ------ count     Stack\n"
+               b"      2048 |@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@ 9         %s+0x10\n" % (stack[-1], stack[-2]))
+        yield from (b" " * 53 + frame + b"+0x10\n" for frame in stack[-3::-1])
+
+
+def perf_data(size: int) -> Iterator[bytes]:
+    """A recording in perf's pipe format, which has no offsets to mend, with each sample many times."""
+    data, at = (RECORDINGS / "piped.data").read_bytes(), 16
+    yield data[:at]
+    while at < len(data):
+        kind, _, length = struct.unpack_from("<IHH", data, at)
+        yield data[at:at + length] * (size // len(data) if kind == PERF_RECORD_SAMPLE else 1)
+        at += length
+
+
+def reader_inputs(size: int, folder: Path) -> dict[str, Path]:
+    """`size` is in MB, roughly."""
+    inputs = {name: write_shape(name, size, folder)[0] for name in SHAPES}
+    for name, corpora in (("corpora", PERF_CORPORA), ("jstack", JSTACK_CORPORA), ("java-json", ["jstack-21.json"])):
+        inputs[name] = folder / f"{name}-{size}.txt"
+        repeat_corpora(corpora, size * 10**6, inputs[name])
+    folded = (b";".join(stack) + b" 7\n" for stack in random_stacks(size * 10**6))
+    for name, pieces in (("folded", folded), ("lockstat", lockstat_report(size * 10**6)),
+                         ("perf-data", perf_data(size * 10**6))):
+        inputs[name] = write_once(folder / f"{name}-{size}.input", pieces)
+    return inputs
