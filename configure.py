@@ -18,6 +18,8 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent
 FLAG_VARIABLES = ("CC", "CFLAGS", "CPPFLAGS", "LDFLAGS")
+DEFAULT_PREFIX = "/usr/local"
+SHARED_FILES = ("foldstack.1", "foldstack.bash", "_foldstack", "foldstack.fish", "old-names")
 COMMON_FLAGS = (
     "-std=gnu11 -D_GNU_SOURCE -pthread -g -Isrc -Ibuild/include -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes "
     "-Wstrict-prototypes -Wno-unused-parameter -Wno-missing-field-initializers -Wno-format-nonliteral"
@@ -36,6 +38,7 @@ LIBRARIES = [
     Library("libzstd-dev", "zstd.h", "ZSTD_compressStream2", "-lzstd"),
     Library("libisal-dev", "isa-l/igzip_lib.h", "isal_inflate", "-lisal"),
     Library("libpcre2-dev", "pcre2.h", "pcre2_compile", "-lpcre2-8"),
+    Library("libunistring-dev", "unistr.h", "u8_mbtoucr", "-lunistring"),
     Library("libjansson-dev", "jansson.h", "json_loadb", "-ljansson"),
     Library("libiberty-dev", "libiberty/demangle.h", "cplus_demangle", "-liberty"),
     Library("libdw-dev", "elfutils/libdw.h", "dwarf_get_units", "-ldw"),
@@ -63,8 +66,11 @@ class Sources(NamedTuple):
     tests: list[Path]
     test_support: list[Path]
     fuzzers: list[Path]
+    fuzz_support: list[Path]
     scripts: list[Path]
+    all: list[Path]
     main: Path = Path("src/main.c")
+    describer: Path = Path("packaging/describe_commands.c")
 
 
 def find_sources() -> Sources:
@@ -73,7 +79,8 @@ def find_sources() -> Sources:
 
     tests = find("src/**/*_test.c")
     modules = [path for path in find("src/*/**/*.c") if path not in tests]
-    return Sources(modules, tests, find("tests/support/*.c"), find("tests/fuzz/*.c"), find("src/**/*.js"))
+    return Sources(modules, tests, find("tests/support/*.c"), find("tests/fuzz/fuzz_*.c"), find("tests/fuzz/harness.c"),
+                   find("src/**/*.js"), [*find("src/**/*.c"), *find("tests/*/*.c"), *find("packaging/*.c")])
 
 
 def can_build(source: str, link: str) -> bool:
@@ -137,7 +144,7 @@ rule link_{name}
         programs["build/foldstack"] = [sources.main], f"-Wl,--no-as-needed {ALLOCATOR.link} -Wl,--as-needed"
     elif variant is FUZZ:
         for fuzzer in sources.fuzzers:
-            programs[f"build/fuzz/{fuzzer.stem}"] = [fuzzer, *sources.test_support], "-fsanitize=fuzzer"
+            programs[f"build/fuzz/{fuzzer.stem}"] = [fuzzer, *sources.fuzz_support], "-fsanitize=fuzzer"
     else:
         programs[f"build/{name}/foldstack"] = [sources.main], ""
         for test in sources.tests:
@@ -155,12 +162,28 @@ rule link_{name}
     return text + edge(name, "phony", list(programs))
 
 
+def packaging_text(sources: Sources) -> str:
+    """scripts/package provides the static ISA-L."""
+    modules = "build/release/modules.a"
+    shared = [f"build/share/{name}" for name in SHARED_FILES]
+    return "".join([
+        edge(object_of(RELEASE, sources.describer), "compile_release", [str(sources.describer)]),
+        edge("build/release/describe_commands", "link_release", [object_of(RELEASE, sources.describer), modules]),
+        edge(" ".join(shared), "generate", ["build/release/describe_commands", "|", "docs/reference.md",
+                                            *(f"packaging/{path.name}" for path in sorted(ROOT.glob("packaging/*.py")))]),
+        edge("share", "phony", shared),
+        edge("install", "install", ["build/foldstack", *shared]),
+        edge("build/static/foldstack", "link_release", [object_of(RELEASE, sources.main), modules],
+             extra=f"-static -Lbuild/static {ALLOCATOR.link}", libraries="$libraries -lz"),
+    ])
+
+
 def ninja_text(sources: Sources) -> str:
-    every_source = [*sources.modules, *sources.tests, *sources.test_support, *sources.fuzzers]
-    folders = sorted({str(path.parent) for path in every_source})
-    text = f"""# Written by configure.py. Targets: release (the default), asan, tsan, fuzz.
+    folders = sorted({str(path.parent) for path in sources.all})
+    text = f"""# Written by configure.py. Targets: release and share (the defaults), install, asan, tsan, fuzz.
 builddir = build
 include build/settings.ninja
+include build/prefix.ninja
 common_flags = {COMMON_FLAGS} -Itests
 libraries = {" ".join(library.link for library in LIBRARIES if library.link)} -lm -ldl
 
@@ -175,10 +198,17 @@ rule archive
 rule embed
   command = od -An -v -tu1 $in | sed 's/[0-9]\\+/&,/g' >$out
   description = embed $in
+rule generate
+  command = python3 -B packaging/generate.py $in build/share
+  description = write the man page and the completions
+rule install
+  command = packaging/install $prefix
+  description = install
 """
     text += "".join(edge(embedded_form(script), "embed", [str(script)]) for script in sources.scripts)
     text += edge("build.ninja", "configure", ["configure.py", *folders])
-    return text + "".join(variant_text(variant, sources) for variant in (RELEASE, *TESTED, FUZZ)) + "default release\n"
+    text += "".join(variant_text(variant, sources) for variant in (RELEASE, *TESTED, FUZZ))
+    return text + packaging_text(sources) + "default release share\n"
 
 
 def settings_text() -> str:
@@ -193,10 +223,9 @@ def settings_text() -> str:
 
 
 def compile_commands(sources: Sources) -> str:
-    files = [sources.main, *sources.modules, *sources.tests, *sources.test_support, *sources.fuzzers]
     flags = f"{COMMON_FLAGS} -Itests {os.environ.get('CPPFLAGS', '')}"
     return json.dumps([{"directory": str(ROOT), "file": str(path), "command": f"cc {flags} -c {path}"}
-                       for path in files], indent=1)
+                       for path in sources.all], indent=1)
 
 
 def write_if_changed(path: Path, text: str) -> None:
@@ -208,8 +237,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--with-tests", action="store_true", help="also check for what the tests need")
     parser.add_argument("--list-missing", action="store_true", help="only print the Debian packages that are missing")
+    parser.add_argument("--list-libraries", action="store_true", help="only print those of the libraries")
+    parser.add_argument("--prefix", help=f"for ninja install (default: the last one given, or {DEFAULT_PREFIX})")
     arguments = parser.parse_args()
 
+    if arguments.list_libraries:
+        print(*(library.package for library in (*LIBRARIES, ALLOCATOR)))
+        return 0
     missing = missing_packages(arguments.with_tests)
     if arguments.list_missing:
         print(*missing)
@@ -221,6 +255,9 @@ def main() -> int:
     sources = find_sources()
     (ROOT / "build").mkdir(exist_ok=True)
     write_if_changed(ROOT / "build/settings.ninja", settings_text())
+    if arguments.prefix or not (ROOT / "build/prefix.ninja").exists():
+        prefix = shlex.quote(os.path.abspath(os.path.expanduser(arguments.prefix or DEFAULT_PREFIX)))
+        write_if_changed(ROOT / "build/prefix.ninja", f"prefix = {prefix.replace('$', '$$')}\n")
     write_if_changed(ROOT / "compile_commands.json", compile_commands(sources))
     write_if_changed(ROOT / "build.ninja", ninja_text(sources))
     return 0

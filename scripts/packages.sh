@@ -38,6 +38,11 @@ need_python_modules() {
     install_packages "${missing[@]}"
 }
 
+need_clang() {
+    need_programs clang
+    [ -d "$(clang -print-runtime-dir)" ] || install_packages libclang-rt-dev
+}
+
 # configure [OPTION]...
 configure() {
     local missing

@@ -1,7 +1,9 @@
 #include <fcntl.h>
+#include <jansson.h>
 #include <unistd.h>
 
 #include "base/leftovers.h"
+#include "base/memory.h"
 #include "cli/command.h"
 
 /* A file must not get the number of a closed standard stream, or messages would end up in a result. The
@@ -14,9 +16,16 @@ static void reserve_standard_streams(void)
     }
 }
 
+static void *allocate(size_t size)
+{
+    return memory_resize(NULL, size, 1);
+}
+
 int main(int argc, char **argv)
 {
     reserve_standard_streams();
-    leftovers_catch_signals();
+    leftovers_catch_exits();
+    /* Jansson would take a failed allocation for damaged text. */
+    json_set_alloc_funcs(allocate, free);
     return (int)command_main(argc, argv);
 }

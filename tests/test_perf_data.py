@@ -3,6 +3,7 @@ import gzip
 import json
 import os
 import random
+import resource
 import shutil
 import signal
 import struct
@@ -35,6 +36,12 @@ def test_a_recording_folds_as_its_text_does(name, options):
 def test_copied_stacks_unwind_to_what_frame_pointers_give():
     unwound = weights(run(*FILES, "--strict", FOLDER / "dwarf.data").stdout)
     assert unwound.keys() == weights(run(*FILES, PLAIN).stdout).keys()
+
+
+def test_a_recording_that_has_lost_its_end_is_still_unwound():
+    whole = (FOLDER / "dwarf.data").read_bytes()
+    end_of_records = sum(struct.unpack_from("<2Q", whole, 40))
+    assert run(*FILES, stdin=whole[:end_of_records], status=3).stdout == run(*FILES, stdin=whole).stdout
 
 
 def test_the_other_commands(tmp_path):
@@ -113,6 +120,25 @@ def test_a_batch_counts_a_threads_folder_once_and_notices_a_change_in_it(tmp_pat
         part.write_bytes(b"")
     run("batch", "in", *FILES, "-o", "out", cwd=tmp_path)
     assert results(tmp_path / "out") == {}
+
+
+def test_a_process_may_map_more_files_than_can_be_open(tmp_path):
+    """As a JIT's does after perf inject. Each file has one sample, taken as soon as it is mapped."""
+    count, binary = 300, FOLDER / "root/srv/demo/forks"
+    symbols = subprocess.check_output(["nm", binary], text=True).splitlines()
+    offset = next(int(line.split()[0], 16) for line in symbols if line.endswith(" spin")) - 0x400000
+    attr = struct.pack("<IIQQQ", 1, 64, 0, 1, 0x3).ljust(64, b"\0")  # cpu-clock, with an address and ids
+    records = [struct.pack("<IHH", 64, 0, 72) + attr]
+    for number in range(count):
+        (tmp_path / f"{number}.so").symlink_to(binary)
+        start = (number + 1) << 20
+        records += [struct.pack("<IHHIIQQQ16s", 1, 2, 56, 7, 7, start, 1 << 20, 0, b"/%d.so" % number),
+                    struct.pack("<IHHQII", 9, 2, 24, start + offset, 7, 7)]
+    recording = b"PERFILE2" + struct.pack("<Q", 16) + b"".join(records)
+    done = run("--no-comm", f"--symfs={tmp_path}", FILES[1], stdin=recording,
+               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)))
+    assert done.stdout == b"spin %d\n" % count
+    assert f".so and {count - 8} more; bring it" in run(FILES[1], stdin=recording).said
 
 
 def test_what_cannot_be_decoded_is_named():

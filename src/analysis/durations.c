@@ -113,7 +113,8 @@ static void switch_out(struct weigher *weigher, struct moment *moment, struct ta
 
 static void weigh_waits(struct weigher *weigher, struct timeline *timeline)
 {
-    for (struct moment *moment = timeline->moments; moment < timeline->moments + timeline->len; moment++) {
+    for (size_t i = 0; i < timeline->len; i++) {
+        struct moment *moment = &timeline->moments[i];
         struct task task = task_get(weigher->profile->names, moment->task);
 
         if (moment->kind == RECORD_SWITCH_IN)
@@ -155,8 +156,9 @@ struct error *durations_weigh_cpu_times(struct profile *profile, uint64_t *unkno
     struct weigher weigher = { .profile = profile, .total = profile_total(profile).weight };
 
     vector_for_each (timeline, &profile->timelines) {
-        for (struct moment *moment = timeline->moments; moment < timeline->moments + timeline->len;
-             moment++) {
+        for (size_t i = 0; i < timeline->len; i++) {
+            struct moment *moment = &timeline->moments[i];
+
             if (moment->kind != SAMPLE_CPU_TIME)
                 continue;
 

@@ -43,7 +43,7 @@ static void open_module(struct resolver *resolver, struct module *module, size_t
     if (!is_needed)
         return;
     if (is_binary(path)) {
-        CLEANUP(memory_release) char *string = memory_checked(strndup(path.data, path.len));
+        CLEANUP(memory_release) char *string = memory_copy_string(path);
 
         module_init(module, resolver->paths, string, &resolver->list.addresses.items[first], end - first);
     }
@@ -67,6 +67,7 @@ static void resolve_module(struct resolver *resolver, size_t first, size_t end)
             module_locate(&module, &resolver->list.addresses.items[i], &address))
             line_index_find(module.lines, address - ((site->flags & SITE_IS_CALLER) != 0),
                             resolver->options->adds_inlined || site->frame_count > 1, &resolver->places);
+        memory_check_errno();
         site_namer_add(&resolver->namer, &resolver->list, i, &resolver->places);
         resolver->expansions[site->name] =
             (struct expansion){ true, (uint32_t)ids_before,

@@ -17,6 +17,13 @@ void buffer_grow(struct buffer *buffer, size_t extra)
     buffer->data = memory_resize(buffer->data, buffer->capacity, 1);
 }
 
+void buffer_drop(struct buffer *buffer, size_t len)
+{
+    buffer->len -= len;
+    if (len)
+        memmove(buffer->data, buffer->data + len, buffer->len);
+}
+
 void buffer_append_number(struct buffer *buffer, uint64_t number)
 {
     /* Once per line of output, where printf would cost more than the rest of a short line. */

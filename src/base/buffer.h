@@ -39,6 +39,9 @@ static inline void buffer_append_string(struct buffer *buffer, const char *strin
     buffer_append(buffer, slice_from_string(string));
 }
 
+/* Removes the first `len` bytes. */
+void buffer_drop(struct buffer *buffer, size_t len);
+
 void buffer_append_number(struct buffer *buffer, uint64_t number);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -1,19 +1,48 @@
 #include "base/leftovers.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/macros.h"
+#include "base/memory.h"
 
 /* Global, because a signal handler has no other way to them. */
 static _Atomic(const char *) paths[16];
 
+static _Atomic(const char *) folder;
+
+/* Other threads may be making files in it, until it is gone. */
+static void remove_folder(const char *path)
+{
+    _Alignas(struct dirent64) char entries[4 * KIB];
+
+    for (bool has_removed = true; has_removed && rmdir(path) != 0;) {
+        int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        ssize_t len = getdents64(fd, entries, sizeof(entries));
+
+        has_removed = false;
+        for (ssize_t at = 0; at < len; at += ((struct dirent64 *)&entries[at])->d_reclen)
+            has_removed |= !unlinkat(fd, ((struct dirent64 *)&entries[at])->d_name, 0) || errno == ENOENT;
+        close(fd);
+    }
+}
+
+void leftovers_set_folder(const char *path)
+{
+    folder = path;
+}
+
 void leftovers_remove(void)
 {
+    const char *listed = folder;
+
+    if (listed)
+        remove_folder(listed);
     for (size_t i = 0; i < ARRAY_LEN(paths); i++) {
         const char *path = paths[i];
 
@@ -24,22 +53,30 @@ void leftovers_remove(void)
 
 static void end_by_signal(int number)
 {
+    /* libdw and fts_open() use some blocks without checking that they got them. */
+    if (number == SIGSEGV)
+        memory_check_errno();
     leftovers_remove();
     signal(number, SIG_DFL);
     raise(number);
 }
 
-void leftovers_catch_signals(void)
+void leftovers_catch_exits(void)
 {
-    static const int fatal[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU };
+    static const int fatal[] = {
+        SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU, SIGSEGV, SIGBUS, SIGABRT
+    };
 
     for (size_t i = 0; i < ARRAY_LEN(fatal); i++) {
-        /* What nohup ignores stays ignored. */
-        if (signal(fatal[i], end_by_signal) == SIG_IGN)
-            signal(fatal[i], SIG_IGN);
+        struct sigaction before;
+
+        /* What nohup ignores stays ignored, and a sanitizer keeps its handlers. */
+        if (!sigaction(fatal[i], NULL, &before) && before.sa_handler == SIG_DFL)
+            signal(fatal[i], end_by_signal);
     }
     /* A file size limit is then a failed write, with a message. */
     signal(SIGXFSZ, SIG_IGN);
+    atexit(leftovers_remove);
 }
 
 int leftovers_create(char *template)

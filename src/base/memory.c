@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -18,6 +19,17 @@ void *memory_checked(void *block)
     if (!block)
         memory_exhausted();
     return block;
+}
+
+void memory_check_errno(void)
+{
+    if (errno == ENOMEM)
+        memory_exhausted();
+}
+
+char *memory_copy_string(struct slice text)
+{
+    return memory_checked(strndup(text.data, text.len));
 }
 
 void *memory_zeroed(size_t count, size_t size)

@@ -5,12 +5,20 @@
 #include <stddef.h>
 #include <stdlib.h>
 
+#include "base/slice.h"
+
 _Noreturn void memory_exhausted(void);
 
 /* Passes on the result of a library's allocation, unless that is NULL. */
 __attribute__((returns_nonnull)) void *memory_checked(void *block);
 __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t size);
+
+__attribute__((returns_nonnull)) char *memory_copy_string(struct slice text);
+
+/* For libraries that answer a failed allocation as they answer missing data. Call it after their
+ * work, before any other system call. */
+void memory_check_errno(void);
 
 #define memory_new(type) ((type *)memory_zeroed(1, sizeof(type)))
 

@@ -74,7 +74,7 @@ struct error *regex_create(struct slice pattern, const char *replacement, struct
         return describe(ERROR_USAGE, "", code);
     *result = memory_new(struct regex);
     (*result)->code = compiled;
-    (*result)->pattern = memory_checked(strndup(pattern.data, pattern.len));
+    (*result)->pattern = memory_copy_string(pattern);
     (*result)->replacement = replacement ? memory_checked(strdup(replacement)) : NULL;
     return NULL;
 }

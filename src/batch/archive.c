@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fts.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "input/input.h"
@@ -175,26 +174,20 @@ static void add_listed(struct walker *walker, const char *listed, const string_v
 
 static struct error *read_list(struct walker *walker, const char *list_path, const string_vector *folders)
 {
-    FILE *file = strcmp(list_path, "-") ? fopen(list_path, "re") : stdin;
-    CLEANUP(memory_release) char *line = NULL;
-    size_t capacity = 0;
+    CLEANUP(buffer_deinit) struct buffer line = { 0 };
+    CLEANUP(input_close) struct input input;
+    struct error *error = input_open(&input, list_path);
 
-    for (ssize_t len; file && (len = getline(&line, &capacity, file)) > 0;) {
-        struct slice path = { line, (size_t)len };
+    while (!error && source_read_line(input.text, &line)) {
+        struct slice path = buffer_slice(&line);
 
         slice_cut_prefix(&path, "\xef\xbb\xbf");
-        slice_cut_suffix(&path, "\n");
-        slice_cut_suffix(&path, "\r");
-        line[slice_end(path) - line] = '\0';
+        line.len -= slice_cut_suffix(&path, "\r");
+        buffer_string(&line);
         if (slice_trim(path).len)
             add_listed(walker, path.data, folders);
     }
-
-    struct error *error =
-        !file || ferror(file) ? error_create(ERROR_FAILED, "cannot read '%s': %m", list_path) : NULL;
-    if (file && file != stdin)
-        fclose(file);
-    return error;
+    return input_failure(&input, error, list_path);
 }
 
 struct error *archive_list(struct entry_list *list, const string_vector *folders, const char *list_path,

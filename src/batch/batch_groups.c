@@ -33,11 +33,6 @@ struct grouping {
     VECTOR(struct output) outputs; /* likewise */
 };
 
-static const char *keep(struct batch *batch, const struct buffer *text)
-{
-    return arena_copy(&batch->list.strings, buffer_slice(text)).data;
-}
-
 /* Gives each event of a group its file. */
 struct splitter {
     struct grouping *grouping;
@@ -71,7 +66,8 @@ static struct error *open_event(struct splitter *splitter, struct slice label)
     buffer_printf(&name, "%s%.*s.folded", splitter->group, SLICE_ARGS(label));
     pthread_mutex_lock(&batch->lock);
     vector_push(&splitter->grouping->outputs,
-                (struct output){ keep(batch, &name), keep(batch, &splitter->path) });
+                (struct output){ entry_list_keep(&batch->list, buffer_string(&name)),
+                                 entry_list_keep(&batch->list, buffer_string(&splitter->path)) });
     pthread_mutex_unlock(&batch->lock);
     return NULL;
 }
@@ -104,7 +100,9 @@ static struct error *run_one_merge(struct grouping *grouping, struct merge merge
     } else {
         error = run_merge_into(paths, merge.len, state_scratch_path(&batch->state, ".zst", &splitter.path));
         pthread_mutex_lock(&batch->lock);
-        vector_push(&grouping->next_runs, (struct run){ runs->group, keep(batch, &splitter.path), true });
+        vector_push(
+            &grouping->next_runs,
+            (struct run){ runs->group, entry_list_keep(&batch->list, buffer_string(&splitter.path)), true });
         pthread_mutex_unlock(&batch->lock);
     }
     for (size_t i = 0; i < merge.len; i++) {
@@ -251,7 +249,8 @@ struct error *batch_write_groups(struct batch *batch, const char *digest)
         if (!entry->result_size || (entry->status != ENTRY_OK && entry->status != ENTRY_PARTIAL))
             continue;
         state_result_path(&batch->state, entry->id, &path);
-        vector_push(&grouping.runs, (struct run){ entry->group, keep(batch, &path) });
+        vector_push(&grouping.runs,
+                    (struct run){ entry->group, entry_list_keep(&batch->list, buffer_string(&path)) });
     }
     while (grouping.runs.len && !batch->error)
         run_round(&grouping);

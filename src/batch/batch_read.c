@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "batch/batch.h"
+#include "batch/percent_code.h"
 #include "batch/run_merge.h"
 #include "output/folded_writer.h"
 
@@ -44,9 +45,8 @@ static struct labelled_event label_event(const struct profile *profile, uint32_t
     struct labelled_event event = { .name = name };
     char hash[33] = "";
 
-    layout_append_encoded(&label,
-                          name ? name_table_get(profile->names, name)
-                               : slice_from_string(format->event_label ? format->event_label : "samples"));
+    percent_encode(&label, name ? name_table_get(profile->names, name)
+                                : slice_from_string(format->event_label ? format->event_label : "samples"));
     if (label.len > LABEL_MAX)
         entry_hash(buffer_slice(&label), hash);
     snprintf(event.prefix, sizeof(event.prefix), "%.*s%s;", LABEL_MAX, buffer_string(&label), hash);
@@ -126,17 +126,14 @@ static void store_result(struct batch *batch, struct reading *reading, struct in
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
     bool has_stacks = finish(batch, reading, result->profile);
-    struct stat status;
-
     if (reading->refusal || (!has_stacks && !reading->spills.len))
         return;
     if (has_stacks && reading->spills.len)
         spill_profile(batch, reading, result->profile, result->format);
-    state_result_path(&batch->state, reading->entry->id, &path);
+    state_scratch_path(&batch->state, ".zst", &path);
     if (batch_check(batch, reading->spills.len ? merge_spills(batch, &reading->spills, path.data)
-                                               : write_run(result->profile, result->format, path.data)) &&
-        !stat(path.data, &status))
-        reading->entry->result_size = (uint64_t)status.st_size;
+                                               : write_run(result->profile, result->format, path.data)))
+        batch_check(batch, state_take_result(&batch->state, path.data, reading->entry));
 }
 
 static void append_fault(struct buffer *message, const struct error *fault)

@@ -3,14 +3,10 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "batch/batch.h"
 
-static const char *keep(struct batch *batch, const char *text)
-{
-    return arena_copy(&batch->list.strings, slice_from_string(text)).data;
-}
-
-static struct error *copy_result(struct batch *batch, const struct state *shard, const struct entry *entry)
+static struct error *copy_result(struct batch *batch, const struct state *shard, struct entry *entry)
 {
     CLEANUP(buffer_deinit) struct buffer from = { 0 };
     CLEANUP(buffer_deinit) struct buffer to = { 0 };
@@ -20,20 +16,19 @@ static struct error *copy_result(struct batch *batch, const struct state *shard,
     if (!state_has_result(shard, entry))
         return error_create(ERROR_FAILED, "the shard in '%s' lacks a result; run it again", shard->folder);
 
+    CLEANUP(descriptor_close)
     int source = open(state_result_path(shard, entry->id, &from), O_RDONLY | O_CLOEXEC);
+    CLEANUP(descriptor_close)
     int target = source < 0 ? -1
-                            : open(state_result_path(&batch->state, entry->id, &to),
+                            : open(state_scratch_path(&batch->state, "", &to),
                                    O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     ssize_t count = target < 0 ? -1 : 1;
+
     while (count > 0)
         count = sendfile(target, source, NULL, 64 * MIB);
-
-    struct error *error = count < 0 ? error_create(ERROR_FAILED, "cannot copy '%s': %m", from.data) : NULL;
-    if (source >= 0)
-        close(source);
-    if (target >= 0)
-        close(target);
-    return error;
+    if (count < 0)
+        return error_create(ERROR_FAILED, "cannot copy '%s': %m", from.data);
+    return state_take_result(&batch->state, to.data, entry);
 }
 
 static const char *find_mismatch(const struct manifest *first, const struct manifest *other)
@@ -60,8 +55,9 @@ static struct error *take_shard(struct batch *batch, const char *folder, struct 
     if (!*own->digest)
         return error_create(ERROR_FAILED, "the shard in '%s' has not finished; run it again", folder);
     if (!seen->len)
-        *first = (struct manifest){ keep(batch, own->options),
-                                    { keep(batch, own->layout.pattern), keep(batch, own->layout.group_by) },
+        *first = (struct manifest){ entry_list_keep(&batch->list, own->options),
+                                    { entry_list_keep(&batch->list, own->layout.pattern),
+                                      entry_list_keep(&batch->list, own->layout.group_by) },
                                     0,
                                     own->shard_count };
     if (find_mismatch(first, own))
@@ -76,9 +72,9 @@ static struct error *take_shard(struct batch *batch, const char *folder, struct 
 
         if (entry.result_size && (error = copy_result(batch, &shard, &entry)))
             return error;
-        entry.path = keep(batch, entry.path);
-        entry.format = keep(batch, entry.format);
-        entry.message = keep(batch, entry.message);
+        entry.path = entry_list_keep(&batch->list, entry.path);
+        entry.format = entry_list_keep(&batch->list, entry.format);
+        entry.message = entry_list_keep(&batch->list, entry.message);
         vector_push(&batch->list.entries, entry);
     }
     return NULL;

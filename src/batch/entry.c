@@ -14,6 +14,11 @@ void entry_list_deinit(struct entry_list *list)
     arena_deinit(&list->strings);
 }
 
+const char *entry_list_keep(struct entry_list *list, const char *text)
+{
+    return *text ? arena_copy(&list->strings, slice_from_string(text)).data : "";
+}
+
 struct entry *entry_list_add(struct entry_list *list, struct slice path, size_t base_len)
 {
     vector_push(&list->entries, (struct entry){ arena_copy(&list->strings, path).data, base_len, .format = "",
@@ -49,7 +54,7 @@ void entry_conclude(struct entry_list *list, struct entry *entry, enum entry_sta
                     const char *message)
 {
     entry->status = status;
-    entry->message = *message ? arena_copy(&list->strings, slice_from_string(message)).data : "";
+    entry->message = entry_list_keep(list, message);
 }
 
 static uint64_t time_of(const struct stat *status)

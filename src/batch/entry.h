@@ -43,6 +43,9 @@ struct entry_list {
 
 void entry_list_deinit(struct entry_list *list);
 
+/* The copy belongs to the list. */
+const char *entry_list_keep(struct entry_list *list, const char *text);
+
 /* The result is valid until the next call. */
 struct entry *entry_list_add(struct entry_list *list, struct slice path, size_t base_len);
 

@@ -1,14 +1,15 @@
 #include "batch/journal.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <unistd.h>
 
 #include "base/hash.h"
-#include "batch/layout.h"
+#include "batch/percent_code.h"
+#include "input/input.h"
 
 static void append_text(struct buffer *out, const char *text)
 {
-    layout_append_encoded(out, slice_from_string(text));
+    percent_encode(out, slice_from_string(text));
     buffer_append_byte(out, '\t');
 }
 
@@ -33,7 +34,7 @@ void journal_append(struct buffer *out, const struct entry *entry)
 static const char *keep_text(struct entry_list *list, struct slice encoded, struct buffer *scratch)
 {
     scratch->len = 0;
-    layout_append_decoded(scratch, encoded);
+    percent_decode(scratch, encoded);
     return arena_copy(&list->strings, buffer_slice(scratch)).data;
 }
 
@@ -70,16 +71,14 @@ static void read_line(struct entry_list *list, struct slice line, struct buffer 
 struct error *journal_read(struct entry_list *list, const char *path)
 {
     CLEANUP(buffer_deinit) struct buffer scratch = { 0 };
-    CLEANUP(memory_release) char *line = NULL;
-    FILE *file = fopen(path, "re");
-    size_t capacity = 0;
+    CLEANUP(buffer_deinit) struct buffer line = { 0 };
+    CLEANUP(input_close) struct input input = { 0 };
 
-    if (!file)
-        return errno == ENOENT ? NULL : error_create(ERROR_FAILED, "cannot read '%s': %m", path);
-    for (ssize_t len; (len = getline(&line, &capacity, file)) > 0;)
-        read_line(list, slice_trim_end((struct slice){ line, (size_t)len }), &scratch);
+    if (access(path, F_OK) && errno == ENOENT)
+        return NULL;
 
-    struct error *error = ferror(file) ? error_create(ERROR_FAILED, "cannot read '%s': %m", path) : NULL;
-    fclose(file);
-    return error;
+    struct error *error = input_open_raw(&input, path);
+    while (!error && source_read_line(input.text, &line))
+        read_line(list, slice_trim_end(buffer_slice(&line)), &scratch);
+    return input_failure(&input, error, path);
 }

@@ -1,6 +1,6 @@
 #include "batch/layout.h"
 
-#include <stdlib.h>
+#include "batch/percent_code.h"
 
 #define KEYS_MAX 16
 
@@ -101,35 +101,8 @@ bool layout_append_group(const struct layout *layout, struct slice path, bool ha
         if (!binding)
             return false;
         buffer_printf(out, "%.*s=", SLICE_ARGS(binding->key));
-        layout_append_encoded(out, binding->value);
+        percent_encode(out, binding->value);
         buffer_append_byte(out, '/');
     }
     return true;
-}
-
-void layout_append_encoded(struct buffer *out, struct slice name)
-{
-    for (size_t i = 0; i < name.len; i++) {
-        char c = name.data[i];
-
-        if (is_word_byte(c) || c == '-' || (c == '.' && i)) {
-            buffer_append_byte(out, c);
-            continue;
-        }
-        buffer_append_byte(out, '%');
-        buffer_append_byte(out, "0123456789ABCDEF"[(unsigned char)c / 16]);
-        buffer_append_byte(out, "0123456789ABCDEF"[(unsigned char)c % 16]);
-    }
-}
-
-void layout_append_decoded(struct buffer *out, struct slice name)
-{
-    for (size_t i = 0; i < name.len; i++) {
-        if (name.data[i] != '%' || i + 2 >= name.len) {
-            buffer_append_byte(out, name.data[i]);
-            continue;
-        }
-        buffer_append_byte(out, (char)strtol((char[]){ name.data[i + 1], name.data[i + 2], 0 }, NULL, 16));
-        i += 2;
-    }
 }

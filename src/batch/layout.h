@@ -16,7 +16,3 @@ struct error *layout_check(const struct layout *layout);
  * `has_no_base` may have any folders before the part that matches. */
 bool layout_append_group(const struct layout *layout, struct slice path, bool has_no_base,
                          struct buffer *out);
-
-/* Writes %XX for a leading dot and for each byte outside A-Za-z0-9._- so that any name is one file name. */
-void layout_append_encoded(struct buffer *out, struct slice name);
-void layout_append_decoded(struct buffer *out, struct slice name);

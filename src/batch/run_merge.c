@@ -1,9 +1,11 @@
 #include "batch/run_merge.h"
 
-#include <stdio.h>
+#include <fcntl.h>
 #include <unistd.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
+#include "base/descriptor.h"
 #include "base/limits.h"
 
 #define READ_STEP (16 * KIB)
@@ -11,7 +13,8 @@
 /* Leaner than an input, since a job opens a run for every file of the archive. */
 struct cursor {
     const char *path;
-    FILE *file;
+    int fd;
+    uint64_t offset;
     ZSTD_DCtx *zstd;
     ZSTD_inBuffer packed;
     char packed_bytes[READ_STEP];
@@ -33,19 +36,22 @@ static struct error *decompress_more(struct cursor *cursor)
 {
     struct buffer *text = &cursor->text;
 
-    if (cursor->used)
-        memmove(text->data, text->data + cursor->used, text->len - cursor->used);
-    text->len -= cursor->used;
+    buffer_drop(text, cursor->used);
     cursor->used = 0;
-    if (cursor->packed.pos == cursor->packed.size)
-        cursor->packed = (ZSTD_inBuffer){ cursor->packed_bytes,
-                                          fread(cursor->packed_bytes, 1, READ_STEP, cursor->file), 0 };
-    if (ferror(cursor->file))
-        return error_create(ERROR_FAILED, "cannot read '%s': %m", cursor->path);
+    if (cursor->packed.pos == cursor->packed.size) {
+        ssize_t count = descriptor_read_at(cursor->fd, cursor->offset, cursor->packed_bytes, READ_STEP);
+
+        if (count < 0)
+            return error_create(ERROR_FAILED, "cannot read '%s': %m", cursor->path);
+        cursor->offset += (uint64_t)count;
+        cursor->packed = (ZSTD_inBuffer){ cursor->packed_bytes, (size_t)count, 0 };
+    }
 
     size_t room = MAX_OF(text->len, 4 * READ_STEP);
     ZSTD_outBuffer output = { buffer_reserve(text, room), room, 0 };
     size_t status = ZSTD_decompressStream(cursor->zstd, &output, &cursor->packed);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+        memory_exhausted();
     text->len += output.pos;
     cursor->has_ended = !status;
     return ZSTD_isError(status) || (status && !output.pos && !cursor->packed.size) ? damaged(cursor) : NULL;
@@ -126,17 +132,16 @@ struct error *run_merge(const char *const *paths, size_t count, struct run_sink 
     for (size_t i = 0; i < count && !error; i++) {
         cursors[i].path = paths[i];
         cursors[i].zstd = memory_checked(ZSTD_createDCtx());
-        cursors[i].file = fopen(paths[i], "re");
-        error = cursors[i].file ? advance(&cursors[i])
-                                : error_create(ERROR_FAILED, "cannot read '%s': %m", paths[i]);
+        cursors[i].fd = open(paths[i], O_RDONLY | O_CLOEXEC);
+        error = cursors[i].fd >= 0 ? advance(&cursors[i])
+                                   : error_create(ERROR_FAILED, "cannot read '%s': %m", paths[i]);
         if (cursors[i].stack.data)
             heap[len++] = &cursors[i];
     }
     if (!error)
         error = drain(heap, len, sink);
     for (size_t i = 0; i < count; i++) {
-        if (cursors[i].file)
-            fclose(cursors[i].file);
+        descriptor_close(&cursors[i].fd);
         ZSTD_freeDCtx(cursors[i].zstd);
         buffer_deinit(&cursors[i].text);
     }

@@ -7,9 +7,13 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/hash.h"
 #include "base/id_map.h"
+#include "base/leftovers.h"
 #include "batch/journal.h"
+#include "batch/percent_code.h"
+#include "input/input.h"
 #include "output/json.h"
 #include "output/output_file.h"
 
@@ -37,6 +41,17 @@ const char *state_scratch_path(struct state *state, const char *suffix, struct b
     return buffer_string(path);
 }
 
+struct error *state_take_result(const struct state *state, const char *scratch_path, struct entry *entry)
+{
+    CLEANUP(buffer_deinit) struct buffer path = { 0 };
+    struct stat status;
+
+    if (rename(scratch_path, state_result_path(state, entry->id, &path)) || stat(path.data, &status))
+        return error_create(ERROR_FAILED, "cannot write '%s': %m", path.data);
+    entry->result_size = (uint64_t)status.st_size;
+    return NULL;
+}
+
 bool state_has_result(const struct state *state, const struct entry *entry)
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
@@ -52,8 +67,10 @@ static void empty_folder(const struct state *state, const char *name, const stru
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
     DIR *folder = opendir(path_of(state, name, &path));
 
-    if (!folder)
+    if (!folder) {
+        memory_check_errno();
         return;
+    }
     for (struct dirent *file; (file = readdir(folder));) {
         struct slice own = slice_from_string(file->d_name);
 
@@ -67,7 +84,7 @@ static const char *keep_string(struct state *state, const char *encoded)
 {
     CLEANUP(buffer_deinit) struct buffer text = { 0 };
 
-    layout_append_decoded(&text, slice_from_string(encoded));
+    percent_decode(&text, slice_from_string(encoded));
     return arena_copy(&state->known.strings, buffer_slice(&text)).data;
 }
 
@@ -75,7 +92,7 @@ static json_t *encoded_string(const char *text)
 {
     CLEANUP(buffer_deinit) struct buffer encoded = { 0 };
 
-    layout_append_encoded(&encoded, slice_from_string(text ? text : ""));
+    percent_encode(&encoded, slice_from_string(text ? text : ""));
     return json_string(buffer_string(&encoded));
 }
 
@@ -117,14 +134,21 @@ static bool unpack_manifest(struct state *state, json_t *root)
 static struct error *read_manifest(struct state *state)
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
-    struct error *error = NULL;
+    CLEANUP(input_close) struct input input = { 0 };
+    struct slice text = SLICE("");
 
     state->manifest = (struct manifest){ "", { "", "" }, 0, 1, "" };
     state->is_new = access(path_of(state, MANIFEST, &path), F_OK) && errno == ENOENT;
     if (state->is_new)
         return NULL;
 
-    json_t *root = json_load_file(path.data, 0, NULL);
+    struct error *error = input_open_raw(&input, path.data);
+    while (!error && !input.text->has_ended)
+        text = source_peek(input.text, 2 * text.len + 1);
+    if ((error = input_failure(&input, error, path.data)))
+        return error;
+
+    json_t *root = json_loadb(text.data, text.len, 0, NULL);
     json_int_t version = json_integer_value(json_object_get(root, "version"));
     if (version > STATE_VERSION)
         error = error_create(
@@ -167,8 +191,10 @@ struct error *state_open(struct state *state, const char *folder, bool is_read_o
     struct error *error = read_manifest(state);
     if (error)
         return error;
-    if (!is_read_only)
+    if (!is_read_only) {
+        leftovers_set_folder(path_of(state, ".state/scratch", &state->scratch));
         empty_folder(state, ".state/scratch", &(struct id_map){ 0 });
+    }
     return journal_read(&state->known, path_of(state, JOURNAL, &path));
 }
 
@@ -176,10 +202,11 @@ void state_close(struct state *state)
 {
     if (state->scratch_count)
         empty_folder(state, ".state/scratch", &(struct id_map){ 0 });
-    if (state->journal > 0)
-        close(state->journal);
-    if (state->lock > 0)
-        close(state->lock);
+    if (state->scratch.len)
+        leftovers_set_folder(NULL);
+    buffer_deinit(&state->scratch);
+    descriptor_close(&state->journal);
+    descriptor_close(&state->lock);
     vector_deinit(&state->manifest.outputs);
     entry_list_deinit(&state->known);
 }
@@ -230,8 +257,7 @@ struct error *state_remember(struct state *state, const struct entry *entry)
         buffer_append_byte(&line, '\n');
     }
     journal_append(&line, entry);
-    errno = state->journal < 0 ? errno : ENOSPC;
-    if (state->journal < 0 || write(state->journal, line.data, line.len) != (ssize_t)line.len)
+    if (state->journal < 0 || !descriptor_write(state->journal, buffer_slice(&line)))
         return error_create(ERROR_FAILED, "cannot write '%s/" JOURNAL "': %m", state->folder);
     return NULL;
 }

@@ -25,6 +25,7 @@ struct state {
     bool is_new;
     struct manifest manifest;
     struct entry_list known; /* in the journal's order; its arena holds the manifest's strings too */
+    struct buffer scratch;   /* the path of that folder, unless the state is read-only */
     atomic_uint scratch_count;
 };
 
@@ -35,6 +36,9 @@ void state_close(struct state *state);
 /* These set `path` and return its text. Any thread may call. */
 const char *state_result_path(const struct state *state, const char *id, struct buffer *path);
 const char *state_scratch_path(struct state *state, const char *suffix, struct buffer *path);
+
+/* Makes a file of the scratch folder the entry's result, and notes its size. Any thread may call. */
+struct error *state_take_result(const struct state *state, const char *scratch_path, struct entry *entry);
 
 /* Whether the result that the entry names is there, at its full size. */
 bool state_has_result(const struct state *state, const struct entry *entry);

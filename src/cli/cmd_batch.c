@@ -57,8 +57,7 @@ static struct error *prepare(struct batch_settings *settings)
     struct batch_options *options = &settings->batch;
     struct manifest *manifest = &options->manifest;
 
-    if (!job->output || !*job->output || !strcmp(job->output, "-") ||
-        (!job->inputs.len && !options->list_path))
+    if (output_is_standard(job->output) || !*job->output || (!job->inputs.len && !options->list_path))
         return error_create(ERROR_USAGE,
                             "name an archive and a folder for the results: foldstack batch DIR... -o OUT");
     if (options->merges_shards && (manifest->shard_count || options->list_path))

@@ -68,8 +68,7 @@ static struct error *prepare(struct collapse_settings *settings, struct output_f
         if (!error)
             error = output_file_open(runs, settings->runs_path);
     }
-    if (!error && settings->format == COLLAPSE_PPROF && (!path || !strcmp(path, "-")) &&
-        isatty(STDOUT_FILENO))
+    if (!error && settings->format == COLLAPSE_PPROF && output_is_standard(path) && isatty(STDOUT_FILENO))
         return error_create(ERROR_USAGE,
                             "pprof's format is binary; write it to a file, as with -o cpu.pb.gz");
     if (settings->format == COLLAPSE_SVG) {

@@ -34,7 +34,7 @@ static struct error *parse_keys(void *field, const char *value)
 
     do {
         struct slice item = slice_trim(slice_take_until(&list, ','));
-        CLEANUP(memory_release) char *name = memory_checked(strndup(item.data, item.len));
+        CLEANUP(memory_release) char *name = memory_copy_string(item);
         unsigned key = 0;
 
         /* perf report takes this short form, and its users type it. */
@@ -63,7 +63,8 @@ static const struct cli_option report_options[] = {
     { .name = "format", .kind = OPTION_CHOICE, .field = FIELD(format), .value_name = "FORMAT",
       .choices = format_names, .help = "table, csv or json" },
     { .name = "sort", .letter = 's', .kind = OPTION_CUSTOM, .field = FIELD(rank.keys), .value_name = "KEY,...",
-      .parse = parse_keys, .help = "pid tid comm dso symbol parent cpu srcline srcfile input" },
+      .choices = rank_key_names, .parse = parse_keys,
+      .help = "pid tid comm dso symbol parent cpu srcline srcfile input" },
     { .name = "parent", .letter = 'p', .kind = OPTION_REGEX, .field = FIELD(rank.parents), .value_name = "REGEX",
       .help = "split rows by the nearest matching caller" },
     { .name = "children", .field = FIELD(rank.has_children), .help = "rank by the weight of callees too" },
@@ -123,19 +124,13 @@ static enum exit_status run(void *context)
     job_init(&job, &settings->job);
 
     struct error *error = prepare(settings);
-    if (!error)
-        error = output_file_open(&output, settings->job.output);
-    if (error)
-        return message_outcome(error, STATUS_NO_RESULT);
+    struct live_report live = { &job, &settings->rank, &output, writers[settings->format] };
 
-    struct live_report live = { &job, &settings->rank, &output, writers[settings->format],
-                                settings->job.read.is_live && settings->format == REPORT_TABLE &&
-                                    !output.name };
     if (settings->job.read.is_live)
-        live_report_start(&live);
+        live_report_start(&live, settings->format == REPORT_TABLE);
 
-    enum exit_status status = job_read(&job);
-    if (status == STATUS_NO_RESULT)
+    enum exit_status status = job_start(&job, error, &output);
+    if (!status_has_result(status))
         return status;
     live_report_end(&live);
     ranking_init(&ranking, &job.profile, &settings->rank, settings->job.inputs.items);

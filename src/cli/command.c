@@ -3,21 +3,17 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define VERSION "0.1.0"
+const struct command *const commands[] = {
+    &collapse_command, &runs_command, &report_command, &flamegraph_command, &diff_command,
+    &batch_command,    NULL
+};
 
-/* The first is the default. */
-static const struct command *const commands[] = { &collapse_command,   &runs_command, &report_command,
-                                                  &flamegraph_command, &diff_command, &batch_command };
-
-/* The scripts that foldstack stands in for, when it is called by their names. */
-static const struct {
-    const char *name;
-    const struct command *command;
-} old_names[] = {
-    { "stackcollapse-perf", &collapse_command },
-    { "stackcollapse-jstack", &collapse_command },
-    { "stackcollapse-lockstat", &collapse_command },
-    { "perf2runs", &runs_command },
+const struct old_name old_names[] = {
+    { "stackcollapse-perf", ".pl", &collapse_command },
+    { "stackcollapse-jstack", ".pl", &collapse_command },
+    { "stackcollapse-lockstat", ".awk", &collapse_command },
+    { "perf2runs", ".pl", &runs_command },
+    { 0 },
 };
 
 static void print_usage(FILE *stream, const struct command *command)
@@ -27,7 +23,7 @@ static void print_usage(FILE *stream, const struct command *command)
     if (command != commands[0])
         return;
     fputs("\nOther commands, each with its own --help:\n", stream);
-    for (size_t i = 1; i < ARRAY_LEN(commands); i++)
+    for (size_t i = 1; commands[i]; i++)
         fprintf(stream, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
 }
 
@@ -46,7 +42,7 @@ static enum exit_status run_with_settings(const struct command *command, struct 
         return finish_printing();
     }
     if (settings->shows_version) {
-        puts("foldstack " VERSION);
+        puts("foldstack " FOLDSTACK_VERSION);
         return finish_printing();
     }
     if (!settings->inputs.len && !command->takes_folders && isatty(STDIN_FILENO)) {
@@ -87,11 +83,11 @@ enum exit_status command_main(int argc, char **argv)
 
     if (!slice_cut_suffix(&program, ".pl"))
         slice_cut_suffix(&program, ".awk");
-    for (size_t i = 0; i < ARRAY_LEN(old_names); i++) {
+    for (size_t i = 0; old_names[i].name; i++) {
         if (slice_is(program, old_names[i].name))
             return run_command(old_names[i].command, argc, argv, true);
     }
-    for (size_t i = 0; argc > 1 && i < ARRAY_LEN(commands); i++) {
+    for (size_t i = 0; argc > 1 && commands[i]; i++) {
         if (!strcmp(argv[1], commands[i]->name))
             return run_command(commands[i], argc - 1, argv + 1, false);
     }

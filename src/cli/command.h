@@ -4,6 +4,8 @@
 #include "cli/job_settings.h"
 #include "cli/messages.h"
 
+#define FOLDSTACK_VERSION "0.1.0"
+
 struct command {
     const char *name;
     const char *operands, *summary, *examples;
@@ -17,6 +19,18 @@ struct command {
 
 extern const struct command collapse_command, runs_command, report_command, flamegraph_command, diff_command,
     batch_command;
+
+/* The first is the default. Ends in NULL. */
+extern const struct command *const commands[];
+
+/* A script that foldstack stands in for, when it is called by that name. */
+struct old_name {
+    const char *name, *suffix;
+    const struct command *command;
+};
+
+/* Ends in zeros. */
+extern const struct old_name old_names[];
 
 /* Picks the command that the arguments name, parses them and runs it. */
 enum exit_status command_main(int argc, char **argv);

@@ -2,17 +2,13 @@
 #pragma once
 
 #include "cli/job_settings.h"
+#include "cli/job_stats.h"
 #include "cli/messages.h"
 #include "cli/progress.h"
 #include "engine/engine.h"
 #include "output/output_file.h"
 
 #include <pthread.h>
-
-/* The clocks of --stats, in seconds. */
-struct stage_mark {
-    double time, parallel_work;
-};
 
 struct job {
     const struct job_settings *settings;
@@ -51,6 +47,3 @@ struct error *job_take_snapshot(struct job *job, struct profile *copy);
  * returns the final status. */
 enum exit_status job_finish(const struct job *job, struct error *error, struct output_file *output,
                             enum exit_status status);
-
-/* The last lines of --stats. */
-void job_print_cost(double start, uint64_t bytes);

@@ -4,7 +4,7 @@
 
 #include "input/input.h"
 
-#define EVENTS_NAMED 8
+#define ITEMS_NAMED 8
 
 /* Under --strict a warning is the reason for failing, which -q must not hide. */
 static void tell_warnings(const char *name, const struct findings *findings, bool is_strict)
@@ -98,19 +98,24 @@ void job_tell_about_modules(const problem_vector *problems, const struct debug_p
     }
 }
 
+static void count_the_unnamed(struct buffer *list, size_t count)
+{
+    if (count > ITEMS_NAMED)
+        buffer_printf(list, " and %zu more", count - ITEMS_NAMED);
+}
+
 /* Lists the named events that were chosen, or that were not. Returns how many there are. */
 static size_t list_events(struct buffer *list, const struct profile *profile, bool is_chosen)
 {
     size_t count = 0;
 
     vector_for_each (event, &profile->events.events) {
-        if (event->name == NAME_NONE || event->is_chosen != is_chosen || count++ >= EVENTS_NAMED)
+        if (event->name == NAME_NONE || event->is_chosen != is_chosen || count++ >= ITEMS_NAMED)
             continue;
         buffer_printf(list, "%s'%s' (%" PRIu64 " sample%s)", count > 1 ? ", " : "",
                       name_table_get(profile->names, event->name).data, event->seen, plural(event->seen));
     }
-    if (count > EVENTS_NAMED)
-        buffer_printf(list, " and %zu more", count - EVENTS_NAMED);
+    count_the_unnamed(list, count);
     return count;
 }
 
@@ -137,11 +142,14 @@ static size_t tell_notes(const struct job *job)
         }
     }
     vector_sort(&all.notes, compare_notes);
+    size_t count = 0;
     vector_for_each (note, &all.notes) {
-        buffer_printf(&list, "%s%" PRIu64 " %s", list.len ? ", " : "", note->count, note->item);
+        if (count++ < ITEMS_NAMED)
+            buffer_printf(&list, "%s%" PRIu64 " %s", list.len ? ", " : "", note->count, note->item);
         if (note == vector_last(&all.notes) || note[1].kind != note->kind) {
+            count_the_unnamed(&list, count);
             message_note("%s%s%s", note->kind->before, buffer_string(&list), note->kind->after);
-            list.len = 0;
+            list.len = count = 0;
         }
     }
     return all.notes.len;

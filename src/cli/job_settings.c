@@ -170,7 +170,8 @@ const struct cli_option filter_options[] = {
 
 const struct cli_option java_options[] = {
     { .name = "states", .kind = OPTION_CUSTOM, .field = FIELD(read.java_states), .value_name = "LIST",
-      .parse = parse_states, .help = "count these states, or all, and show them" },
+      .choices = java_state_names, .parse = parse_states,
+      .help = "count these states, or all, and show them" },
     { .name = "no-include-tname", .field = FIELD(read.no_thread_name), .help = "leave out the thread's name" },
     { .name = "include-tid", .field = FIELD(read.keep_thread_numbers), .help = "keep the final -DIGITS of that name" },
     { .name = "shorten-pkgs", .field = FIELD(read.shorten_packages), .help = "cut each package to one letter" },

@@ -74,8 +74,9 @@ static void tick(void *context)
     }
 }
 
-void live_report_start(struct live_report *live)
+void live_report_start(struct live_report *live, bool is_table)
 {
+    live->redraws = is_table && output_is_standard(live->job->settings->output);
     live->next_drawing = clock_seconds() + 1;
     live->job->tick = tick;
     live->job->tick_context = live;

@@ -14,7 +14,7 @@ struct live_report {
 };
 
 /* Before the job is read. From then on, Ctrl-C ends the input and not the program. */
-void live_report_start(struct live_report *live);
+void live_report_start(struct live_report *live, bool is_table);
 
 /* Clears a terminal for the final table. */
 void live_report_end(struct live_report *live);

@@ -29,7 +29,7 @@ struct cli_option {
     const char *help;    /* NULL for another spelling of an option, which --help leaves out */
     const char *same_as; /* which comes earlier */
     uint64_t most;
-    const char *const *choices; /* ends in NULL */
+    const char *const *choices; /* ends in NULL; of a custom option, only for completion */
     /* An error says what is wrong with the value, and need not name the option. */
     struct error *(*parse)(void *field, const char *value);
 };

@@ -37,11 +37,8 @@ struct error *reader_open(struct reader *reader, const struct engine_job *job, s
         return error;
 
     struct slice head = input_head(&reader->input);
-    if (!slice_trim(head).len && head.len < INPUT_HEAD_LEN) {
-        error = reader->input.text->error;
-        reader->input.text->error = NULL;
-        return error;
-    }
+    if (!slice_trim(head).len && head.len < INPUT_HEAD_LEN)
+        return source_take_error(reader->input.text);
 
     enum likelihood likelihood = FORMAT_CERTAIN;
     reader->format = format ? format : format_recognise(head, &likelihood);
@@ -129,8 +126,7 @@ static void advance(struct reader *reader, const struct buffer *buffer, size_t l
 
 static void claim_last_chunk(struct reader *reader, struct buffer *buffer, struct chunk *chunk)
 {
-    error_keep_first(&reader->error, reader->input.text->error);
-    reader->input.text->error = NULL;
+    error_keep_first(&reader->error, source_take_error(reader->input.text));
     reader->has_ended = true;
     reader->position += buffer->len;
     if (reader->error) {

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/mapped.h"
+#include "base/search.h"
 #include "engine/worker_pool.h"
 
 #define INSERTION_LEN 12
@@ -30,18 +31,9 @@ static void insertion_sort(struct moment *moments, size_t len)
 /* Touches only the part in which the two sorted halves overlap. `spare` has room for the first. */
 static void merge(struct moment *moments, size_t middle, size_t len, struct moment *spare)
 {
-    size_t low = 0, high = middle;
-
     if (!middle || middle == len || !is_before(&moments[middle], &moments[middle - 1]))
         return;
-    while (low < high) {
-        size_t probe = (low + high) / 2;
-
-        if (is_before(&moments[middle], &moments[probe]))
-            high = probe;
-        else
-            low = probe + 1;
-    }
+    size_t low = search_count(i, middle, !is_before(&moments[middle], &moments[i]));
     memcpy(spare, moments + low, (middle - low) * sizeof(*spare));
 
     const struct moment *left = spare, *left_end = spare + (middle - low), *right = moments + middle;

@@ -6,6 +6,7 @@ void findings_deinit(struct findings *findings)
 {
     event_table_deinit(&findings->events);
     vector_deinit(&findings->notes);
+    id_map_deinit(&findings->note_indexes);
     error_destroy(findings->loss);
     error_destroy(findings->refusal);
     *findings = (struct findings){ 0 };
@@ -28,13 +29,18 @@ void findings_warn(struct findings *findings, uint64_t line, const char *problem
 
 void findings_note(struct findings *findings, const struct note_kind *kind, const char *item, uint64_t count)
 {
-    vector_for_each (note, &findings->notes) {
+    for (uint64_t key = (uintptr_t)kind << 32 ^ (uintptr_t)item;; key++) {
+        uint32_t index = id_map_intern(&findings->note_indexes, key, (uint32_t)findings->notes.len + 1) - 1;
+
+        if (index >= findings->notes.len)
+            vector_push(&findings->notes, (struct note){ kind, item });
+
+        struct note *note = &findings->notes.items[index];
         if (note->kind == kind && note->item == item) {
             note->count += count;
             return;
         }
     }
-    vector_push(&findings->notes, (struct note){ kind, item, count });
 }
 
 static void keep_at_line(struct error **first, uint64_t line, const char *message)

@@ -28,6 +28,7 @@ struct note {
 
 struct findings {
     VECTOR(struct note) notes;
+    struct id_map note_indexes; /* plus 1 */
     uint64_t lines;
     int64_t unclosed_braces; /* of a format that nests; any left at the end mean a loss */
     struct event_table events;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/memory.h"
 #include "input/magic.h"
 
@@ -53,8 +54,10 @@ static int open_in_folder(const char *path)
 
     int fd = open(buffer_string(&inner), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     char head[8];
-    if (fd < 0 || (pread(fd, head, sizeof(head), 0) == sizeof(head) &&
-                   magic_find((struct slice){ head, sizeof(head) })->kind == MAGIC_BINARY))
+    ssize_t len = descriptor_read_at(fd, 0, head, sizeof(head));
+
+    /* Whoever reads it for good tells why it cannot be read. */
+    if (len < 0 || magic_find((struct slice){ head, (size_t)len })->kind == MAGIC_BINARY)
         return fd;
     close(fd);
     return -1;
@@ -175,19 +178,10 @@ struct slice input_head(struct input *input)
 
 struct error *input_read_at(const struct input *input, uint64_t offset, char *out, size_t *len)
 {
-    size_t wanted = *len;
+    ssize_t count = descriptor_read_at(input->file->fd, input->file->start + offset, out, *len);
 
-    for (*len = 0; *len < wanted;) {
-        off_t place = (off_t)(input->file->start + offset + *len);
-        ssize_t count = TEMP_FAILURE_RETRY(pread(input->file->fd, out + *len, wanted - *len, place));
-
-        if (count < 0)
-            return error_from_errno();
-        if (!count)
-            break;
-        *len += (size_t)count;
-    }
-    return NULL;
+    *len = (size_t)MAX_OF(count, 0);
+    return count < 0 ? error_from_errno() : NULL;
 }
 
 int input_duplicate(const struct input *input, uint64_t *start)
@@ -209,6 +203,15 @@ bool input_size(const char *path, uint64_t *size)
         return false;
     *size = (uint64_t)status.st_size;
     return S_ISREG(status.st_mode);
+}
+
+struct error *input_failure(struct input *input, struct error *error, const char *path)
+{
+    struct error *cause = error ? error : source_take_error(input->text);
+
+    error = cause ? error_create(ERROR_FAILED, "cannot read '%s': %s", path, cause->message) : NULL;
+    error_destroy(cause);
+    return error;
 }
 
 const char *input_display_name(const char *path)

@@ -37,5 +37,8 @@ bool input_is_recording_folder(const char *path);
 /* False if the input is no regular file. */
 bool input_size(const char *path, uint64_t *size);
 
+/* For a file that is no profile: names it in `error`, or else in the error that ended its text, if any. */
+struct error *input_failure(struct input *input, struct error *error, const char *path);
+
 /* How messages call the input. */
 const char *input_display_name(const char *path);

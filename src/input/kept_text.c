@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/leftovers.h"
 #include "base/memory.h"
 
@@ -16,15 +17,9 @@ static size_t produce_and_copy(struct source *source, char *out, size_t capacity
 {
     size_t len = source_read(source->below, out, capacity);
 
-    for (size_t done = 0; done < len;) {
-        ssize_t count =
-            TEMP_FAILURE_RETRY(write(((struct copying_source *)source)->fd, out + done, len - done));
-
-        if (count < 0) {
-            source->error = error_create(ERROR_FAILED, "cannot keep a copy in TMPDIR: %m");
-            return 0;
-        }
-        done += (size_t)count;
+    if (!descriptor_write(((struct copying_source *)source)->fd, (struct slice){ out, len })) {
+        source->error = error_create(ERROR_SYSTEM, "cannot keep a copy in TMPDIR: %m");
+        return 0;
     }
     if (!len)
         source_end_with(source, NULL);
@@ -52,7 +47,7 @@ struct error *kept_text_init(struct kept_text *kept, struct input *input)
     *kept = (struct kept_text){ 0 };
     kept->fd = input->is_seekable ? input_duplicate(input, &kept->start) : open_unlinked_file();
     if (kept->fd < 0)
-        return error_create(ERROR_FAILED, "cannot keep %s: %m",
+        return error_create(ERROR_SYSTEM, "cannot keep %s: %m",
                             input->is_seekable ? "it open" : "a copy in TMPDIR");
     if (!input->is_seekable) {
         struct copying_source *copier = memory_new(struct copying_source);
@@ -65,15 +60,13 @@ struct error *kept_text_init(struct kept_text *kept, struct input *input)
 
 void kept_text_deinit(struct kept_text *kept)
 {
-    if (kept->fd > 0)
-        close(kept->fd);
+    descriptor_close(&kept->fd);
     *kept = (struct kept_text){ 0 };
 }
 
 struct error *kept_text_append(const struct kept_text *kept, uint64_t offset, size_t len, struct buffer *out)
 {
-    ssize_t count =
-        TEMP_FAILURE_RETRY(pread(kept->fd, buffer_reserve(out, len), len, (off_t)(kept->start + offset)));
+    ssize_t count = descriptor_read_at(kept->fd, kept->start + offset, buffer_reserve(out, len), len);
 
     if (count < 0)
         return error_create(ERROR_FAILED, "cannot read an input again: %m");

@@ -47,9 +47,7 @@ struct slice source_peek(struct source *source, size_t len)
     if (buffered < len && !source->has_ended) {
         size_t wanted = MAX_OF(len - buffered, 64 * KIB);
 
-        if (buffered)
-            memmove(ahead->data, ahead->data + source->ahead_used, buffered);
-        ahead->len = buffered;
+        buffer_drop(ahead, source->ahead_used);
         source->ahead_used = 0;
         buffer_reserve(ahead, wanted);
         /* A pipe is not waited for beyond `len`. */
@@ -68,10 +66,34 @@ void source_skip(struct source *source, size_t len)
     source->ahead_used += len;
 }
 
+struct error *source_take_error(struct source *source)
+{
+    struct error *error = source->error;
+
+    source->error = NULL;
+    return error;
+}
+
+bool source_read_line(struct source *source, struct buffer *line)
+{
+    bool is_whole = false;
+
+    line->len = 0;
+    for (struct slice rest; !is_whole && (rest = source_peek(source, 1)).len;) {
+        size_t len = rest.len;
+        struct slice piece = slice_take_until(&rest, '\n');
+
+        is_whole = piece.len < len;
+        buffer_append(line, piece);
+        source_skip(source, len - rest.len);
+    }
+    buffer_string(line);
+    return is_whole || (line->len && !source->error);
+}
+
 void source_end_with(struct source *source, const char *own)
 {
-    source->error = source->below->error;
-    source->below->error = NULL;
+    source->error = source_take_error(source->below);
     if (!source->error && own)
         source->error = error_create(ERROR_FAILED, "%s", own);
 }

@@ -28,6 +28,12 @@ struct slice source_peek(struct source *source, size_t len);
 /* Drops bytes that source_peek() has shown. */
 void source_skip(struct source *source, size_t len);
 
+/* Sets `line` to the next one, with a NUL in place of its line end. False at the end, or after an error. */
+bool source_read_line(struct source *source, struct buffer *line);
+
+/* The caller owns the result, which may be NULL. */
+struct error *source_take_error(struct source *source);
+
 /* For a layer whose input has ended: takes over the error below, if any, else `own`, which may be NULL. */
 void source_end_with(struct source *source, const char *own);
 

@@ -1,53 +1,57 @@
 /* Text as other systems save it. */
-#include <errno.h>
-#include <iconv.h>
+#include <endian.h>
+#include <unistr.h>
 
 #include "base/memory.h"
 #include "input/source.h"
 
 struct utf16_source {
     struct source source;
-    iconv_t converter;
+    bool is_big_endian;
     struct slice ready; /* the part of `output` that is not yet handed on */
     char output[64 * KIB];
 };
 
+/* One character takes at most 4 bytes in either form. */
 static void convert_more(struct utf16_source *self)
 {
     struct slice input = source_peek(self->source.below, 4);
-    char *in = (char *)input.data, *out = self->output;
-    size_t in_left = input.len, out_left = sizeof(self->output);
-    bool is_invalid = iconv(self->converter, &in, &in_left, &out, &out_left) == (size_t)-1 && errno == EILSEQ;
+    size_t used = 0, len = 0;
+    int taken = 1;
 
-    source_skip(self->source.below, input.len - in_left);
-    self->ready = slice_between(self->output, out);
-    if (is_invalid)
+    while (taken > 0 && used + 2 <= input.len && len + 4 <= sizeof(self->output)) {
+        size_t count = MIN_OF((input.len - used) / 2, 2);
+        uint16_t units[2] = { 0 };
+        ucs4_t character;
+
+        memcpy(units, input.data + used, 2 * count);
+        for (size_t i = 0; i < count; i++)
+            units[i] = self->is_big_endian ? be16toh(units[i]) : le16toh(units[i]);
+        taken = u16_mbtoucr(&character, units, count);
+        if (taken > 0) {
+            used += 2 * (size_t)taken;
+            len += (size_t)u8_uctomb((uint8_t *)self->output + len, character, 4);
+        }
+    }
+    source_skip(self->source.below, used);
+    self->ready = (struct slice){ self->output, len };
+    if (taken == -1)
         self->source.error = error_create(ERROR_FAILED, "text is marked as UTF-16 but is not");
-    else if (in_left == input.len)
-        source_end_with(&self->source, in_left ? "UTF-16 text ends in half a character" : NULL);
+    else if (!used)
+        source_end_with(&self->source, input.len ? "UTF-16 text ends in half a character" : NULL);
 }
 
 static size_t produce_from_utf16(struct source *source, char *out, size_t capacity)
 {
     struct utf16_source *self = (struct utf16_source *)source;
 
-    while (!self->ready.len && !source->error) {
-        bool is_last_try = !source_peek(source->below, 1).len;
-
+    if (!self->ready.len && !source->error)
         convert_more(self);
-        if (is_last_try)
-            break;
-    }
 
     struct slice piece = slice_head(self->ready, capacity);
     memcpy(out, piece.data, piece.len);
     self->ready = slice_skip(self->ready, piece.len);
     return piece.len;
-}
-
-static void release_converter(struct source *source)
-{
-    iconv_close(((struct utf16_source *)source)->converter);
 }
 
 struct source *source_from_utf16(struct source *below)
@@ -56,11 +60,8 @@ struct source *source_from_utf16(struct source *below)
 
     self->source = (struct source){ .produce = produce_from_utf16, .below = below };
     self->ready.data = self->output;
-    self->converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)self->converter == -1)
-        self->source.error = error_create(ERROR_FAILED, "cannot convert from UTF-16: %m");
-    else
-        self->source.release = release_converter;
+    self->is_big_endian = slice_starts_with(source_peek(below, 2), "\xfe\xff");
+    source_skip(below, 2);
     return &self->source;
 }
 

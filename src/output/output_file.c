@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/leftovers.h"
 #include "base/memory.h"
 
@@ -107,7 +108,7 @@ struct error *output_file_open(struct output_file *file, const char *path)
 {
     enum compression compression;
 
-    *file = (struct output_file){ .name = path && strcmp(path, "-") != 0 ? path : NULL };
+    *file = (struct output_file){ .name = output_is_standard(path) ? NULL : path };
     file->fd = file->name ? open_path(file, file->name) : dup(STDOUT_FILENO);
     if (file->fd < 0) {
         struct error *error = write_error(file);
@@ -154,8 +155,7 @@ static void forget_temporary(struct output_file *file)
 
 void output_file_deinit(struct output_file *file)
 {
-    if (file->fd > 0)
-        close(file->fd);
+    descriptor_close(&file->fd);
     if (file->temporary_path) {
         unlink(file->temporary_path);
         forget_temporary(file);
@@ -171,14 +171,8 @@ static void write_text(struct output_file *file, struct slice bytes, bool is_las
 {
     if (file->compressor && !file->error)
         bytes = compressor_feed(file->compressor, bytes, is_last);
-    while (bytes.len && !file->error) {
-        ssize_t count = TEMP_FAILURE_RETRY(write(file->fd, bytes.data, bytes.len));
-
-        if (count < 0)
-            file->error = write_error(file);
-        else
-            bytes = slice_skip(bytes, (size_t)count);
-    }
+    if (!file->error && !descriptor_write(file->fd, bytes))
+        file->error = write_error(file);
 }
 
 void output_file_flush(struct output_file *file)

@@ -18,6 +18,11 @@ struct output_file {
 /* NULL or "-" is standard output. A final .zst or .gz asks for compression. `path` must outlive the file.
  * Call output_file_deinit() even after an error. */
 struct error *output_file_open(struct output_file *file, const char *path);
+static inline bool output_is_standard(const char *path)
+{
+    return !path || !strcmp(path, "-");
+}
+
 /* For a file that nobody reads before it is committed, and which is therefore written in place. */
 struct error *output_file_open_scratch(struct output_file *file, const char *path);
 /* Discards a file that was not committed. Zero may be passed. */

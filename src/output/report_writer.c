@@ -97,21 +97,16 @@ static json_t *row_to_json(const struct ranking *ranking, const struct rank_row 
     const struct rank_options *options = ranking->options;
     json_t *object = json_pack("{sf so so}", "percent", ranking_percent(ranking, row->own.weight), "samples",
                                json_from_count(row->own.samples), "weight", json_from_count(row->own.weight));
-    int failed = 0;
-
     if (options->has_children)
-        failed |=
-            json_object_set_new(object, "children", json_real(ranking_percent(ranking, row->with_children)));
+        json_object_set_new(object, "children", json_real(ranking_percent(ranking, row->with_children)));
     for (size_t i = 0; i < options->keys.len; i++) {
         enum rank_key key = options->keys.items[i];
         struct slice cell = cell_of(ranking, row, i);
 
-        failed |= json_object_set_new(object, rank_key_names[key],
-                                      rank_key_is_number(key) ? json_integer(strtol(cell.data, NULL, 10))
-                                                              : json_from_slice(cell));
+        json_object_set_new(object, rank_key_names[key],
+                            rank_key_is_number(key) ? json_integer(strtol(cell.data, NULL, 10))
+                                                    : json_from_slice(cell));
     }
-    if (failed)
-        memory_exhausted();
     return object;
 }
 

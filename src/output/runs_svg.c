@@ -3,6 +3,8 @@
 
 #include "analysis/sampling_interval.h"
 #include "base/escape.h"
+#include "base/search.h"
+#include "base/text.h"
 #include "input/input.h"
 #include "output/runs_writer.h"
 #include "output/units.h"
@@ -71,14 +73,9 @@ static double x_of_bin(const struct chart *chart, size_t bin)
 
 static size_t row_of(const struct chart *chart, int32_t lane)
 {
-    size_t low = 0, high = chart->report->lanes.len;
+    const struct run_report *report = chart->report;
 
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-
-        *(chart->report->lanes.items[middle] <= lane ? &low : &high) = middle;
-    }
-    return low / chart->lanes_per_row;
+    return search_count(i, report->lanes.len, report->lanes.items[i] < lane) / chart->lanes_per_row;
 }
 
 static void measure_shares(struct chart *chart)

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 
 #include "base/escape.h"
+#include "base/text.h"
 
 #define GUTTER 2
 #define NARROWEST 10

@@ -1,8 +1,7 @@
 #include "symbols/address_table.h"
 
-#include <stdio.h>
-#include <sys/stat.h>
-
+#include "base/search.h"
+#include "input/input.h"
 #include "symbols/demangle.h"
 
 #define PAGE 4096
@@ -193,47 +192,54 @@ void address_table_add_plt(struct address_table *table, const struct elf_file *b
     settle(table);
 }
 
-static FILE *open_regular_file(const char *path)
+/* Call input_close() whatever the result. */
+static bool open_regular_file(struct input *input, const char *path)
 {
-    struct stat status;
+    uint64_t size;
+    struct error *error = input_size(path, &size) ? input_open_raw(input, path) : NULL;
 
-    return !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    error_destroy(error);
+    return input->text && !error;
+}
+
+/* Half a table would give the names of its last symbols to the addresses of the others. */
+static bool is_read_whole(struct address_table *table, const struct input *input)
+{
+    if (input->text->error)
+        table->symbols.len = 0;
+    return !input->text->error;
 }
 
 bool address_table_load_jit_map(struct address_table *table, const char *path)
 {
-    CLEANUP(memory_release) char *line = NULL;
-    FILE *file = open_regular_file(path);
-    size_t capacity = 0;
+    CLEANUP(buffer_deinit) struct buffer line = { 0 };
+    CLEANUP(input_close) struct input input = { 0 };
 
-    if (!file)
+    if (!open_regular_file(&input, path))
         return false;
-    while (getline(&line, &capacity, file) > 0) {
+    while (source_read_line(input.text, &line)) {
         char *rest;
-        uint64_t start = strtoull(line, &rest, 16), size = strtoull(rest, &rest, 16);
+        uint64_t start = strtoull(line.data, &rest, 16), size = strtoull(rest, &rest, 16);
         struct slice name = slice_from_string(rest);
 
-        slice_cut_suffix(&name, "\n");
         if (size && slice_cut_prefix(&name, " "))
             add(table, start, size, arena_copy(&table->names, name).data, STB_GLOBAL);
     }
-    fclose(file);
     sort_by_start(table);
-    return true;
+    return is_read_whole(table, &input);
 }
 
 bool address_table_load_kallsyms(struct address_table *table, const char *path, const char *anchor,
                                  uint64_t anchor_address)
 {
-    CLEANUP(memory_release) char *line = NULL;
-    FILE *file = open_regular_file(path);
+    CLEANUP(buffer_deinit) struct buffer line = { 0 };
+    CLEANUP(input_close) struct input input = { 0 };
     uint64_t shift = 0;
-    size_t capacity = 0;
 
-    if (!file)
+    if (!open_regular_file(&input, path))
         return false;
-    while (getline(&line, &capacity, file) > 0) {
-        struct slice rest = slice_trim_end(slice_from_string(line));
+    while (source_read_line(input.text, &line)) {
+        struct slice rest = slice_trim_end(slice_from_string(line.data));
         uint64_t start = strtoull(slice_take_word(&rest).data, NULL, 16);
         struct slice type = slice_take_word(&rest), name = slice_take_word(&rest);
 
@@ -243,25 +249,15 @@ bool address_table_load_kallsyms(struct address_table *table, const char *path, 
         if (start && is_one_of(slice_first(type), "tTwWdDbB") && slice_first(name) != '$')
             add(table, start, 0, arena_copy(&table->names, name).data, rest.len ? STB_LOCAL : STB_GLOBAL);
     }
-    fclose(file);
     vector_for_each (symbol, &table->symbols)
         symbol->start -= symbol->binding == STB_GLOBAL ? shift : 0;
     settle(table);
-    return table->symbols.len;
+    return is_read_whole(table, &input) && table->symbols.len;
 }
 
 const struct address_symbol *address_table_find(const struct address_table *table, uint64_t address)
 {
-    size_t low = 0, high = table->symbols.len;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (table->symbols.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = search_count(i, table->symbols.len, table->symbols.items[i].start <= address);
     /* A label or a smaller symbol may lie inside the one that holds the address. */
     for (size_t i = low; i-- > 0 && low - i <= 16;) {
         if (address - table->symbols.items[i].start < table->symbols.items[i].size)

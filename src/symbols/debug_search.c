@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <elfutils/libdwelf.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
@@ -49,6 +50,8 @@ static void add_cached_builds(struct buffer *list, const struct debug_paths *pat
     buffer_printf(&folder, "/%s", path);
 
     int count = scandir(buffer_string(&folder), &entries, NULL, alphasort);
+    if (count < 0)
+        memory_check_errno();
     for (int i = 0; i < count; i++) {
         add_path(list, "%s/%s/elf", buffer_string(&folder), entries[i]->d_name);
         free(entries[i]);
@@ -71,7 +74,7 @@ void debug_search_builds(const struct debug_paths *paths, const char *path, elf_
     struct slice own = slice_from_string(path);
     bool is_deleted = slice_cut_suffix(&own, " (deleted)");
     struct slice base = slice_base_name(own);
-    CLEANUP(memory_release) char *plain = memory_checked(strndup(own.data, own.len));
+    CLEANUP(memory_release) char *plain = memory_copy_string(own);
 
     if (paths->vmlinux && (slice_starts_with(own, "[kernel.") || slice_starts_with(base, "vmlinux")))
         add_path(&list, "%s", paths->vmlinux);
@@ -138,11 +141,13 @@ static void add_debug_places(struct buffer *list, const struct debug_paths *path
     }
 }
 
-/* The client is loaded only now, as it brings a whole HTTP stack with it. */
+/* The client is loaded only now, as it brings a whole HTTP stack with it. A static build, which has no
+ * loader, must not mix its C library with the machine's. */
 static struct elf_file *ask_debuginfod(struct slice build_id)
 {
     const char *urls = getenv("DEBUGINFOD_URLS");
-    void *library = urls && *urls && build_id.len ? dlopen("libdebuginfod.so.1", RTLD_NOW) : NULL;
+    void *library =
+        urls && *urls && build_id.len && getauxval(AT_BASE) ? dlopen("libdebuginfod.so.1", RTLD_NOW) : NULL;
 
     if (!library)
         return NULL;

@@ -18,10 +18,10 @@ void demangle_append(struct buffer *out, struct slice name, bool with_arguments)
 
     if (slice_starts_with(name, "_Z") || slice_starts_with(name, "_R")) {
         struct slice symbol = slice_take_while(&rest, is_mangled_byte);
-        CLEANUP(memory_release) char *mangled = memory_checked(strndup(symbol.data, symbol.len));
+        CLEANUP(memory_release) char *mangled = memory_copy_string(symbol);
         CLEANUP(memory_release)
         char *plain = cplus_demangle(mangled, with_arguments ? DMGL_PARAMS | DMGL_ANSI : 0);
-
+        memory_check_errno();
         buffer_append_string(out, plain ? plain : mangled);
     }
     buffer_append(out, rest);

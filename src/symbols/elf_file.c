@@ -31,12 +31,14 @@ static struct elf_file *open_descriptor(int fd, const char *path)
     file->elf = file->fd < 0 ? NULL : elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
     if (!file->elf || !gelf_getehdr(file->elf, &header) ||
         (header.e_type != ET_EXEC && header.e_type != ET_DYN)) {
+        memory_check_errno();
         elf_file_close(file);
         return NULL;
     }
 
     const void *id = NULL;
     ssize_t id_len = dwelf_elf_gnu_build_id(file->elf, &id);
+    memory_check_errno();
     file->build_id = id_len > 0 ? (struct slice){ id, (size_t)id_len } : SLICE("");
     return file;
 }
@@ -74,6 +76,14 @@ void elf_file_close(struct elf_file *file)
         close(file->fd);
     free(file->path);
     free(file);
+}
+
+void elf_file_give_up_descriptor(struct elf_file *file)
+{
+    if (file && !elf_cntl(file->elf, ELF_C_FDREAD)) {
+        close(file->fd);
+        file->fd = -1;
+    }
 }
 
 bool elf_file_has_lines(const struct elf_file *file)

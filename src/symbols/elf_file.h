@@ -18,6 +18,9 @@ struct elf_file *elf_file_open(const char *path);
 struct elf_file *elf_file_of_own_vdso(void);
 void elf_file_close(struct elf_file *file);
 
+/* The file stays mapped. A recording may have more files than a process may have descriptors. Takes NULL. */
+void elf_file_give_up_descriptor(struct elf_file *file);
+
 bool elf_file_has_lines(const struct elf_file *file);
 
 /* The first section of a type, such as SHT_SYMTAB; or NULL. */

@@ -84,6 +84,9 @@ static void load_file(struct image *image)
         address_table_load_elf(&image->symbols, image->binary);
     address_table_add_plt(&image->symbols, image->binary);
     image->frames = dwarf_getcfi_elf(image->binary->elf);
+    memory_check_errno();
+    elf_file_give_up_descriptor(image->binary);
+    elf_file_give_up_descriptor(image->detached);
 }
 
 static bool is_running_kernel(const struct image *image)
@@ -206,6 +209,7 @@ Dwarf_Frame *image_find_frame(struct image *image, uint64_t place)
         if (!others || dwarf_cfi_addrframe(others, place, &frame))
             frame = NULL;
     }
+    memory_check_errno();
     pthread_mutex_unlock(&image->lock);
     return frame;
 }

@@ -3,6 +3,8 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include "base/search.h"
+
 /* Only a damaged file nests deeper. */
 #define NESTING_MAX 200
 
@@ -50,16 +52,7 @@ static int compare_ranges(const void *left, const void *right)
 
 static const struct code_range *find_range(const range_list *ranges, uint64_t address)
 {
-    size_t low = 0, high = ranges->len;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (ranges->items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = search_count(i, ranges->len, ranges->items[i].start <= address);
     return low && address < ranges->items[low - 1].end ? &ranges->items[low - 1] : NULL;
 }
 
@@ -80,6 +73,7 @@ struct line_index *line_index_create(const struct elf_file *file)
             add_ranges(&index->ranges, &unit.die, index->units.len))
             vector_push(&index->units, unit);
     }
+    memory_check_errno();
     vector_sort(&index->ranges, compare_ranges);
     if (index->units.len)
         return index;

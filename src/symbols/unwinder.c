@@ -61,6 +61,7 @@ static struct unwind_rule read_rule(struct unwinder *unwinder, const struct unwi
         else if (operations && number == machine->link)
             rule.is_outermost = true;
     }
+    memory_check_errno();
     pthread_mutex_unlock(&image->lock);
     return rule;
 }

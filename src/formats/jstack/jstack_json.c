@@ -89,6 +89,33 @@ static bool seek_brace(struct line_cursor *cursor, int64_t *opened)
     return text[len] == '{';
 }
 
+/* Hands a thread's text to Jansson, which needs many times its size, until it holds too many values for any
+ * stack that is allowed. */
+struct feed {
+    struct slice rest;
+    size_t commas;
+    bool is_in_string, is_escaped;
+};
+
+#define COMMAS_MAX (2 * DEPTH_LIMIT)
+
+static size_t feed_more(void *out, size_t capacity, void *context)
+{
+    struct feed *feed = context;
+    size_t len = 0;
+
+    for (; len < MIN_OF(capacity, feed->rest.len) && feed->commas < COMMAS_MAX; len++) {
+        char c = feed->rest.data[len];
+
+        feed->commas += c == ',' && !feed->is_in_string;
+        feed->is_in_string ^= c == '"' && !feed->is_escaped;
+        feed->is_escaped = c == '\\' && !feed->is_escaped;
+    }
+    memcpy(out, feed->rest.data, len);
+    feed->rest = slice_skip(feed->rest, len);
+    return len;
+}
+
 /* False if the chunk ends within the object. `limit` is the next boundary, once that is known. */
 static bool decode_thread(struct line_cursor *cursor, const char **limit, struct findings *findings,
                           found_vector *found)
@@ -103,12 +130,13 @@ static bool decode_thread(struct line_cursor *cursor, const char **limit, struct
     }
 
     struct slice text = slice_head(slice_between(cursor->rest.data, *limit), SAMPLE_LIMIT);
-    json_t *object = json_loadb(text.data, text.len, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &error);
+    struct feed feed = { text };
+    json_t *object = json_load_callback(feed_more, &feed, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &error);
     size_t used = (size_t)MAX_OF(error.position, 1);
     if (object) {
         vector_push(found, (struct found_thread){ object, sample });
-    } else if (json_error_code(&error) == json_error_out_of_memory) {
-        memory_exhausted();
+    } else if (feed.commas == COMMAS_MAX && used >= text.len - feed.rest.len) {
+        findings_refuse(findings, sample.line, DEPTH_LIMIT_MESSAGE);
     } else if (used >= SAMPLE_LIMIT) {
         findings_refuse(findings, sample.line, SAMPLE_LIMIT_MESSAGE);
     } else if (cursor->chunk->end == CHUNK_OPEN && !slice_trim(slice_skip(cursor->rest, used)).len) {

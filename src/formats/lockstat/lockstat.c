@@ -147,6 +147,29 @@ static uint32_t descend(struct collector *collector, uint32_t node, struct slice
     return stack_tree_child(&collector->tree, node, collector_name(collector, symbol_without_offset(frame)));
 }
 
+static bool has_offset(struct slice frame)
+{
+    return symbol_without_offset(frame).len < frame.len;
+}
+
+/* Only an offset, or a blank after it, shows that a name on the input's last line is whole. `before` is the
+ * frame before it in its record, if any. */
+static bool is_cut(struct parser *parser, struct slice text, struct slice frame, struct slice before)
+{
+    static const struct note_kind unclosed = { "a name may be cut short in ", ", which has no line end",
+                                               true };
+    struct findings *findings = &parser->collector->findings;
+
+    if (!line_cursor_is_unterminated(&parser->cursor) || !frame.len || has_offset(frame) ||
+        *slice_end(text) != '\n')
+        return false;
+    if (has_offset(before))
+        findings_lose(findings, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
+    else
+        findings_note(findings, &unclosed, "last line of a lockstat report", 1);
+    return has_offset(before);
+}
+
 static void count_record(struct parser *parser, const struct lockstat_line *row, struct sample *sample)
 {
     static const struct note_kind rates = { "the weights of ",
@@ -189,11 +212,11 @@ static void complain(struct parser *parser, struct slice text)
 }
 
 /* Reads what follows a row, up to the line that ends its record. False if that record is cut. */
-static bool read_histogram(struct parser *parser, const struct sample *sample)
+static bool read_histogram(struct parser *parser, const struct sample *sample, struct slice caller)
 {
     struct line_cursor *cursor = &parser->cursor;
     struct findings *findings = &parser->collector->findings;
-    bool has_histogram = false;
+    bool has_histogram = false, has_gap = false;
 
     while (cursor->rest.len && !findings->refusal) {
         struct line_cursor before = *cursor;
@@ -205,16 +228,19 @@ static bool read_histogram(struct parser *parser, const struct sample *sample)
             break;
         }
         has_histogram |= line.kind == LOCKSTAT_HISTOGRAM_HEADING || line.kind == LOCKSTAT_BUCKET;
+        has_gap |= line.kind == LOCKSTAT_BLANK;
         if (line.kind == LOCKSTAT_OTHER || (line.kind == LOCKSTAT_FRAME && !has_histogram))
             complain(parser, text);
-        else if (line.frame.len)
+        else if (line.frame.len &&
+                 !is_cut(parser, text, line.frame, parser->stack.len ? *vector_last(&parser->stack) : caller))
             vector_push(&parser->stack, line.frame);
         if (parser->stack.len > DEPTH_LIMIT)
             findings_refuse(findings, sample->line, DEPTH_LIMIT_MESSAGE);
         if (cursor->chunk->offset + line_cursor_len_passed(cursor) - sample->offset > SAMPLE_LIMIT)
             findings_refuse(findings, sample->line, SAMPLE_LIMIT_MESSAGE);
     }
-    return !findings->loss || !has_histogram;
+    /* Half a line directly below a row is the next row. */
+    return !findings->loss || !(has_histogram || has_gap);
 }
 
 static bool read_record(void *self)
@@ -231,9 +257,14 @@ static bool read_record(void *self)
     } else if (line.kind == LOCKSTAT_PARSABLE_ROW) {
         while (line.stack.len)
             vector_push(&parser->stack, slice_take_word(&line.stack));
-        count_record(parser, &line, &sample);
+
+        size_t len = parser->stack.len;
+        if (!len || !is_cut(parser, text, parser->stack.items[len - 1],
+                            len > 1 ? parser->stack.items[len - 2] : line.frame))
+            count_record(parser, &line, &sample);
     } else if (line.kind == LOCKSTAT_ROW) {
-        bool is_whole = read_histogram(parser, &sample);
+        bool is_whole =
+            !is_cut(parser, text, line.frame, SLICE("")) && read_histogram(parser, &sample, line.frame);
 
         if (line_cursor_is_starved(&parser->cursor))
             return false;

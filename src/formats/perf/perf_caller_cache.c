@@ -1,6 +1,7 @@
 #include "formats/perf/perf_caller_cache.h"
 
 #include "base/hash.h"
+#include "base/lanes.h"
 #include "base/mapped.h"
 
 #define SLOT_COUNT 16384
@@ -42,12 +43,12 @@ void caller_cache_clear(struct caller_cache *cache)
 /* A thorough hash of all the text would cost as much as the search saves, so it is first added up. */
 struct caller_key caller_key_make(struct slice text, uint32_t root, bool is_java)
 {
-    uint64_t sums[8] = { text.len << 32 | root }, words[ARRAY_LEN(sums)];
+    typedef uint64_t word_pair __attribute__((vector_size(LANE_COUNT)));
+    word_pair sums[4] = { { text.len << 32 | root } };
 
-    for (size_t at = 0; at + sizeof(words) <= text.len; at += sizeof(words)) {
-        memcpy(words, text.data + at, sizeof(words));
+    for (size_t at = 0; at + sizeof(sums) <= text.len; at += sizeof(sums)) {
         for (size_t i = 0; i < ARRAY_LEN(sums); i++)
-            sums[i] += words[i];
+            sums[i] += (word_pair)lanes_load(text.data + at + i * LANE_COUNT);
     }
     return (struct caller_key){ text, root, is_java,
                                 (uint32_t)hash_slice((struct slice){ (const char *)sums, sizeof(sums) }) };

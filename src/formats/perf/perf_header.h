@@ -3,10 +3,9 @@
 #pragma once
 
 #include "base/slice.h"
+#include "formats/perf/perf_word.h"
 
 #define PERF_COMM_MAX 15
-/* perf prints an address 16 wide, after a tab or a space. */
-#define PERF_ADDRESS_SPAN 17
 
 struct perf_header {
     struct slice comm;   /* trimmed */

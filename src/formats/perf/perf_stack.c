@@ -1,5 +1,6 @@
 #include "formats/perf/perf_stack.h"
 
+#include "base/search.h"
 #include "formats/symbol_tidy.h"
 
 enum {
@@ -174,9 +175,7 @@ struct stack_end perf_stack_resolve(struct perf_stack *stack, const struct perf_
 static size_t count_shared_lines(const struct perf_stack *stack, const struct chain_memo *memo,
                                  struct slice chain)
 {
-    size_t low = 0, high = memo->steps.len;
-
-    if (!high)
+    if (!memo->steps.len)
         return 0;
 
     size_t same = stack->scanner->common_suffix(slice_end(chain), slice_end(memo->text),
@@ -184,15 +183,7 @@ static size_t count_shared_lines(const struct perf_stack *stack, const struct ch
     /* The line end before a line must be shared too, unless the line is the chain's first. */
     if (same == chain.len || *(slice_end(chain) - same - 1) == '\n')
         same++;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (memo->steps.items[middle].len_to_finish < same)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return search_count(i, memo->steps.len, memo->steps.items[i].len_to_finish < same);
 }
 
 static bool is_frame(const struct perf_stack *stack, struct slice text)

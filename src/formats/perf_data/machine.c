@@ -7,70 +7,6 @@
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define RECORD_KSYMBOL 17
 
-struct address_space *address_space_hold(struct address_space *space)
-{
-    if (space)
-        space->holders++;
-    return space;
-}
-
-void address_space_release(struct address_space *space)
-{
-    if (space && !--space->holders) {
-        vector_deinit(&space->mappings);
-        free(space);
-    }
-}
-
-/* Of the first mapping that ends beyond the address. */
-static size_t index_from(const struct address_space *space, uint64_t address)
-{
-    size_t low = 0, high = space->mappings.len;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (space->mappings.items[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-const struct mapping *address_space_find(const struct address_space *space, uint64_t address)
-{
-    size_t index = space ? index_from(space, address) : 0;
-
-    return space && index < space->mappings.len && space->mappings.items[index].start <= address
-               ? &space->mappings.items[index]
-               : NULL;
-}
-
-/* There is no record of an unmapping: a new mapping cuts its range out of the older ones. */
-static void add_mapping(struct address_space **holder, struct mapping added)
-{
-    struct address_space *old = *holder, *space = memory_new(struct address_space);
-    size_t len = old ? old->mappings.len : 0, i = 0;
-
-    static atomic_uint spaces_made;
-
-    space->holders = 1;
-    space->number = ++spaces_made;
-    vector_reserve(&space->mappings, len + 2);
-    for (; i < len && old->mappings.items[i].start < added.start; i++) {
-        vector_push(&space->mappings, old->mappings.items[i]);
-        vector_last(&space->mappings)->end = MIN_OF(old->mappings.items[i].end, added.start);
-    }
-    vector_push(&space->mappings, added);
-    for (i = old ? index_from(old, added.end) : 0; i < len; i++) {
-        vector_push(&space->mappings, old->mappings.items[i]);
-        vector_last(&space->mappings)->start = MAX_OF(old->mappings.items[i].start, added.end);
-    }
-    address_space_release(old);
-    *holder = space;
-}
-
 void machine_deinit(struct machine *machine)
 {
     vector_for_each (task, &machine->tasks)
@@ -193,7 +129,7 @@ static void apply_mmap(struct machine *machine, struct slice record)
      */
     mapping.end = end > start && !slice_starts_with(path, KERNEL_NAME) ? end : UINT64_MAX;
     if (mapping.start < mapping.end)
-        add_mapping(is_kernel ? &machine->kernel_space : &machine_task(machine, pid)->space, mapping);
+        address_space_add(is_kernel ? &machine->kernel_space : &machine_task(machine, pid)->space, mapping);
 }
 
 static void apply_ksymbol(struct machine *machine, struct slice record)
@@ -211,7 +147,7 @@ static void apply_ksymbol(struct machine *machine, struct slice record)
         mapping.image->anchor_address = start;
     mapping.start = start;
     mapping.end = end;
-    add_mapping(&machine->kernel_space, mapping);
+    address_space_add(&machine->kernel_space, mapping);
 }
 
 static void apply_fork(struct machine *machine, struct slice record)

@@ -1,30 +1,9 @@
 /* The threads and address spaces of a recording, as they are at one moment. Only the serial step changes
- * them. A sample holds on to its spaces, and a change makes a new space, so workers
- * read without locks. */
+ * them. */
 #pragma once
 
-#include <stdatomic.h>
-
+#include "formats/perf_data/address_space.h"
 #include "formats/perf_data/metadata.h"
-#include "symbols/image.h"
-
-struct mapping {
-    uint64_t start, end;
-    uint64_t bias;   /* address less place in the image */
-    uint32_t number; /* of the image, unique within the program */
-    struct image *image;
-};
-
-struct address_space {
-    atomic_uint holders;
-    uint32_t number;                 /* unique within the program, and never 0 */
-    VECTOR(struct mapping) mappings; /* sorted, and never overlapping */
-};
-
-/* All three take NULL, for a space with nothing in it. */
-struct address_space *address_space_hold(struct address_space *space);
-void address_space_release(struct address_space *space);
-const struct mapping *address_space_find(const struct address_space *space, uint64_t address);
 
 /* By id: the name of that thread, and the space of that process. */
 struct machine_task {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/buffer.h"
+#include "base/hash.h"
 
 #define MISC_HAS_ID_LEN 0x8000
 #define UPDATE_NAME 2
@@ -14,6 +15,7 @@ void metadata_deinit(struct metadata *metadata)
     vector_deinit(&metadata->attrs);
     vector_deinit(&metadata->builds);
     id_map_deinit(&metadata->attr_indexes);
+    id_map_deinit(&metadata->build_indexes);
     arena_deinit(&metadata->strings);
 }
 
@@ -58,15 +60,29 @@ static void set_name(struct metadata *metadata, struct attr *attr, struct slice 
         attr->name = arena_copy(&metadata->strings, name).data;
 }
 
+static uint64_t build_key(const struct metadata *metadata, struct slice path)
+{
+    uint64_t key = hash_slice(path);
+
+    for (uint32_t index; (index = id_map_get(&metadata->build_indexes, key)); key++) {
+        if (slice_equal(metadata->builds.items[index - 1].path, path))
+            break;
+    }
+    return key;
+}
+
 static void add_build(struct metadata *metadata, struct slice entry)
 {
     size_t id_len = record_misc(entry) & MISC_HAS_ID_LEN ? MIN_OF(number_at(entry, 32, 1), 20) : 20;
 
-    if (entry.len > 36)
-        vector_push(&metadata->builds,
-                    (struct recorded_build){
-                        arena_copy(&metadata->strings, string_at(entry, 36)),
-                        arena_copy(&metadata->strings, slice_head(slice_skip(entry, 12), id_len)) });
+    if (entry.len <= 36)
+        return;
+
+    struct recorded_build build = { arena_copy(&metadata->strings, string_at(entry, 36)),
+                                    arena_copy(&metadata->strings,
+                                               slice_head(slice_skip(entry, 12), id_len)) };
+    vector_push(&metadata->builds, build);
+    id_map_intern(&metadata->build_indexes, build_key(metadata, build.path), (uint32_t)metadata->builds.len);
 }
 
 static void add_event_names(struct metadata *metadata, struct bytes bytes)
@@ -86,7 +102,9 @@ void metadata_add_feature(struct metadata *metadata, uint64_t feature, struct sl
 {
     struct bytes bytes = { content };
 
-    if (feature == FEATURE_RELEASE || feature == FEATURE_MACHINE)
+    /* Where the machine's name is cut off, its registers tell. */
+    if (feature == FEATURE_RELEASE ||
+        (feature == FEATURE_MACHINE && number_at(content, 0, 4) + 4 <= content.len))
         *(feature == FEATURE_RELEASE ? &metadata->release : &metadata->machine) =
             arena_copy(&metadata->strings, bytes_string(&bytes)).data;
     else if (feature == FEATURE_EVENT_NAMES)
@@ -130,9 +148,7 @@ struct attr *metadata_attr_of(const struct metadata *metadata, struct slice reco
 
 struct slice metadata_build_id(const struct metadata *metadata, struct slice path)
 {
-    vector_for_each (build, &metadata->builds) {
-        if (slice_equal(build->path, path))
-            return build->id;
-    }
-    return SLICE("");
+    uint32_t index = id_map_get(&metadata->build_indexes, build_key(metadata, path));
+
+    return index ? metadata->builds.items[index - 1].id : SLICE("");
 }

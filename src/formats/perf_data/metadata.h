@@ -23,6 +23,8 @@ struct metadata {
     VECTOR(struct attr *) attrs; /* they never move */
     struct id_map attr_indexes;  /* by id, plus 1 */
     VECTOR(struct recorded_build) builds;
+    struct id_map
+        build_indexes; /* by the hash of a path, plus 1; paths that collide take the next free key */
     const char *release, *machine; /* as uname has them; or NULL */
     struct arena strings;
 };

@@ -2,6 +2,9 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd_errors.h>
+
+#include "base/descriptor.h"
 
 #define PIPE_HEADER_LEN 16
 #define FILE_HEADER_LEN 104
@@ -11,17 +14,24 @@
 #define JOINED "another recording is joined to this one, and does not count; give each as an input of its own"
 #define CORRUPT "the recording is corrupt; the samples before the damage count"
 
+static size_t read_file(struct record_stream *stream, uint64_t offset, char *out, size_t len)
+{
+    ssize_t count = descriptor_read_at(stream->file.fd, stream->file.start + offset, out, len);
+
+    if (count < 0)
+        error_keep_first(&stream->failure, error_from_errno());
+    return (size_t)MAX_OF(count, 0);
+}
+
 static struct slice read_section(struct record_stream *stream, uint64_t offset, uint64_t size,
                                  struct buffer *out)
 {
-    ssize_t count =
-        size <= SECTION_MAX && offset <= INT64_MAX / 2
-            ? pread(stream->file.fd, buffer_reserve(out, size), size, (off_t)(stream->file.start + offset))
-            : -1;
+    bool is_sane = size <= SECTION_MAX && offset <= INT64_MAX / 2;
+    size_t count = is_sane ? read_file(stream, offset, buffer_reserve(out, size), size) : 0;
 
-    if (count != (ssize_t)size && !stream->loss)
+    if ((!is_sane || count != size) && !stream->loss)
         stream->loss = CUT;
-    return count > 0 ? (struct slice){ out->data, (size_t)count } : SLICE("");
+    return count ? (struct slice){ out->data, count } : SLICE("");
 }
 
 /* `pointer` is an offset and a size. */
@@ -49,8 +59,7 @@ static void read_features(struct record_stream *stream, struct slice header)
         end = MAX_OF(end, (number_at(section, 0, 8) + number_at(section, 8, 8)) & INT64_MAX / 2);
     }
 
-    ssize_t count = pread(stream->file.fd, beyond, sizeof(beyond), (off_t)(stream->file.start + end));
-    if (count > 0 && slice_find((struct slice){ beyond, (size_t)count }, "PERFILE2"))
+    if (slice_find((struct slice){ beyond, read_file(stream, end, beyond, sizeof(beyond)) }, "PERFILE2"))
         stream->loss = JOINED;
 }
 
@@ -69,6 +78,8 @@ static struct error *read_file_header(struct record_stream *stream)
         metadata_add_attr(&stream->metadata, slice_head(attr, attr.len - 16),
                           read_section_at(stream, attr, attr.len - 16, &ids));
     }
+    if (stream->loss && stream->failure)
+        return error_create(stream->failure->kind, "%s", stream->failure->message);
     if (stream->loss || !stream->metadata.attrs.len)
         return error_create(ERROR_FAILED, "the header of this perf.data is cut or corrupt");
     stream->offset = number_at(header, 40, 8) & INT64_MAX / 2;
@@ -99,12 +110,14 @@ struct error *record_stream_open(struct record_stream *stream, struct input *inp
     struct error *error = kept_text_init(&stream->file, input);
     while (!error && !input->is_seekable && (head = source_peek(input->text, STEP)).len)
         source_skip(input->text, head.len);
+    stream->failure = source_take_error(input->text);
     return error ? error : read_file_header(stream);
 }
 
 void record_stream_close(struct record_stream *stream)
 {
     metadata_deinit(&stream->metadata);
+    error_destroy(stream->failure);
     kept_text_deinit(&stream->file);
     input_close(&stream->part);
     buffer_deinit(&stream->stored);
@@ -112,27 +125,19 @@ void record_stream_close(struct record_stream *stream)
     ZSTD_freeDCtx(stream->zstd);
 }
 
-static void drop_used(struct buffer *buffer, size_t *used)
-{
-    if (*used)
-        memmove(buffer->data, buffer->data + *used, buffer->len - *used);
-    buffer->len -= *used;
-    *used = 0;
-}
-
 /* Takes what is there, and waits only if nothing is. False at the end. */
 static bool store_more(struct record_stream *stream)
 {
-    drop_used(&stream->stored, &stream->stored_used);
+    buffer_drop(&stream->stored, stream->stored_used);
+    stream->stored_used = 0;
     if (stream->file.fd > 0 && !stream->part.text) {
         size_t wanted = MIN_OF(STEP, stream->end - stream->offset);
-        ssize_t count = pread(stream->file.fd, buffer_reserve(&stream->stored, wanted), wanted,
-                              (off_t)(stream->file.start + stream->offset));
+        size_t count = read_file(stream, stream->offset, buffer_reserve(&stream->stored, wanted), wanted);
 
-        if (count <= 0 && wanted && !stream->loss)
+        if (!count && wanted && !stream->loss)
             stream->loss = CUT;
-        stream->offset += (uint64_t)MAX_OF(count, 0);
-        stream->stored.len += (size_t)MAX_OF(count, 0);
+        stream->offset += count;
+        stream->stored.len += count;
         return count > 0;
     }
 
@@ -140,8 +145,8 @@ static bool store_more(struct record_stream *stream)
     struct slice more = source_peek(source, 1);
     buffer_append(&stream->stored, more);
     source_skip(source, more.len);
-    if (!more.len && source->error)
-        stream->loss = CUT;
+    if (!more.len)
+        error_keep_first(&stream->failure, source_take_error(source));
     return more.len;
 }
 
@@ -174,15 +179,19 @@ static void skip_payload(struct record_stream *stream, uint64_t len)
 /* All payloads are one zstd frame that never ends, and a record may straddle two. */
 static bool unpack_more(struct record_stream *stream)
 {
-    drop_used(&stream->unpacked, &stream->unpacked_used);
+    buffer_drop(&stream->unpacked, stream->unpacked_used);
+    stream->unpacked_used = 0;
     if (!stream->zstd)
         stream->zstd = memory_checked(ZSTD_createDCtx());
 
     ZSTD_outBuffer output = { buffer_reserve(&stream->unpacked, STEP), STEP, 0 };
-    bool is_fine = !ZSTD_isError(ZSTD_decompressStream(stream->zstd, &output, &stream->packed));
+    size_t status = ZSTD_decompressStream(stream->zstd, &output, &stream->packed);
+
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+        memory_exhausted();
     stream->unpacked.len += output.pos;
     stream->may_hold_output = output.pos == STEP;
-    return is_fine;
+    return !ZSTD_isError(status);
 }
 
 static bool open_next_part(struct record_stream *stream)

@@ -200,8 +200,14 @@ static void conclude(struct sequencer *self)
         "the kernel lost ", "; record at a lower rate, or with larger buffers (perf record -m)"
     };
 
+    const struct error *failure = self->stream.failure;
+
     self->has_ended = true;
     make_due(self, UINT64_MAX);
+    if (failure)
+        error_keep_first(
+            &self->findings->loss,
+            error_create(failure->kind, "%s; the whole samples that were read count", failure->message));
     if (self->stream.loss)
         findings_lose(self->findings, 0, self->stream.loss);
     if (self->lost[0] || self->lost[1])

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/escape.h"
+#include "base/text.h"
 
 void flame_label_deinit(struct flame_label *label)
 {

@@ -1,0 +1,17 @@
+/* Bytes that are mostly UTF-8, as characters and as columns of a terminal. No locale plays a part. */
+#pragma once
+
+#include "base/buffer.h"
+
+#define NO_CHARACTER UINT32_MAX
+
+/* Takes one character off `text`, which is not empty. A byte that starts none is taken alone. */
+uint32_t text_take_character(struct slice *text, struct slice *bytes);
+
+size_t text_width(struct slice text);
+
+/* The start of the text that fits. */
+struct slice text_head(struct slice text, size_t width);
+
+/* Appends the text, with `...` in place of its middle if it is wider than `width`, which is at least 3. */
+void text_shorten(struct buffer *out, struct slice text, size_t width);

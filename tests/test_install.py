@@ -1,0 +1,84 @@
+"""ninja install, and what it brings."""
+import os
+import pty
+import re
+import select
+import subprocess
+
+import pytest
+from program import CORPORA, ROOT, run
+
+COMMANDS = ["collapse", "runs", "report", "flamegraph", "diff", "batch"]
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    stage = tmp_path_factory.mktemp("stage") / "a b"
+    subprocess.run(["ninja", "--quiet", "install"], cwd=ROOT, env={**os.environ, "DESTDIR": str(stage)}, check=True)
+    return next(stage.rglob("bin/foldstack")).parent.parent
+
+
+def options_of(command):
+    return set(re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", run(command, "--help").stdout.decode()))
+
+
+def test_the_old_names_stand_in_for_the_scripts_and_stay_out_of_bin(prefix):
+    assert os.listdir(prefix / "bin") == ["foldstack"]
+    assert run("-kernel", CORPORA / "c-fp.txt", binary=prefix / "libexec/foldstack/stackcollapse-perf.pl").stdout == run(
+        "--kernel", CORPORA / "c-fp.txt").stdout
+    assert b"usage: foldstack runs" in run("-help", binary=prefix / "libexec/foldstack/perf2runs").stdout
+
+
+def test_the_man_page_has_every_option_and_status(prefix):
+    done = run("--warnings", "-l", prefix / "share/man/man1/foldstack.1", binary="man",
+               env={**os.environ, "LC_ALL": "C", "MANWIDTH": "120"})
+    page = done.stdout.decode()
+    assert done.said == ""
+    assert set(re.findall(r"(?m)^ {7}(?:-\w, )?(--[\w-]+)(?: [A-Z.,=/]+$|$| +[a-z])", page)) == set().union(*map(options_of, COMMANDS))
+    assert re.findall(r"(?m)^ {7}(\d) {2,}[A-Z]", page) == ["0", "1", "2", "3"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_bash_and_fish_offer_the_options_of_the_help(command, prefix):
+    bash = (f"compopt() {{ :; }}; source share/bash-completion/completions/foldstack; COMP_WORDS=(foldstack {command} --)"
+            '; COMP_CWORD=2; _foldstack foldstack -- x; echo "${COMPREPLY[@]}"')
+    fish = f"source share/fish/vendor_completions.d/foldstack.fish; complete -C 'foldstack {command} --' | cut -f1"
+    for shell, script in (("bash", bash), ("fish", fish)):
+        assert set(run("-c", script, binary=shell, cwd=prefix).stdout.decode().split()) == options_of(command)
+
+
+SHELLS = {
+    "bash": ("bash --norc", 'foldstack() { echo "<$*>"; }; source "$SHARE/bash-completion/completions/foldstack"'),
+    "zsh": ("zsh -f", 'foldstack() { echo "<$*>"; }; fpath+=$SHARE/zsh/site-functions; autoload compinit; compinit -uD'),
+    "fish": ("fish --no-config", 'function foldstack; echo "<$argv>"; end; '
+                                 'source "$SHARE/fish/vendor_completions.d/foldstack.fish"'),
+}
+TYPED = {"flameg": "flamegraph", "--kern": "--kernel", "--weight sa": "--weight samples", "--weight=sa": "--weight=samples",
+         "runs --format ti": "runs --format timestamps", "report -s dso,srcl": "report -s dso,srcline",
+         "--input-format js": "--input-format jstack", "capt": "capture.txt", "diff -o capt": "diff -o capture.txt",
+         "--symfs roo": "--symfs root", "batch --group-": "batch --group-by", "--threads capt": "--threads capt"}
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_tab_completes_a_line(shell, prefix, tmp_path):
+    (tmp_path / "capture.txt").touch()
+    (tmp_path / "rooms.txt").touch()
+    (tmp_path / "root").mkdir()
+    screen, terminal = pty.openpty()
+    environment = {**os.environ, "SHARE": str(prefix / "share"), "HOME": str(tmp_path), "TERM": "xterm"}
+
+    def enter(line):
+        shown = b""
+        os.write(screen, line.encode() + b"\r")
+        while not (found := re.search(rb"<([^$<>]*)>\r\n", shown)):
+            assert select.select([screen], [], [], 60)[0], shown
+            shown += os.read(screen, 4096)
+        return found[1].decode().rstrip("/=,")
+
+    with subprocess.Popen(["setsid", "--ctty", *SHELLS[shell][0].split()], stdin=terminal, stdout=terminal,
+                          stderr=terminal, cwd=tmp_path, env=environment) as process:
+        try:
+            assert enter(f"{SHELLS[shell][1]}; foldstack ready") == "ready"
+            assert {typed: enter(f"foldstack {typed}\t") for typed in TYPED} == TYPED
+        finally:
+            process.kill()
