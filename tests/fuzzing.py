@@ -59,7 +59,7 @@ def fuzz(target, seconds):
     write_seeds(target, corpus)
     (FOUND / target).mkdir(parents=True, exist_ok=True)
     done = start(target, f"-max_total_time={seconds}", f"-max_len={16384 if target == 'perf_data' else 3000}",
-                 f"-artifact_prefix={FOUND / target}/", corpus)
+                 "-entropic=0", f"-artifact_prefix={FOUND / target}/", corpus)
     lines = [line for line in done.stdout.splitlines() if not re.match(r"#\d+\s+(NEW|REDUCE|pulse)|\"|\tNEW_FUNC", line)]
     print(f"{target}:", *lines[-60 if done.returncode else -1:], sep="\n  ", flush=True)
     return done.returncode

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "batch/batch.h"
+#include "batch/percent_code.h"
 #include "batch/run_merge.h"
 #include "engine/worker_pool.h"
 #include "output/json.h"
@@ -56,7 +57,7 @@ static struct error *open_event(struct splitter *splitter, struct slice label)
     struct error *error = close_event(splitter);
 
     splitter->label.len = 0;
-    if (!error && (!label.len || label.data[0] == '.' || slice_find_byte(label, '/')))
+    if (!error && !percent_is_encoded(label))
         error = error_create(ERROR_FAILED, "a result in '%s/.state' is damaged; remove that folder",
                              batch->options.out);
     if (error || (error = output_file_open_scratch(&splitter->file,

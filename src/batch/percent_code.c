@@ -2,12 +2,27 @@
 
 #include <stdlib.h>
 
+static bool is_kept_byte(char c)
+{
+    return is_word_byte(c) || c == '-' || c == '.';
+}
+
+static bool is_encoded_byte(char c)
+{
+    return is_kept_byte(c) || c == '%';
+}
+
+bool percent_is_encoded(struct slice name)
+{
+    return slice_all(name, is_encoded_byte) && name.data[0] != '.';
+}
+
 void percent_encode(struct buffer *out, struct slice name)
 {
     for (size_t i = 0; i < name.len; i++) {
         char c = name.data[i];
 
-        if (is_word_byte(c) || c == '-' || (c == '.' && i)) {
+        if (is_kept_byte(c) && (i || c != '.')) {
             buffer_append_byte(out, c);
             continue;
         }

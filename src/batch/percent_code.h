@@ -5,3 +5,6 @@
 
 void percent_encode(struct buffer *out, struct slice name);
 void percent_decode(struct buffer *out, struct slice name);
+
+/* False for an empty name too. */
+bool percent_is_encoded(struct slice name);

@@ -5,7 +5,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const char *const commands[] = {
         "collapse",
         "collapse --demangle --strip-ids --rename=a=b --skip-after=main",
-        "collapse --format=pprof",
+        "collapse --format=pprof -o /dev/null", /* ISA-L may pack the same bytes in two ways */
         "collapse --time-order --format=speedscope",
         "report --children --format=json",
         "flamegraph --colors=js --reverse",

@@ -26,7 +26,7 @@ static size_t read_file(struct record_stream *stream, uint64_t offset, char *out
 static struct slice read_section(struct record_stream *stream, uint64_t offset, uint64_t size,
                                  struct buffer *out)
 {
-    bool is_sane = size <= SECTION_MAX && offset <= INT64_MAX / 2;
+    bool is_sane = size <= MIN_OF(SECTION_MAX, stream->file_size) && offset <= INT64_MAX / 2;
     size_t count = is_sane ? read_file(stream, offset, buffer_reserve(out, size), size) : 0;
 
     if ((!is_sane || count != size) && !stream->loss)
@@ -68,6 +68,10 @@ static struct error *read_file_header(struct record_stream *stream)
     CLEANUP(buffer_deinit) struct buffer header_bytes = { 0 };
     CLEANUP(buffer_deinit) struct buffer attr_bytes = { 0 };
     CLEANUP(buffer_deinit) struct buffer ids = { 0 };
+    struct stat status;
+
+    stream->file_size = fstat(stream->file.fd, &status) ? 0 : (uint64_t)status.st_size;
+
     struct slice header = read_section(stream, 0, FILE_HEADER_LEN, &header_bytes);
     struct bytes attrs = { read_section_at(stream, header, 24, &attr_bytes) };
     uint64_t attr_size = number_at(header, 16, 8), data_size = number_at(header, 48, 8);

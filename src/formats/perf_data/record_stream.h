@@ -17,6 +17,7 @@ struct record_stream {
     struct input *input; /* borrowed */
     const char *path;
     struct kept_text file; /* of file mode, whose description follows its records */
+    uint64_t file_size;
     struct input part;
     unsigned next_part;
     uint64_t offset, end; /* of the records in `file` */
