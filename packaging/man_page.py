@@ -49,7 +49,7 @@ def man_page(version: str, commands: list[Command]) -> str:
     text += ".fi\n.SH DESCRIPTION\n" + "".join(map(from_markdown, sections["Reference"].split("\n\n")[1:]))
     text += f".SH COMMON OPTIONS\n{option_groups(shared)}"
     for command in commands:
-        lacks = sorted({option.group for option in shared if option not in command.options})
+        lacks = sorted({option.group for option in shared} - {option.group for option in command.options})
         text += f'.SH "FOLDSTACK {command.name.upper()}"\n{roff(command.summary)}\n'
         text += "".join(f"It has no {group} options.\n" for group in lacks)
         text += f".PP\n.EX\n{roff(command.examples)}.EE\n"

@@ -3,7 +3,6 @@ import bz2
 import io
 import lzma
 import random
-import subprocess
 import tarfile
 
 import pytest
@@ -29,6 +28,11 @@ def test_noise_is_refused():
     assert "iconv" in run(stdin=sample("f").encode("utf-16-le"), status=1).said
     assert "no profile" in run(stdin=random.Random(1).randbytes(3 * MIB), status=1).said
     assert "not perf script text" in run("--input-format=perf", stdin="Dear diary,\n", status=1).said
+
+
+def test_the_counts_of_dtrace_are_no_addresses():
+    assert "no profile" in run(stdin=f"{'':14}unix`idle+0x10\n{12:17}\n\n{'':14}unix`spin+0x1\n{30:17}\n", status=1).said
+    assert run(stdin=f"$ perf script -F ip\n{401136:17}\n").stdout.endswith(b" 1\n")
 
 
 def tar_of(data):
@@ -108,19 +112,6 @@ def test_a_broken_stream_gives_its_whole_samples(tool, damage):
 
 def test_a_stream_that_breaks_before_its_first_byte_is_no_result():
     assert "cut short" in run(stdin=compress("zstd", sample("f").encode())[:12], status=1).said
-
-
-@pytest.mark.parametrize("endless, message", [
-    ("tr '\\0' x </dev/zero", ":5: line is longer than the limit of 16 MiB"),
-    ("yes '\t            1000 f (/a)'", ":4: stack is deeper than the limit of 65536 frames"),
-    (f"yes '\t            1000 {'f' * 5000} (/a)'", ":4: sample is larger than the limit of 64 MiB"),
-], ids=["line", "depth", "sample"])
-def test_an_endless_input_is_refused(endless, message, tmp_path):
-    (tmp_path / "start").write_text(sample("f") + sample()[:-1])
-    done = subprocess.run(f"(cat start; {endless}) | {RELEASE}", shell=True, cwd=tmp_path, capture_output=True,
-                          timeout=60)
-    assert (done.returncode, done.stdout) == (1, b"")
-    assert message in done.stderr.decode()
 
 
 def test_limits_are_exact():

@@ -139,3 +139,11 @@ def test_a_folder_of_format_1_still_opens(tmp_path):
     manifest = tmp_path / "out/.state/manifest.json"
     manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 99'))
     assert "format version 99" in run("batch", "archive", "-o", "out", status=1, cwd=tmp_path).said
+
+
+def test_a_list_with_nul_bytes_is_refused_and_the_results_stay(tmp_path):
+    want, statuses = make_archive(tmp_path / "in", 9)
+    job = ["batch", tmp_path / "in", *BY_HOST, "-o", tmp_path / "out", "--files-from=-"]
+    run(*job, stdin="\r\n".join(statuses).encode("utf-16"), status=(0, 3))
+    assert "NUL bytes" in run(*job, stdin="\0".join(statuses), status=1).said
+    assert results(tmp_path / "out") == want

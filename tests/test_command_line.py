@@ -42,6 +42,14 @@ def test_wrong_usage(arguments, message, tmp_path):
     assert message in run(*arguments.split(), status=2, cwd=tmp_path).said
 
 
+@pytest.mark.parametrize("arguments, note", [
+    ("flamgraph", "did you mean the command 'flamegraph'?"), ("-j2 report", "'report'? It must be the first"),
+    ("--flamechart", "-o FILE.svg"),
+])
+def test_a_likely_slip_gets_a_note(arguments, note):
+    assert note in run(*arguments.split(), CORPORA / "c-fp.txt", status=(0, 3)).said
+
+
 def test_options_may_follow_inputs(tmp_path):
     (tmp_path / "-odd").write_text(sample("g"))
     assert run("collapse", "-", "--no-comm", "-n2", "--", "-odd", stdin=sample("f"),

@@ -3,6 +3,7 @@ import os
 import pty
 import re
 import select
+import shutil
 import subprocess
 
 import pytest
@@ -20,6 +21,14 @@ def prefix(tmp_path_factory):
 
 def options_of(command):
     return set(re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", run(command, "--help").stdout.decode()))
+
+
+def test_configure_keeps_a_prefix_until_it_gets_another(tmp_path):
+    shutil.copytree(ROOT, tmp_path / "tree", ignore=shutil.ignore_patterns("build", ".*"))
+    for arguments in (["--prefix", "/opt/a b"], []):
+        run(*arguments, binary=tmp_path / "tree/configure.py")
+        commands = run("-t", "commands", "install", binary="ninja", cwd=tmp_path / "tree").stdout
+        assert commands.endswith(b"packaging/install '/opt/a b'\n")
 
 
 def test_the_old_names_stand_in_for_the_scripts_and_stay_out_of_bin(prefix):

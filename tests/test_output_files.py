@@ -39,7 +39,7 @@ def test_an_older_file_survives_a_full_disk(older):
     assert f"cannot write '{older}': File too large" in done.said
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGALRM, signal.SIGRTMIN])
 def test_an_older_file_survives_a_signal(older, number):
     with subprocess.Popen([SANITIZED, "-o", older], stdin=subprocess.PIPE,
                           preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:

@@ -63,3 +63,11 @@ def test_a_file_of_many_chunks(pack, tmp_path):
     (tmp_path / "capture").write_bytes(pack(data * 150))
     want = {stack: 150 * weight for stack, weight in weights(run(stdin=data).stdout).items()}
     assert weights(run("--strict", tmp_path / "capture").stdout) == want
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_pairs_survive_any_place_and_a_lone_half_is_named(encoding):
+    name = "a\U0001f525" * 40000
+    assert run(stdin=f"\ufeff{name};f 1\n".encode(encoding)).stdout.decode() == f"{name};f 1\n"
+    done = run(stdin="\ufeffa;f 1\nb\ud83d;f 1\n".encode(encoding, "surrogatepass"), status=3)
+    assert (done.stdout, "has no partner" in done.said) == (b"a;f 1\n", True)

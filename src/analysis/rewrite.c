@@ -56,8 +56,6 @@ struct error *rewrite_profile(struct profile *profile, const struct rewrite_opti
         stack_tree_add(&tree, outcome.node, *stack_tree_tally(old, i));
         places[i] = outcome.node;
     }
-    profile_move_moments(profile, places);
-    stack_tree_deinit(&profile->tree);
-    profile->tree = tree;
+    profile_replace_tree(profile, tree, places);
     return renamer_check(&renamer);
 }

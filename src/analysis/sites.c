@@ -99,9 +99,7 @@ static void rebuild_tree(struct profile *profile, const struct resolver *resolve
         if (node.tally)
             stack_tree_add(&tree, leaves[i], *stack_tree_tally(old, i));
     }
-    profile_move_moments(profile, leaves);
-    stack_tree_deinit(&profile->tree);
-    profile->tree = tree;
+    profile_replace_tree(profile, tree, leaves);
 }
 
 void sites_resolve(struct profile *profile, const struct read_options *options,

@@ -63,16 +63,15 @@ static void end_by_signal(int number)
 
 void leftovers_catch_exits(void)
 {
-    static const int fatal[] = {
-        SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU, SIGSEGV, SIGBUS, SIGABRT
-    };
+    static const char harmless[] = { SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH };
 
-    for (size_t i = 0; i < ARRAY_LEN(fatal); i++) {
+    for (int number = 1; number < NSIG; number++) {
         struct sigaction before;
 
         /* What nohup ignores stays ignored, and a sanitizer keeps its handlers. */
-        if (!sigaction(fatal[i], NULL, &before) && before.sa_handler == SIG_DFL)
-            signal(fatal[i], end_by_signal);
+        if (!memchr(harmless, number, sizeof(harmless)) && !sigaction(number, NULL, &before) &&
+            before.sa_handler == SIG_DFL)
+            signal(number, end_by_signal);
     }
     /* A file size limit is then a failed write, with a message. */
     signal(SIGXFSZ, SIG_IGN);

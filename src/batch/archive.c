@@ -181,6 +181,12 @@ static struct error *read_list(struct walker *walker, const char *list_path, con
     while (!error && source_read_line(input.text, &line)) {
         struct slice path = buffer_slice(&line);
 
+        if (slice_find_byte(path, '\0'))
+            return input_failure(
+                &input,
+                error_create(ERROR_FAILED,
+                             "it holds NUL bytes; list one path to a line, as find -print does"),
+                list_path);
         slice_cut_prefix(&path, "\xef\xbb\xbf");
         line.len -= slice_cut_suffix(&path, "\r");
         buffer_string(&line);

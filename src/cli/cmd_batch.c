@@ -107,8 +107,10 @@ static enum exit_status summarise(const struct batch *batch)
                  counts[ENTRY_PARTIAL], counts[ENTRY_FAILED], counts[ENTRY_SKIPPED], batch->files_read,
                  samples, batch->files_written, plural(batch->files_written));
     if (!batch->files_written && counts[ENTRY_SKIPPED])
-        message_note(
-            "the ledger says why each file was skipped; does --layout fit the paths below the archive?");
+        message_note("the ledger says why each file was skipped%s",
+                     *batch->options.manifest.layout.pattern
+                         ? "; does --layout fit the paths below the archive?"
+                         : "");
     return faults ? STATUS_INPUT_LOST : STATUS_OK;
 }
 
@@ -141,13 +143,11 @@ const struct command batch_command = {
     .examples = "  foldstack batch archive/ --layout '{date}/{host}/*' --group-by host -o out/\n",
     .groups =
         (const struct option_group[]){
-            { "General", general_options },
+            { "General", output_folder_option },
+            { NULL, general_options },
             { "Batch", batch_options, offsetof(struct batch_settings, batch) },
-            { "Events", event_options, .shapes_stacks = true },
-            { "Frames", frame_options, .shapes_stacks = true },
-            { "Source", source_options, .shapes_stacks = true },
-            { "Filters", filter_options, .shapes_stacks = true },
-            { "Java", java_options, .shapes_stacks = true },
+            SAMPLE_OPTION_GROUPS,
+            JAVA_OPTION_GROUP,
             { 0 },
         },
     .takes_folders = true,

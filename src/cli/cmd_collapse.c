@@ -74,6 +74,9 @@ static struct error *prepare(struct collapse_settings *settings, struct output_f
     if (settings->format == COLLAPSE_SVG) {
         settings->drawing.is_chart |= settings->job.is_in_time_order;
         drawing_prepare(&settings->drawing, &settings->job);
+    } else if (!error &&
+               (settings->drawing.is_chart || settings->drawing.is_reversed || settings->drawing.title)) {
+        message_note("the options of a flame graph change only a picture; write one with -o FILE.svg");
     }
     return error;
 }
@@ -132,13 +135,11 @@ const struct command collapse_command = {
                 "  foldstack perf.data -o cpu.svg\n",
     .groups =
         (const struct option_group[]){
-            { "General", general_options },
+            { "General", output_option },
+            { NULL, general_options },
             { NULL, collapse_options },
-            { "Events", event_options },
-            { "Frames", frame_options },
-            { "Source", source_options },
-            { "Filters", filter_options },
-            { "Java", java_options },
+            SAMPLE_OPTION_GROUPS,
+            JAVA_OPTION_GROUP,
             { "Runs", runs_option },
             { NULL, run_option_table, FIELD(runs) },
             { "Flame graph, for --format svg", drawing_option_table, FIELD(drawing) },

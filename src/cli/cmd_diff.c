@@ -164,14 +164,12 @@ const struct command diff_command = {
                 "  foldstack diff -n old.folded new.folded -o diff.svg\n",
     .groups =
         (const struct option_group[]){
-            { "General", general_options },
+            { "General", output_option },
+            { NULL, general_options },
             { "Comparison", diff_options },
             { "Flame graph", drawing_option_table, FIELD(drawing) },
-            { "Events", event_options },
-            { "Frames", frame_options },
-            { "Source", source_options },
-            { "Filters", filter_options },
-            { "Java", java_options },
+            SAMPLE_OPTION_GROUPS,
+            JAVA_OPTION_GROUP,
             { 0 },
         },
     .settings_size = sizeof(struct diff_settings),

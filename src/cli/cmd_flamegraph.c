@@ -61,14 +61,12 @@ const struct command flamegraph_command = {
                 "  foldstack diff old.data new.data | foldstack flamegraph > diff.svg\n",
     .groups =
         (const struct option_group[]){
-            { "General", general_options },
+            { "General", output_option },
+            { NULL, general_options },
             { NULL, format_option },
             { "Flame graph", drawing_option_table, offsetof(struct flamegraph_settings, drawing) },
-            { "Events", event_options },
-            { "Frames", frame_options },
-            { "Source", source_options },
-            { "Filters", filter_options },
-            { "Java", java_options },
+            SAMPLE_OPTION_GROUPS,
+            JAVA_OPTION_GROUP,
             { 0 },
         },
     .settings_size = sizeof(struct flamegraph_settings),

@@ -155,13 +155,11 @@ const struct command report_command = {
                 "  foldstack report -s dso,symbol,srcline capture.txt\n",
     .groups =
         (const struct option_group[]){
-            { "General", general_options },
+            { "General", output_option },
+            { NULL, general_options },
             { "Report", report_options },
-            { "Events", event_options },
-            { "Frames", frame_options },
-            { "Source", source_options },
-            { "Filters", filter_options },
-            { "Java", java_options },
+            SAMPLE_OPTION_GROUPS,
+            JAVA_OPTION_GROUP,
             { 0 },
         },
     .settings_size = sizeof(struct report_settings),

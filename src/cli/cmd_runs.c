@@ -41,13 +41,11 @@ const struct command runs_command = {
                 "  perf script | foldstack runs --only-comm java\n",
     .groups =
         (const struct option_group[]){
-            { "General", general_options },
+            { "General", output_option },
+            { NULL, general_options },
             { NULL, format_option },
             { "Runs", run_option_table, offsetof(struct runs_settings, runs) },
-            { "Events", event_options },
-            { "Frames", frame_options },
-            { "Source", source_options },
-            { "Filters", filter_options },
+            SAMPLE_OPTION_GROUPS,
             { 0 },
         },
     .settings_size = sizeof(struct runs_settings),

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/spelling.h"
+
 const struct command *const commands[] = {
     &collapse_command, &runs_command, &report_command, &flamegraph_command, &diff_command,
     &batch_command,    NULL
@@ -34,6 +36,19 @@ static enum exit_status finish_printing(void)
     return message_outcome(error_create(ERROR_FAILED, "cannot write to standard output: %m"), STATUS_OK);
 }
 
+/* A command that is mistyped, or that follows an option, is taken for an input. */
+static void hint_at_command(const char *operand)
+{
+    const char *names[ARRAY_LEN(commands)] = { NULL };
+
+    for (size_t i = 0; commands[i]; i++)
+        names[i] = commands[i]->name;
+
+    const char *nearest = spelling_nearest(slice_from_string(operand), names);
+    if (nearest && strlen(operand) > 2 && access(operand, F_OK))
+        message_note("did you mean the command '%s'? It must be the first argument", nearest);
+}
+
 static enum exit_status run_with_settings(const struct command *command, struct job_settings *settings)
 {
     if (settings->shows_help) {
@@ -58,6 +73,8 @@ static enum exit_status run_with_settings(const struct command *command, struct 
     if (error)
         return message_outcome(error, STATUS_USAGE);
     messages_set_quiet(settings->is_quiet);
+    if (command == commands[0] && !settings->has_old_name)
+        hint_at_command(settings->inputs.items[0]);
     return command->run(settings);
 }
 

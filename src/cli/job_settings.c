@@ -78,9 +78,19 @@ static struct error *parse_states(void *field, const char *value)
 }
 
 /* clang-format off */
-const struct cli_option general_options[] = {
+const struct cli_option output_option[] = {
     { .name = "output", .letter = 'o', .kind = OPTION_TEXT, .field = FIELD(output), .value_name = "FILE",
       .help = "write to FILE; .zst and .gz compress it" },
+    { 0 },
+};
+
+const struct cli_option output_folder_option[] = {
+    { .name = "output", .letter = 'o', .kind = OPTION_TEXT, .field = FIELD(output), .value_name = "DIR",
+      .help = "keep results, ledger and state in DIR" },
+    { 0 },
+};
+
+const struct cli_option general_options[] = {
     { .name = "threads", .letter = 'j', .kind = OPTION_COUNT, .field = FIELD(threads), .value_name = "N",
       .most = THREAD_LIMIT, .help = "use N threads (default: one per CPU)" },
     { .name = "input-format", .kind = OPTION_CUSTOM, .field = FIELD(input_format), .value_name = "FORMAT",

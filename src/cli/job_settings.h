@@ -24,8 +24,16 @@ struct job_settings {
     struct buffer shaping_options; /* see options_parse() */
 };
 
-extern const struct cli_option general_options[], event_options[], frame_options[], source_options[],
-    filter_options[], java_options[];
+extern const struct cli_option output_option[], output_folder_option[], general_options[], event_options[],
+    frame_options[], source_options[], filter_options[], java_options[];
+
+/* For a command's list of groups. */
+/* clang-format off */
+#define SAMPLE_OPTION_GROUPS \
+    { "Events", event_options, .shapes_stacks = true }, { "Frames", frame_options, .shapes_stacks = true }, \
+    { "Source", source_options, .shapes_stacks = true }, { "Filters", filter_options, .shapes_stacks = true }
+#define JAVA_OPTION_GROUP { "Java", java_options, .shapes_stacks = true }
+/* clang-format on */
 
 void job_settings_deinit(struct job_settings *settings);
 

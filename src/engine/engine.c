@@ -61,8 +61,9 @@ static void report(const struct engine_job *job, struct open_input *input)
     findings->events = (struct event_table){ 0 };
     if (input->reader.error && !findings->loss) {
         findings->loss = error_create(input->reader.error->kind,
-                                      "%s; only the whole samples of the first %llu lines count",
-                                      input->reader.error->message, (unsigned long long)findings->lines);
+                                      "%s; only the whole samples of the first %llu line%s count",
+                                      input->reader.error->message, (unsigned long long)findings->lines,
+                                      findings->lines == 1 ? "" : "s");
     }
     if (findings->unclosed_braces > 0)
         findings_lose(findings, 0, "a document in it is cut short, so only its whole samples count");

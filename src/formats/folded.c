@@ -155,7 +155,8 @@ static void count_stack(struct collector *collector, struct slice stack, struct 
     struct event *event = collector_see(collector, sample, true);
     uint32_t node = collector_event_node(collector, NAME_NONE);
 
-    if (options->no_comm || options->show_pid || options->show_tid)
+    if (options->no_comm || options->show_pid || options->show_tid || options->mark_kernel ||
+        options->mark_jit)
         findings_note(&collector->findings, &frame_options_ignored, "lines", 1);
     if (!collector_admits_comm(collector, NULL) || !collector_admits(collector, sample, 0))
         return;

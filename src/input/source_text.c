@@ -36,7 +36,7 @@ static void convert_more(struct utf16_source *self)
     source_skip(self->source.below, used);
     self->ready = (struct slice){ self->output, len };
     if (taken == -1)
-        self->source.error = error_create(ERROR_FAILED, "text is marked as UTF-16 but is not");
+        self->source.error = error_create(ERROR_FAILED, "UTF-16 text holds a surrogate that has no partner");
     else if (!used)
         source_end_with(&self->source, input.len ? "UTF-16 text ends in half a character" : NULL);
 }

@@ -62,12 +62,12 @@ static void gather_threads(struct writer *writer, const struct timeline *timelin
         /* A thread may change its name, which tells threads apart only where they have no ids. */
         uint64_t key =
             (uint64_t)(uint32_t)task.tid << 32 | (task.tid == ID_UNKNOWN ? task.comm : (uint32_t)task.pid);
-        uint32_t index = id_map_intern(&indexes, key, (uint32_t)writer->tracks.len + 1);
+        uint32_t index = id_map_intern(&indexes, key, (uint32_t)writer->tracks.len + 1) - 1;
 
-        if (index > writer->tracks.len)
+        if (index >= writer->tracks.len)
             vector_push(&writer->tracks, (struct track){ task });
-        writer->tracks.items[index - 1].task = task;
-        track_add(&writer->tracks.items[index - 1], moment->node, moment->weight);
+        writer->tracks.items[index].task = task;
+        track_add(&writer->tracks.items[index], moment->node, moment->weight);
     }
 }
 

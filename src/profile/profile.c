@@ -17,10 +17,17 @@ void profile_deinit(struct profile *profile)
     vector_deinit(&profile->timelines);
 }
 
-void profile_move_moments(struct profile *profile, const uint32_t *places)
+static void move_moments(struct profile *profile, const uint32_t *places)
 {
     vector_for_each (timeline, &profile->timelines)
         moments_move(timeline->moments, timeline->len, places);
+}
+
+void profile_replace_tree(struct profile *profile, struct stack_tree tree, const uint32_t *places)
+{
+    move_moments(profile, places);
+    stack_tree_deinit(&profile->tree);
+    profile->tree = tree;
 }
 
 struct error *profile_absorb(struct profile *profile, struct profile *from)
@@ -39,7 +46,7 @@ struct error *profile_absorb(struct profile *profile, struct profile *from)
     }
     stack_tree_merge(&profile->tree, &from->tree, &places);
     if (!is_swapped)
-        profile_move_moments(from, places.items);
+        move_moments(from, places.items);
     vector_for_each (timeline, &from->timelines)
         vector_push(&profile->timelines, *timeline);
     from->timelines.len = 0;
@@ -117,10 +124,8 @@ static void rebuild_from_chosen_events(struct profile *profile, bool apart)
         if (node.tally && places[i] != STACK_NONE)
             stack_tree_add(&result, places[i], *stack_tree_tally(tree, i));
     }
-    profile_move_moments(profile, places);
+    profile_replace_tree(profile, result, places);
     free(places);
-    stack_tree_deinit(tree);
-    *tree = result;
 }
 
 static void keep_chosen_moments(const struct profile *profile, struct timeline *timeline)

@@ -35,8 +35,8 @@ bool profile_has_chosen(const struct profile *profile, uint32_t event);
 /* An error if the chosen events cannot be weighed as asked. profile_select() checks this too. */
 struct error *profile_check_events(const struct profile *profile);
 
-/* After the nodes of the tree have moved. */
-void profile_move_moments(struct profile *profile, const uint32_t *places);
+/* Takes over `tree`, in which the stack of the old node N is `places[N]`. */
+void profile_replace_tree(struct profile *profile, struct stack_tree tree, const uint32_t *places);
 
 /* Keeps the stacks and the moments of the chosen events. */
 struct error *profile_select(struct profile *profile, enum event_choice choice);

@@ -21,6 +21,12 @@ static bool is_bare_line(struct slice line)
     return line.len - rest.len == PERF_ADDRESS_SPAN && slice_all(address, is_hex);
 }
 
+/* As with -F ip. DTrace prints a stack's count in the same columns. */
+static bool is_lone_address(const struct perf_line *line)
+{
+    return line->text.len == PERF_ADDRESS_SPAN && is_bare_line(line->text);
+}
+
 /* `COMM TID EVENT:` and nothing more. */
 static bool is_short_header(struct slice line)
 {
@@ -46,7 +52,8 @@ static bool suggests_format(const struct perf_line *line)
         return header->is_record || header->event.len || header->frame.len || header->tid != ID_UNKNOWN ||
                perf_header_is_padded(header);
     if (line->kind == PERF_LINE_FRAME)
-        return perf_line_is_strict_frame(line->text) || is_bare_line(line->text) ||
+        return perf_line_is_strict_frame(line->text) ||
+               (is_bare_line(line->text) && !is_lone_address(line)) ||
                (slice_last(line->text) == ')' &&
                 (slice_find(line->text, " (/") || slice_find(line->text, " (["))) ||
                (slice_starts_with(line->text, "      ") && !is_digit(slice_first(slice_trim(line->text))) &&
@@ -70,6 +77,7 @@ enum likelihood perf_recognise(struct slice head)
     struct perf_line line = { .next = head.data };
 
     enum likelihood likelihood = FORMAT_RULED_OUT;
+    size_t addresses = 0, others = 0;
 
     do {
         read_next(&line, head, &unknown);
@@ -77,8 +85,10 @@ enum likelihood perf_recognise(struct slice head)
             return FORMAT_CERTAIN;
         if (suggests_format(&line) || is_wide_frame(&line))
             likelihood = FORMAT_LIKELY;
+        addresses += is_lone_address(&line);
+        others += line.kind == PERF_LINE_OTHER && slice_first(line.text) == ' ';
     } while (line.kind != PERF_LINE_END);
-    return likelihood;
+    return addresses > others ? FORMAT_LIKELY : likelihood;
 }
 
 /* Records can fill more than the head before the first sample comes. */
