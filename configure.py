@@ -174,7 +174,7 @@ def packaging_text(sources: Sources) -> str:
         edge("share", "phony", shared),
         edge("install", "install", ["build/foldstack", *shared]),
         edge("build/static/foldstack", "link_release", [object_of(RELEASE, sources.main), modules],
-             extra=f"-static -Lbuild/static {ALLOCATOR.link}", libraries="$libraries -lz"),
+             extra=f"-static -Lbuild/static {ALLOCATOR.link}", libraries="$libraries -lz -lbz2 -llzma"),
     ])
 
 
