@@ -166,11 +166,11 @@ def packaging_text(sources: Sources) -> str:
     """scripts/package provides the static ISA-L."""
     modules = "build/release/modules.a"
     shared = [f"build/share/{name}" for name in SHARED_FILES]
+    generators = [f"packaging/{path.name}" for path in sorted(ROOT.glob("packaging/*.py"))]
     return "".join([
         edge(object_of(RELEASE, sources.describer), "compile_release", [str(sources.describer)]),
         edge("build/release/describe_commands", "link_release", [object_of(RELEASE, sources.describer), modules]),
-        edge(" ".join(shared), "generate", ["build/release/describe_commands", "|", "docs/reference.md",
-                                            *(f"packaging/{path.name}" for path in sorted(ROOT.glob("packaging/*.py")))]),
+        edge(" ".join(shared), "generate", ["build/release/describe_commands", "|", "docs/reference.md", *generators]),
         edge("share", "phony", shared),
         edge("install", "install", ["build/foldstack", *shared]),
         edge("build/static/foldstack", "link_release", [object_of(RELEASE, sources.main), modules],

@@ -64,7 +64,8 @@ def bash_action(option: Option) -> str:
 
 
 def for_bash(commands: list[Command]) -> str:
-    patterns = defaultdict(list)
+    patterns: dict[str, list[str]] = defaultdict(list)
+    names = {command.name: " ".join(f"--{option.name}" for option in command.options) for command in commands}
     for command in commands:
         for option in command.options:
             if option.value:
@@ -72,8 +73,7 @@ def for_bash(commands: list[Command]) -> str:
     return BASH.format(
         default=commands[0].name, names=" ".join(command.name for command in commands),
         values="\n".join(f"    {' | '.join(listed)}) {action} ;;" for action, listed in patterns.items()),
-        options="\n".join(f"        '{command.name} -'*) words='{' '.join(f'--{it.name}' for it in command.options)}' ;;"
-                          for command in commands))
+        options="\n".join(f"        '{command} -'*) words='{words}' ;;" for command, words in names.items()))
 
 
 def zsh_specs(option: Option) -> list[str]:

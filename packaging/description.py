@@ -29,5 +29,5 @@ class Command(NamedTuple):
 
 def read_commands(description: dict[str, Any]) -> list[Command]:
     """The first is the default."""
-    return [Command(**{**command, "options": [Option(**option) for option in command["options"]]})
+    return [Command(**command)._replace(options=[Option(**option) for option in command["options"]])
             for command in description["commands"]]

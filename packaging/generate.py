@@ -13,7 +13,8 @@ from man_page import man_page
 def main(describer: str, folder: Path) -> None:
     description = json.loads(subprocess.check_output([describer]))
     commands = read_commands(description)
-    files = {"foldstack.1": man_page(description["version"], commands), "foldstack.bash": completions.for_bash(commands),
+    files = {"foldstack.1": man_page(description["version"], commands),
+             "foldstack.bash": completions.for_bash(commands),
              "_foldstack": completions.for_zsh(commands), "foldstack.fish": completions.for_fish(commands),
              "old-names": "".join(f"{name}\n" for name in description["old_names"])}
     for name, text in files.items():

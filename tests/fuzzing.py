@@ -31,7 +31,8 @@ def batch_states():
     state = ROOT / "tests/stored/batch-1/out/.state"
     rows = [line.split("\t") for line in (state / "journal.tsv").read_text().splitlines()]
     journal = "".join("\t".join([row[0], "0123456789abcdef" * 2, *row[2:9], "@", "1", "\n"]) for row in rows)
-    return [b"\0".join([(state / "manifest.json").read_bytes(), journal.encode(), re.sub(rb"(?m)^(?=.)", b"cycles;", text)])
+    manifest = (state / "manifest.json").read_bytes()
+    return [b"\0".join([manifest, journal.encode(), re.sub(rb"(?m)^(?=.)", b"cycles;", text)])
             for text in folded_corpora()]
 
 
@@ -60,7 +61,7 @@ def fuzz(target, seconds):
     (FOUND / target).mkdir(parents=True, exist_ok=True)
     done = start(target, f"-max_total_time={seconds}", f"-max_len={16384 if target == 'perf_data' else 3000}",
                  "-entropic=0", f"-artifact_prefix={FOUND / target}/", corpus)
-    lines = [line for line in done.stdout.splitlines() if not re.match(r"#\d+\s+(NEW|REDUCE|pulse)|\"|\tNEW_FUNC", line)]
+    lines = [line for line in done.stdout.splitlines() if not re.match(r'#\d+\s+(NEW|REDUCE|pulse)|"|\tNEW_', line)]
     print(f"{target}:", *lines[-60 if done.returncode else -1:], sep="\n  ", flush=True)
     return done.returncode
 

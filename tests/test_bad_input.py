@@ -31,7 +31,8 @@ def test_noise_is_refused():
 
 
 def test_the_counts_of_dtrace_are_no_addresses():
-    assert "no profile" in run(stdin=f"{'':14}unix`idle+0x10\n{12:17}\n\n{'':14}unix`spin+0x1\n{30:17}\n", status=1).said
+    stacks = f"{'':14}unix`idle+0x10\n{12:17}\n\n{'':14}unix`spin+0x1\n{30:17}\n"
+    assert "no profile" in run(stdin=stacks, status=1).said
     assert run(stdin=f"$ perf script -F ip\n{401136:17}\n").stdout.endswith(b" 1\n")
 
 

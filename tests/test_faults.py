@@ -64,7 +64,8 @@ def faulty_runs(workshop, scratch, kind, arguments, prepare):
                        "LD_PRELOAD": str(workshop / ("all.so" if kind == "allocation" else "io.so")),
                        "ASAN_OPTIONS": "exitcode=99:verify_asan_link_order=0", "TMPDIR": str(scratch / "tmp"),
                        **({"FAULT_LASTS": "1"} if lasts else {})}
-        done = run(*arguments, "-j2", env=environment, cwd=workshop, binary=RELEASE if kind == "allocation" else SANITIZED,
+        done = run(*arguments, "-j2", env=environment, cwd=workshop,
+                   binary=RELEASE if kind == "allocation" else SANITIZED,
                    status=(0, -signal.SIGINT) if kind == "signal" else (0, 1, 3),
                    preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         done.has_failed = mark.exists()

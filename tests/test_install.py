@@ -33,8 +33,8 @@ def test_configure_keeps_a_prefix_until_it_gets_another(tmp_path):
 
 def test_the_old_names_stand_in_for_the_scripts_and_stay_out_of_bin(prefix):
     assert os.listdir(prefix / "bin") == ["foldstack"]
-    assert run("-kernel", CORPORA / "c-fp.txt", binary=prefix / "libexec/foldstack/stackcollapse-perf.pl").stdout == run(
-        "--kernel", CORPORA / "c-fp.txt").stdout
+    link, capture = prefix / "libexec/foldstack/stackcollapse-perf.pl", CORPORA / "c-fp.txt"
+    assert run("-kernel", capture, binary=link).stdout == run("--kernel", capture).stdout
     assert b"usage: foldstack runs" in run("-help", binary=prefix / "libexec/foldstack/perf2runs").stdout
 
 
@@ -43,13 +43,15 @@ def test_the_man_page_has_every_option_and_status(prefix):
                env={**os.environ, "LC_ALL": "C", "MANWIDTH": "120"})
     page = done.stdout.decode()
     assert done.said == ""
-    assert set(re.findall(r"(?m)^ {7}(?:-\w, )?(--[\w-]+)(?: [A-Z.,=/]+$|$| +[a-z])", page)) == set().union(*map(options_of, COMMANDS))
+    listed = re.findall(r"(?m)^ {7}(?:-\w, )?(--[\w-]+)(?: [A-Z.,=/]+$|$| +[a-z])", page)
+    assert set(listed) == set().union(*map(options_of, COMMANDS))
     assert re.findall(r"(?m)^ {7}(\d) {2,}[A-Z]", page) == ["0", "1", "2", "3"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_bash_and_fish_offer_the_options_of_the_help(command, prefix):
-    bash = (f"compopt() {{ :; }}; source share/bash-completion/completions/foldstack; COMP_WORDS=(foldstack {command} --)"
+    bash = ("compopt() { :; }; source share/bash-completion/completions/foldstack"
+            f"; COMP_WORDS=(foldstack {command} --)"
             '; COMP_CWORD=2; _foldstack foldstack -- x; echo "${COMPREPLY[@]}"')
     fish = f"source share/fish/vendor_completions.d/foldstack.fish; complete -C 'foldstack {command} --' | cut -f1"
     for shell, script in (("bash", bash), ("fish", fish)):
@@ -58,11 +60,13 @@ def test_bash_and_fish_offer_the_options_of_the_help(command, prefix):
 
 SHELLS = {
     "bash": ("bash --norc", 'foldstack() { echo "<$*>"; }; source "$SHARE/bash-completion/completions/foldstack"'),
-    "zsh": ("zsh -f", 'foldstack() { echo "<$*>"; }; fpath+=$SHARE/zsh/site-functions; autoload compinit; compinit -uD'),
+    "zsh": ("zsh -f", 'foldstack() { echo "<$*>"; }; '
+                      'fpath+=$SHARE/zsh/site-functions; autoload compinit; compinit -uD'),
     "fish": ("fish --no-config", 'function foldstack; echo "<$argv>"; end; '
                                  'source "$SHARE/fish/vendor_completions.d/foldstack.fish"'),
 }
-TYPED = {"flameg": "flamegraph", "--kern": "--kernel", "--weight sa": "--weight samples", "--weight=sa": "--weight=samples",
+TYPED = {"flameg": "flamegraph", "--kern": "--kernel", "--weight sa": "--weight samples",
+         "--weight=sa": "--weight=samples",
          "runs --format ti": "runs --format timestamps", "report -s dso,srcl": "report -s dso,srcline",
          "--input-format js": "--input-format jstack", "capt": "capture.txt", "diff -o capt": "diff -o capture.txt",
          "--symfs roo": "--symfs root", "batch --group-": "batch --group-by", "--threads capt": "--threads capt"}

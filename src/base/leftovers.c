@@ -16,6 +16,7 @@ static _Atomic(const char *) paths[16];
 
 static _Atomic(const char *) folder;
 
+/* NOLINTBEGIN(bugprone-signal-handler): all that these call comes down to errno and bare system calls */
 /* Other threads may be making files in it, until it is gone. */
 static void remove_folder(const char *path)
 {
@@ -60,6 +61,7 @@ static void end_by_signal(int number)
     signal(number, SIG_DFL);
     raise(number);
 }
+/* NOLINTEND(bugprone-signal-handler) */
 
 void leftovers_catch_exits(void)
 {

@@ -1,16 +1,16 @@
 #include "base/memory.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/leftovers.h"
 #include "base/macros.h"
 
 void memory_exhausted(void)
 {
     leftovers_remove();
-    fputs("foldstack: out of memory\n", stderr);
+    descriptor_write(STDERR_FILENO, SLICE("foldstack: out of memory\n"));
     _exit(1);
 }
 

@@ -108,5 +108,5 @@ enum exit_status command_main(int argc, char **argv)
         if (!strcmp(argv[1], commands[i]->name))
             return run_command(commands[i], argc - 1, argv + 1, false);
     }
-    return run_command(commands[0], argc, argv, false);
+    return run_command(&collapse_command, argc, argv, false);
 }

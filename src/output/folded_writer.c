@@ -11,12 +11,12 @@ struct stack_text {
 
 static void stack_text_update(struct stack_text *text, const struct stack_walk *walk)
 {
-    text->ends.len = MIN_OF(walk->kept, text->ends.len);
-    text->bytes.len = text->ends.items && text->ends.len ? *vector_last(&text->ends) : 0;
+    vector_reserve(&text->ends, walk->frames.len + 1);
+    text->bytes.len = walk->kept ? text->ends.items[walk->kept - 1] : 0;
     for (size_t i = walk->kept; i < walk->frames.len; i++) {
         buffer_append(&text->bytes, name_table_get(walk->names, walk->frames.items[i]));
         buffer_append_byte(&text->bytes, ';');
-        vector_push(&text->ends, text->bytes.len);
+        text->ends.items[i] = text->bytes.len;
     }
 }
 
