@@ -122,19 +122,50 @@ def test_a_batch_counts_a_threads_folder_once_and_notices_a_change_in_it(tmp_pat
     assert results(tmp_path / "out") == {}
 
 
+KERNEL, USER = 1, 2
+
+
+def mapping(mode, start, size, path, offset=0):
+    return struct.pack("<IHHIIQQQ32s", 1, mode, 72, 7, 7, start, size, offset, path)
+
+
+def hit(mode, address):
+    return struct.pack("<IHHQII", 9, mode, 24, address, 7, 7)
+
+
+def piped_recording(records):
+    """Of cpu-clock, with an address and ids in each sample."""
+    attr = struct.pack("<IIQQQ", 1, 64, 0, 1, 0x3).ljust(64, b"\0")
+    return b"PERFILE2" + struct.pack("<QIHH", 16, 64, 0, 72) + attr + b"".join(records)
+
+
+def test_names_from_kallsyms_and_a_jit_s_map(tmp_path):
+    """The kernel has moved since the copy of its symbols, its module has not, and neither file has a last line end."""
+    text, module = 0xffffffff81000000, 0xffffffffc0000000
+    (tmp_path / "kallsyms").write_text(f"{text - 0x200000:x} T _text\n{text - 0x1fff00:x} T schedule\n"
+                                       f"{text - 0x1ffe00:x} t idle\n{module:x} t xfs_read\t[xfs]")
+    (tmp_path / "tmp").mkdir()
+    (tmp_path / "tmp/perf-7.map").write_text("5000 100 JS:*parse a.js:3\n5100 20 Builtin:Call")
+    recording = piped_recording([
+        mapping(KERNEL, text, 1 << 20, b"[kernel.kallsyms]_text", text), mapping(KERNEL, module, 4096, b"[xfs]"),
+        mapping(USER, 0x5000, 4096, b"//anon"), hit(KERNEL, text + 0x1ff), hit(KERNEL, text + 0x200),
+        hit(KERNEL, module + 8), hit(USER, 0x50ff), hit(USER, 0x5100), hit(USER, 0x5120)])
+    done = run("--no-comm", "--all", "--symfs=.", "--kallsyms=kallsyms", FILES[1], stdin=recording, cwd=tmp_path)
+    assert list(weights(done.stdout)) == ["Builtin:Call_[j]", "JS:*parse a.js:3_[j]", "[perf-7.map]_[j]", "idle_[k]",
+                                          "schedule_[k]", "xfs_read_[k]"]
+
+
 def test_a_process_may_map_more_files_than_can_be_open(tmp_path):
     """As a JIT's does after perf inject. Each file has one sample, taken as soon as it is mapped."""
     count, binary = 300, FOLDER / "root/srv/demo/forks"
     symbols = subprocess.check_output(["nm", binary], text=True).splitlines()
     offset = next(int(line.split()[0], 16) for line in symbols if line.endswith(" spin")) - 0x400000
-    attr = struct.pack("<IIQQQ", 1, 64, 0, 1, 0x3).ljust(64, b"\0")  # cpu-clock, with an address and ids
-    records = [struct.pack("<IHH", 64, 0, 72) + attr]
+    records = []
     for number in range(count):
         (tmp_path / f"{number}.so").symlink_to(binary)
         start = (number + 1) << 20
-        records += [struct.pack("<IHHIIQQQ16s", 1, 2, 56, 7, 7, start, 1 << 20, 0, b"/%d.so" % number),
-                    struct.pack("<IHHQII", 9, 2, 24, start + offset, 7, 7)]
-    recording = b"PERFILE2" + struct.pack("<Q", 16) + b"".join(records)
+        records += [mapping(USER, start, 1 << 20, b"/%d.so" % number), hit(USER, start + offset)]
+    recording = piped_recording(records)
     done = run("--no-comm", f"--symfs={tmp_path}", FILES[1], stdin=recording,
                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)))
     assert done.stdout == b"spin %d\n" % count
