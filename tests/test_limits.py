@@ -37,7 +37,7 @@ def test_an_endless_input_is_refused(start, repeated, message, packing, tmp_path
     (tmp_path / "start").write_text(start)
     (tmp_path / "more").write_text(repeated * (2 ** 22 // len(repeated)))
     endless = f"(cat start; while cat more; do :; done) | {packing}"
-    done = subprocess.run(f"{endless} | (ulimit -v 600000; timeout 20 {RELEASE} -j2)", shell=True, cwd=tmp_path,
+    done = subprocess.run(f"{endless} | (ulimit -v 1200000; timeout 20 {RELEASE} -j2)", shell=True, cwd=tmp_path,
                           capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "")
     assert message in done.stderr

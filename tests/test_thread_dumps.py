@@ -99,3 +99,10 @@ def test_cut_json_keeps_its_whole_threads():
     for length in (len(text) // 2, text.index("},\n", len(text) // 2) + 3):
         part = weights(run(*TINY_CHUNKS, stdin=text[:length], status=3).stdout)
         assert part and part < whole
+
+
+@pytest.mark.parametrize("depth, status", [(65536, 0), (65537, 1), (200000, 1)])
+def test_the_limit_on_a_json_stack_is_exact_whatever_its_frames_hold(depth, status):
+    dump = {"threadDump": {"threads": [{"name": "main", "stack": ['A.f(a,"b,\\",c)'] * depth}]}}
+    done = run(stdin=json.dumps(dump), status=status)
+    assert "deeper than the limit" in done.said if status else done.stdout.count(b";") == depth

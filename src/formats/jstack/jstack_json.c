@@ -92,28 +92,29 @@ static bool seek_brace(struct line_cursor *cursor, int64_t *opened)
 /* Hands a thread's text to Jansson, which needs many times its size, until it holds too many values for any
  * stack that is allowed. */
 struct feed {
-    struct slice rest;
-    size_t commas;
+    struct slice text;
+    size_t given, searched, commas;
     bool is_in_string, is_escaped;
 };
 
-#define COMMAS_MAX (2 * DEPTH_LIMIT)
+#define COMMAS_MAX ((size_t)2 * DEPTH_LIMIT)
 
 static size_t feed_more(void *out, size_t capacity, void *context)
 {
     struct feed *feed = context;
-    size_t len = 0;
+    size_t start = feed->given, end = MIN_OF(start + capacity, feed->text.len);
 
-    for (; len < MIN_OF(capacity, feed->rest.len) && feed->commas < COMMAS_MAX; len++) {
-        char c = feed->rest.data[len];
+    /* Hardly any thread is long enough to need the search. */
+    while (end >= COMMAS_MAX && feed->searched < end && feed->commas < COMMAS_MAX) {
+        char c = feed->text.data[feed->searched++];
 
         feed->commas += c == ',' && !feed->is_in_string;
         feed->is_in_string ^= c == '"' && !feed->is_escaped;
         feed->is_escaped = c == '\\' && !feed->is_escaped;
     }
-    memcpy(out, feed->rest.data, len);
-    feed->rest = slice_skip(feed->rest, len);
-    return len;
+    feed->given = feed->searched ? feed->searched : end;
+    memcpy(out, feed->text.data + start, feed->given - start);
+    return feed->given - start;
 }
 
 /* False if the chunk ends within the object. `limit` is the next boundary, once that is known. */
@@ -135,7 +136,7 @@ static bool decode_thread(struct line_cursor *cursor, const char **limit, struct
     size_t used = (size_t)MAX_OF(error.position, 1);
     if (object) {
         vector_push(found, (struct found_thread){ object, sample });
-    } else if (feed.commas == COMMAS_MAX && used >= text.len - feed.rest.len) {
+    } else if (feed.commas == COMMAS_MAX && used >= feed.given) {
         findings_refuse(findings, sample.line, DEPTH_LIMIT_MESSAGE);
     } else if (used >= SAMPLE_LIMIT) {
         findings_refuse(findings, sample.line, SAMPLE_LIMIT_MESSAGE);
