@@ -89,32 +89,41 @@ static bool seek_brace(struct line_cursor *cursor, int64_t *opened)
     return text[len] == '{';
 }
 
-/* Hands a thread's text to Jansson, which needs many times its size, until it holds too many values for any
- * stack that is allowed. */
-struct feed {
-    struct slice text;
-    size_t given, searched, commas;
-    bool is_in_string, is_escaped;
-};
+/* Jansson needs many times the size of its text, so it gets no more values than any allowed stack has. */
+#define VALUES_MAX ((size_t)2 * DEPTH_LIMIT)
 
-#define COMMAS_MAX ((size_t)2 * DEPTH_LIMIT)
-
-static size_t feed_more(void *out, size_t capacity, void *context)
+static size_t len_within_values_max(struct slice text)
 {
-    struct feed *feed = context;
-    size_t start = feed->given, end = MIN_OF(start + capacity, feed->text.len);
+    size_t len = 0, commas = 0, depth = 0;
 
-    /* Hardly any thread is long enough to need the search. */
-    while (end >= COMMAS_MAX && feed->searched < end && feed->commas < COMMAS_MAX) {
-        char c = feed->text.data[feed->searched++];
+    for (bool is_in_string = false; len < text.len && commas < VALUES_MAX; len++) {
+        char c = text.data[len];
 
-        feed->commas += c == ',' && !feed->is_in_string;
-        feed->is_in_string ^= c == '"' && !feed->is_escaped;
-        feed->is_escaped = c == '\\' && !feed->is_escaped;
+        is_in_string ^= c == '"';
+        len += c == '\\';
+        if (is_in_string)
+            continue;
+        commas += c == ',';
+        depth += c == '{';
+        if (c == '}' && !--depth)
+            break;
     }
-    feed->given = feed->searched ? feed->searched : end;
-    memcpy(out, feed->text.data + start, feed->given - start);
-    return feed->given - start;
+    return commas == VALUES_MAX ? len : text.len;
+}
+
+static json_t *load_object(struct slice text, json_error_t *error, bool *has_too_many_values)
+{
+    const size_t flags = JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, longest_character = 4;
+    /* Nearly every thread is too short to need the count. */
+    json_t *object = json_loadb(text.data, MIN_OF(text.len, VALUES_MAX), flags, error);
+
+    if (object || text.len <= VALUES_MAX || (size_t)error->position + longest_character < VALUES_MAX)
+        return object;
+
+    size_t len = len_within_values_max(text);
+    object = json_loadb(text.data, len, flags, error);
+    *has_too_many_values = !object && len < text.len && (size_t)error->position >= len;
+    return object;
 }
 
 /* False if the chunk ends within the object. `limit` is the next boundary, once that is known. */
@@ -131,12 +140,12 @@ static bool decode_thread(struct line_cursor *cursor, const char **limit, struct
     }
 
     struct slice text = slice_head(slice_between(cursor->rest.data, *limit), SAMPLE_LIMIT);
-    struct feed feed = { text };
-    json_t *object = json_load_callback(feed_more, &feed, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &error);
+    bool is_too_deep = false;
+    json_t *object = load_object(text, &error, &is_too_deep);
     size_t used = (size_t)MAX_OF(error.position, 1);
     if (object) {
         vector_push(found, (struct found_thread){ object, sample });
-    } else if (feed.commas == COMMAS_MAX && used >= feed.given) {
+    } else if (is_too_deep) {
         findings_refuse(findings, sample.line, DEPTH_LIMIT_MESSAGE);
     } else if (used >= SAMPLE_LIMIT) {
         findings_refuse(findings, sample.line, SAMPLE_LIMIT_MESSAGE);
