@@ -1,6 +1,7 @@
 """Runs the program under test: the sanitizer build, unless a test needs the release's speed or allocator."""
 import os
 import platform
+import re
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -13,6 +14,7 @@ RELEASE = ROOT / "build/foldstack"
 # A sanitizer's own status would be 1, which foldstack uses too.
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 ENVIRONMENT.pop("DEBUGINFOD_URLS", None)
+COMMANDS = ["collapse", "runs", "report", "flamegraph", "diff", "batch"]
 TINY_CHUNKS = ["-j", "4", "--chunk-size", "64"]
 
 
@@ -34,6 +36,10 @@ def run(*arguments, stdin=b"", status=0, binary=SANITIZED, **options):
     done.said = done.stderr.decode()
     assert done.returncode in (status if isinstance(status, tuple) else (status,)), done.said
     return done
+
+
+def options_of(command):
+    return set(re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", run(command, "--help").stdout.decode()))
 
 
 def fold(text, *arguments):

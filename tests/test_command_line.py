@@ -6,9 +6,7 @@ import select
 import subprocess
 
 import pytest
-from program import CORPORA, ROOT, SANITIZED, run, sample
-
-COMMANDS = ["collapse", "runs", "report", "flamegraph", "diff", "batch"]
+from program import COMMANDS, CORPORA, ROOT, SANITIZED, options_of, run, sample
 
 
 @pytest.mark.parametrize("arguments, message", [
@@ -57,8 +55,7 @@ def test_options_may_follow_inputs(tmp_path):
 
 
 def test_the_manual_has_exactly_the_options_of_the_help():
-    in_help = {option for command in COMMANDS
-               for option in re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", run(command, "--help").stdout.decode())}
+    in_help = set().union(*map(options_of, COMMANDS))
     rows = re.findall(r"(?m)^\| (`-.*?) \|", (ROOT / "docs/reference.md").read_text())
     assert {option for row in rows for option in re.findall(r"--[\w-]+", row)} == in_help
 

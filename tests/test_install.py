@@ -7,9 +7,7 @@ import shutil
 import subprocess
 
 import pytest
-from program import CORPORA, ROOT, run
-
-COMMANDS = ["collapse", "runs", "report", "flamegraph", "diff", "batch"]
+from program import COMMANDS, CORPORA, ROOT, options_of, run
 
 
 @pytest.fixture(scope="module")
@@ -17,10 +15,6 @@ def prefix(tmp_path_factory):
     stage = tmp_path_factory.mktemp("stage") / "a b"
     subprocess.run(["ninja", "--quiet", "install"], cwd=ROOT, env={**os.environ, "DESTDIR": str(stage)}, check=True)
     return next(stage.rglob("bin/foldstack")).parent.parent
-
-
-def options_of(command):
-    return set(re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", run(command, "--help").stdout.decode()))
 
 
 def test_configure_keeps_a_prefix_until_it_gets_another(tmp_path):

@@ -69,7 +69,7 @@ static void assign_groups(struct batch *batch)
             entry_conclude(list, entry, ENTRY_SKIPPED, "it lies outside the layout");
         else if (has_long_name(buffer_slice(&group)))
             entry_conclude(list, entry, ENTRY_FAILED, "its group's name is too long for a folder");
-        entry->group = arena_copy(&list->strings, buffer_slice(&group)).data;
+        entry->group = entry_list_keep(list, buffer_string(&group));
     }
 }
 

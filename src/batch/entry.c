@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "batch/percent_code.h"
 
 const char *const entry_status_names[] = { "", "ok", "partial", "failed", "skipped" };
 
@@ -17,6 +18,14 @@ void entry_list_deinit(struct entry_list *list)
 const char *entry_list_keep(struct entry_list *list, const char *text)
 {
     return *text ? arena_copy(&list->strings, slice_from_string(text)).data : "";
+}
+
+const char *entry_list_keep_decoded(struct entry_list *list, struct slice encoded)
+{
+    CLEANUP(buffer_deinit) struct buffer text = { 0 };
+
+    percent_decode(&text, encoded);
+    return entry_list_keep(list, buffer_string(&text));
 }
 
 struct entry *entry_list_add(struct entry_list *list, struct slice path, size_t base_len)

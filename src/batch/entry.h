@@ -46,6 +46,9 @@ void entry_list_deinit(struct entry_list *list);
 /* The copy belongs to the list. */
 const char *entry_list_keep(struct entry_list *list, const char *text);
 
+/* Likewise, of a text that the state holds with %XX. */
+const char *entry_list_keep_decoded(struct entry_list *list, struct slice encoded);
+
 /* The result is valid until the next call. */
 struct entry *entry_list_add(struct entry_list *list, struct slice path, size_t base_len);
 

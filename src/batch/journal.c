@@ -31,14 +31,7 @@ void journal_append(struct buffer *out, const struct entry *entry)
     buffer_append_byte(out, '\n');
 }
 
-static const char *keep_text(struct entry_list *list, struct slice encoded, struct buffer *scratch)
-{
-    scratch->len = 0;
-    percent_decode(scratch, encoded);
-    return arena_copy(&list->strings, buffer_slice(scratch)).data;
-}
-
-static void read_line(struct entry_list *list, struct slice line, struct buffer *scratch)
+static void read_line(struct entry_list *list, struct slice line)
 {
     struct entry entry = { .status = ENTRY_OK, .group = "" };
     struct slice texts[5];
@@ -52,13 +45,13 @@ static void read_line(struct entry_list *list, struct slice line, struct buffer 
         slice_to_number(slice_take_until(&line, '\t'), &numbers[i]);
     while (entry.status < ENTRY_STATUS_COUNT && !slice_is(texts[2], entry_status_names[entry.status]))
         entry.status++;
-    entry.path = keep_text(list, texts[0], scratch);
+    entry.path = entry_list_keep_decoded(list, texts[0]);
     if (entry.status == ENTRY_STATUS_COUNT || numbers[0] > strlen(entry.path) ||
         texts[1].len >= sizeof(entry.id) || (texts[1].len && !slice_all(texts[1], is_hex)))
         return;
     memcpy(entry.id, texts[1].data, texts[1].len);
-    entry.format = keep_text(list, texts[3], scratch);
-    entry.message = keep_text(list, texts[4], scratch);
+    entry.format = entry_list_keep_decoded(list, texts[3]);
+    entry.message = entry_list_keep_decoded(list, texts[4]);
     entry.base_len = numbers[0];
     entry.size = numbers[1];
     entry.time = numbers[2];
@@ -70,7 +63,6 @@ static void read_line(struct entry_list *list, struct slice line, struct buffer 
 
 struct error *journal_read(struct entry_list *list, const char *path)
 {
-    CLEANUP(buffer_deinit) struct buffer scratch = { 0 };
     CLEANUP(buffer_deinit) struct buffer line = { 0 };
     CLEANUP(input_close) struct input input = { 0 };
 
@@ -79,6 +71,6 @@ struct error *journal_read(struct entry_list *list, const char *path)
 
     struct error *error = input_open_raw(&input, path);
     while (!error && source_read_line(input.text, &line))
-        read_line(list, slice_trim_end(buffer_slice(&line)), &scratch);
+        read_line(list, slice_trim_end(buffer_slice(&line)));
     return input_failure(&input, error, path);
 }

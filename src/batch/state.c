@@ -82,10 +82,7 @@ static void empty_folder(const struct state *state, const char *name, const stru
 
 static const char *keep_string(struct state *state, const char *encoded)
 {
-    CLEANUP(buffer_deinit) struct buffer text = { 0 };
-
-    percent_decode(&text, slice_from_string(encoded));
-    return arena_copy(&state->known.strings, buffer_slice(&text)).data;
+    return entry_list_keep_decoded(&state->known, slice_from_string(encoded));
 }
 
 static json_t *encoded_string(const char *text)
@@ -126,7 +123,7 @@ static bool unpack_manifest(struct state *state, json_t *root)
 
         if (!is_output_name(name))
             return false;
-        vector_push(&manifest->outputs, arena_copy(&state->known.strings, slice_from_string(name)).data);
+        vector_push(&manifest->outputs, entry_list_keep(&state->known, name));
     }
     return true;
 }

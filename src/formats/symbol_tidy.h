@@ -6,6 +6,11 @@
 /* Removes a final +0xHEX. */
 struct slice symbol_without_offset(struct slice symbol);
 
+static inline bool symbol_has_offset(struct slice symbol)
+{
+    return symbol_without_offset(symbol).len < symbol.len;
+}
+
 /* Takes the first, outermost function off a JIT's inline chain, `caller->callee`; or takes all. */
 struct slice symbol_take_caller(struct slice *chain);
 

@@ -13,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -64,7 +63,7 @@ ssize_t pread(int fd, void *out, size_t len, off_t offset)
     return transfer_fails("read", EIO) ? -1 : REAL(pread)(fd, out, len, offset);
 }
 
-/* Writes half, as a disk does that is nearly full, so that a fault also leaves a part behind. */
+/* Writes less than all, as a disk does that is nearly full, so that a fault also leaves a part behind. */
 ssize_t write(int fd, const void *bytes, size_t len)
 {
     if (fd == STDERR_FILENO)

@@ -147,11 +147,6 @@ static uint32_t descend(struct collector *collector, uint32_t node, struct slice
     return stack_tree_child(&collector->tree, node, collector_name(collector, symbol_without_offset(frame)));
 }
 
-static bool has_offset(struct slice frame)
-{
-    return symbol_without_offset(frame).len < frame.len;
-}
-
 /* Only an offset, or a blank after it, shows that a name on the input's last line is whole. `before` is the
  * frame before it in its record, if any. */
 static bool is_cut(struct parser *parser, struct slice text, struct slice frame, struct slice before)
@@ -160,14 +155,14 @@ static bool is_cut(struct parser *parser, struct slice text, struct slice frame,
                                                true };
     struct findings *findings = &parser->collector->findings;
 
-    if (!line_cursor_is_unterminated(&parser->cursor) || !frame.len || has_offset(frame) ||
+    if (!line_cursor_is_unterminated(&parser->cursor) || !frame.len || symbol_has_offset(frame) ||
         *slice_end(text) != '\n')
         return false;
-    if (has_offset(before))
+    if (symbol_has_offset(before))
         findings_lose(findings, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
     else
         findings_note(findings, &unclosed, "last line of a lockstat report", 1);
-    return has_offset(before);
+    return symbol_has_offset(before);
 }
 
 static void count_record(struct parser *parser, const struct lockstat_line *row, struct sample *sample)

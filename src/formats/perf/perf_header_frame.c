@@ -49,8 +49,7 @@ static struct slice squeezed_frame(struct slice rest)
 
     if (address.len > 16 || !slice_all(address, is_hex))
         return SLICE("");
-    return perf_frame_has_module(text) || symbol_without_offset(text).len < text.len ? slice_trim(rest)
-                                                                                     : SLICE("");
+    return perf_frame_has_module(text) || symbol_has_offset(text) ? slice_trim(rest) : SLICE("");
 }
 
 /* Whether a line's end holds neither an address, which is 17 blanks and hex digits in a row, nor anything

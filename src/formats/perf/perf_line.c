@@ -26,7 +26,7 @@ static bool is_pasted_frame(struct slice line)
     struct slice word = slice_take_word(&rest);
     if (slice_all(word, is_field_byte) && indent + digits < PERF_ADDRESS_SPAN)
         return false;
-    if (symbol_without_offset(text).len < text.len || slice_ends_with(text, " (inlined)"))
+    if (symbol_has_offset(text) || slice_ends_with(text, " (inlined)"))
         return true;
     if (perf_frame_has_module(text) &&
         (indent || digits >= 6 || slice_find(text, " (/") || slice_find(text, " ([")))
