@@ -109,7 +109,10 @@ static void move_to(struct stack_walk *walk, uint32_t node, size_t depth)
 
 bool stack_walk_next(struct stack_walk *walk)
 {
-    walk->kept = walk->frames.len;
+    /* A part can end in a subtree that has no stacks, so its frames need not be those of its last stack. */
+    if (!walk->has_ended)
+        walk->kept = walk->frames.len;
+    walk->has_ended = false;
     while (walk->pending.len) {
         struct walk_step step = walk->pending.items[--walk->pending.len];
 
@@ -120,6 +123,7 @@ bool stack_walk_next(struct stack_walk *walk)
         }
         push_children(walk, (struct branch){ step.node, step.chains }, step.depth + 1);
     }
+    walk->has_ended = true;
     return false;
 }
 

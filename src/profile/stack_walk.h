@@ -14,6 +14,7 @@ struct stack_walk {
     const struct name_table *names;
     struct branch_index index;
     bool is_part;   /* and so borrows the index */
+    bool has_ended; /* the last stack_walk_next() returned false */
     id_vector path; /* the node of each frame */
     VECTOR(struct walk_step) pending;
 };

@@ -5,7 +5,7 @@
 
 #define STACKS 3000
 
-static void add_random_stack(struct stack_tree *tree, struct name_table *names, struct random *random)
+static uint32_t add_random_frames(struct stack_tree *tree, struct name_table *names, struct random *random)
 {
     /* These sort on both sides of the `;`, and are prefixes of each other. */
     static const char *const frames[] = { "a", "a b", "a:", "a<", "ab", "a\xff", " ", "b" };
@@ -14,7 +14,12 @@ static void add_random_stack(struct stack_tree *tree, struct name_table *names, 
     for (size_t depth = 1 + random_below(random, 4); depth; depth--)
         node = stack_tree_child(tree, node,
                                 name_table_intern(names, slice_from_string(random_pick(random, frames))));
-    stack_tree_add(tree, node, (struct tally){ .weight = 3, .samples = 1 });
+    return node;
+}
+
+static void add_random_stack(struct stack_tree *tree, struct name_table *names, struct random *random)
+{
+    stack_tree_add(tree, add_random_frames(tree, names, random), (struct tally){ .weight = 3, .samples = 1 });
 }
 
 static void merged_trees_come_out_in_byte_order_with_each_stack_once(void **state)
@@ -92,11 +97,48 @@ static void parts_together_visit_what_the_whole_does(void **state)
     name_table_destroy(names);
 }
 
+/* A filter leaves such subtrees, and the writer prints only the frames from `kept` on. */
+static void kept_frames_are_those_of_the_last_stack_despite_subtrees_with_no_stacks(void **state)
+{
+    struct name_table *names = name_table_create();
+    struct random random = { 3 };
+    struct stack_tree tree;
+
+    stack_tree_init(&tree);
+    for (int i = 0; i < STACKS; i++) {
+        if (i % 20)
+            add_random_frames(&tree, names, &random);
+        else
+            add_random_stack(&tree, names, &random);
+    }
+    for (size_t count = 1; count < STACKS; count *= 3) {
+        struct stack_walk whole, part;
+        uint32_t last[4] = { 0 };
+        size_t visited = 0;
+
+        stack_walk_init(&whole, &tree, names, STACK_ROOT);
+        stack_walk_init_part(&part, &whole);
+        while (stack_walk_hand_over(&whole, &part, count)) {
+            for (; stack_walk_next(&part); visited++) {
+                assert_memory_equal(part.frames.items, last, part.kept * sizeof(*last));
+                memset(last, 0, sizeof(last));
+                memcpy(last, part.frames.items, part.frames.len * sizeof(*last));
+            }
+        }
+        assert_int_equal(visited, tree.tallies.len);
+        stack_walk_deinit(&part);
+        stack_walk_deinit(&whole);
+    }
+    stack_tree_deinit(&tree);
+    name_table_destroy(names);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merged_trees_come_out_in_byte_order_with_each_stack_once),
         cmocka_unit_test(parts_together_visit_what_the_whole_does),
+        cmocka_unit_test(kept_frames_are_those_of_the_last_stack_despite_subtrees_with_no_stacks),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
