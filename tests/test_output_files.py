@@ -1,12 +1,15 @@
 """-o: a file appears whole or not at all."""
+import contextlib
 import os
+import pty
 import resource
+import shutil
 import signal
 import subprocess
 import time
 
 import pytest
-from program import RELEASE, SANITIZED, compress, run, sample
+from program import CORPORA, RELEASE, SANITIZED, compress, run, sample
 
 MANY = "".join(sample(f"function{i}" * 5) for i in range(20000))
 
@@ -78,3 +81,66 @@ def test_dev_stdout_is_written_in_place(tmp_path):
 def test_a_closed_pipe_ends_it_quietly():
     done = subprocess.run(f"{RELEASE} | head -n 1", shell=True, input=MANY.encode(), capture_output=True)
     assert (done.stdout.count(b"\n"), done.stderr) == (1, b"")
+
+
+@pytest.mark.parametrize("words", [
+    ["in", "-o", "in"], ["in", "-o", "./in"], ["in", "-o", "link"], ["link", "-o", "in"], ["in", "-o", "hard"],
+    ["other", "in", "-o", "in"], ["-o", "in"], ["in", "--runs", "in"], ["other", "--kallsyms", "in", "-o", "in"],
+    ["report", "in", "-o", "in"], ["runs", "in", "-o", "in"], ["flamegraph", "in", "-o", "in"],
+    ["diff", "other", "in", "-o", "in"], ["diff", "in", "other", "-o", "in"],
+], ids=" ".join)
+def test_an_output_that_is_an_input_is_refused(words, tmp_path):
+    for name in "in", "other":
+        (tmp_path / name).write_text(sample("f"))
+    (tmp_path / "link").symlink_to("in")
+    os.link(tmp_path / "in", tmp_path / "hard")
+    with open(tmp_path / "in") as text:
+        done = subprocess.run([SANITIZED, *words], stdin=text, capture_output=True, cwd=tmp_path)
+    assert done.returncode == 2 and b"would destroy the input" in done.stderr
+    assert (tmp_path / "in").read_text() == sample("f")
+    assert len(os.listdir(tmp_path)) == 4
+
+
+@pytest.mark.parametrize("source, output", [("", "data"), ("", "data.1"), ("data", "data.1")])
+def test_no_part_of_a_recording_folder_is_replaced(source, output, tmp_path):
+    folder = shutil.copytree(CORPORA / "perf-data/threads.data", tmp_path / "threads.data")
+    assert "would destroy the input" in run(folder / source, "-o", folder / output, status=2).said
+
+
+def test_a_result_is_not_appended_to_its_capture(tmp_path):
+    (tmp_path / "in").write_text(sample("f"))
+    with open(tmp_path / "in", "ab") as same:
+        run(tmp_path / "in", stdout=same, status=2)
+
+
+def test_folded_text_merges_in_place(tmp_path):
+    total = tmp_path / "all.folded"
+    total.touch()
+    for count in 1, 2:
+        run(total, "-", "-o", total, stdin=sample("f"))
+        assert total.read_text() == f"app;f {count}\n"
+    run(total, "--format=svg", "-o", total, status=2)
+    total.write_text("app;f 2\napp;g 1\napp;cut")
+    assert "not read whole" in run(total, "-", "-o", total, stdin=sample("f"), status=1).said
+    assert total.read_text().endswith("cut")
+
+
+def test_stacks_and_runs_do_not_share_a_file_under_two_names(tmp_path):
+    assert "a file each" in run("-o", "out", "--runs", "./out", cwd=tmp_path, stdin=sample("f"), status=2).said
+
+
+@pytest.mark.parametrize("words", [[], ["--time-order"], ["runs", "--format=perf", "--min-samples=1", "--interval=1"],
+                                   ["--format=speedscope"], ["flamegraph"]], ids=" ".join)
+def test_control_bytes_do_not_reach_a_terminal(words, tmp_path):
+    text = sample("a\x1bc\x9bé")
+    screen, terminal = pty.openpty()
+    with subprocess.Popen([SANITIZED, *words], stdin=subprocess.PIPE, stdout=terminal) as process:
+        os.close(terminal)
+        process.stdin.write(text.encode())
+        process.stdin.close()
+        shown = b""
+        with contextlib.suppress(OSError):  # the end of a terminal's output
+            while True:
+                shown += os.read(screen, 1 << 16)
+    assert "c\\xc2\\x9bé".encode() in shown and b"\x1b" not in shown
+    assert run(stdin=text).stdout == "app;a\x1bc\x9bé 1\n".encode()

@@ -93,6 +93,8 @@ def test_options():
     assert spans(report("--only-comm=app", "--min-samples=3", "--min-duration=3.5ms", stdin=text)) == [(0, 20)]
     assert spans(report("--only-tid=100", "--interval=10ms", stdin=text)) == [(0, 23)]
     assert report("--gaps", stdin=text)["gaps"] == [{"start": 1.0191, "end": 1.04, "duration": 0.0209}]
+    assert len(report("--gaps", "--min-duration=20.9ms", stdin=text)["gaps"]) == 1
+    assert report("--gaps", "--min-duration=21ms", stdin=text)["gaps"] == []
 
 
 def test_by_thread_follows_a_migration_and_by_cpu_counts_threads():

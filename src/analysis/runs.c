@@ -162,14 +162,14 @@ static void find_runs(struct finder *finder, struct run_report *report)
     }
 }
 
-static void find_gaps(struct run_report *report, unsigned min_intervals)
+static void find_gaps(struct run_report *report, const struct run_options *options)
 {
     uint64_t start = report->first_time;
 
     for (size_t i = 0; i <= report->busy_len; i++) {
         uint64_t end = i < report->busy_len ? report->busy[i].time : report->last_time;
 
-        if ((end - start) / min_intervals >= report->interval)
+        if ((end - start) / options->min_samples >= report->interval && end - start >= options->min_duration)
             vector_push(&report->gaps, (struct gap){ start, end });
         start = end;
     }
@@ -212,7 +212,7 @@ static struct error *report_on(struct finder *finder, struct timeline *timeline,
     if (report->interval)
         find_runs(finder, report);
     if (report->interval && finder->options.lists_gaps)
-        find_gaps(report, finder->options.min_samples);
+        find_gaps(report, &finder->options);
     return NULL;
 }
 

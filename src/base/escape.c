@@ -42,17 +42,29 @@ void escape_for_xml(struct buffer *out, struct slice text)
     }
 }
 
-void escape_for_terminal(struct buffer *out, struct slice text)
+static void escape_controls(struct buffer *out, struct slice text, bool keeps_layout)
 {
     while (text.len) {
         struct slice bytes;
         uint32_t character = text_take_character(&text, &bytes);
+        bool is_layout =
+            character == '\n' || character == '\t' || (character == '\r' && slice_first(text) == '\n');
 
-        if (character != NO_CHARACTER && !is_control(character)) {
+        if (character != NO_CHARACTER && (!is_control(character) || (keeps_layout && is_layout))) {
             buffer_append(out, bytes);
             continue;
         }
         for (size_t i = 0; i < bytes.len; i++)
             buffer_printf(out, "\\x%02x", (unsigned char)bytes.data[i]);
     }
+}
+
+void escape_for_terminal(struct buffer *out, struct slice text)
+{
+    escape_controls(out, text, false);
+}
+
+void escape_lines_for_terminal(struct buffer *out, struct slice text)
+{
+    escape_controls(out, text, true);
 }

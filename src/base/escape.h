@@ -5,6 +5,8 @@
 
 /* Writes control characters, and bytes that are not UTF-8, as \xHH. */
 void escape_for_terminal(struct buffer *out, struct slice text);
+/* The same, but line ends and tabs stay. */
+void escape_lines_for_terminal(struct buffer *out, struct slice text);
 
 /* Writes U+FFFD for each byte that is not UTF-8. */
 void escape_to_utf8(struct buffer *out, struct slice text);

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/drawing.h"
 #include "cli/job_unit.h"
+#include "cli/overwriting.h"
 #include "cli/run_finding.h"
 #include "output/folded_writer.h"
 #include "output/pprof_writer.h"
@@ -61,10 +62,13 @@ static struct error *prepare(struct collapse_settings *settings, struct output_f
     struct error *error = output_choose_format(&(struct output_formats){ format_names, suffixes }, path,
                                                COLLAPSE_FOLDED, &settings->format);
 
+    settings->job.is_mergeable = settings->format == COLLAPSE_FOLDED;
     if (!error && settings->runs_path) {
-        if (!strcmp(settings->runs_path, path ? path : "-"))
+        if (overwriting_is_same_output(settings->runs_path, path))
             return error_create(ERROR_USAGE, "the stacks and the runs need a file each");
         error = run_finding_prepare(&settings->job, settings->runs_path, RUNS_TABLE, &settings->runs_format);
+        if (!error)
+            error = overwriting_check(&settings->job, settings->runs_path, false);
         if (!error)
             error = output_file_open(runs, settings->runs_path);
     }

@@ -3,6 +3,7 @@
 #include "cli/drawing.h"
 #include "cli/job_unit.h"
 #include "cli/output_choice.h"
+#include "cli/overwriting.h"
 #include "output/change_writer.h"
 #include "output/folded_writer.h"
 
@@ -149,7 +150,8 @@ static enum exit_status run(void *context)
     job_init(&before, &before_settings);
     job_init(&after, &after_settings);
 
-    enum exit_status first = job_start(&before, NULL, &output);
+    enum exit_status first =
+        job_start(&before, overwriting_check(&settings->job, settings->job.output, false), &output);
     enum exit_status second = status_has_result(first) ? job_read(&after) : first;
     if (!status_has_result(second))
         return second;

@@ -4,6 +4,7 @@
 
 #include "analysis/finish.h"
 #include "cli/job_messages.h"
+#include "cli/overwriting.h"
 
 void job_init(struct job *job, const struct job_settings *settings)
 {
@@ -141,6 +142,20 @@ static struct error *finish(struct job *job)
     return error;
 }
 
+/* What could not be read of an input would be gone for good. */
+static struct error *check_replaced_inputs(const struct job *job)
+{
+    for (size_t i = 0; i < job->settings->inputs.len; i++) {
+        const struct findings *findings = &job->results[i].findings;
+
+        if ((findings->refusal || findings->loss) && overwriting_replaces(job->settings, i))
+            return error_create(ERROR_FAILED,
+                                "no result is written, as it would replace '%s', which was not read whole",
+                                job->settings->output);
+    }
+    return NULL;
+}
+
 enum exit_status job_read(struct job *job)
 {
     job->start = stage_mark_now();
@@ -153,7 +168,9 @@ enum exit_status job_read(struct job *job)
     enum exit_status status = job_tell_about_inputs(job);
     if (status == STATUS_NO_RESULT)
         return status;
-    error = finish(job);
+    error = check_replaced_inputs(job);
+    if (!error)
+        error = finish(job);
     if (error)
         return message_outcome(error, STATUS_NO_RESULT);
     job->merge_end = stage_mark_now();
@@ -165,6 +182,8 @@ enum exit_status job_read(struct job *job)
 
 enum exit_status job_start(struct job *job, struct error *error, struct output_file *output)
 {
+    if (!error)
+        error = overwriting_check(job->settings, job->settings->output, job->settings->is_mergeable);
     if (!error)
         error = output_file_open(output, job->settings->output);
     return error ? message_outcome(error, STATUS_NO_RESULT) : job_read(job);

@@ -17,7 +17,8 @@ struct job_settings {
     bool shows_stats, is_strict, is_quiet, shows_help, shows_version;
     bool has_old_name; /* the program was called by that of a script */
     bool keeps_all_events, is_in_time_order, finds_runs;
-    bool keeps_text; /* for a command that reads parts of it again */
+    bool is_mergeable; /* the result is folded text, which may replace an input that is */
+    bool keeps_text;   /* for a command that reads parts of it again */
     struct read_options read;
     struct rewrite_options rewrite;
     struct debug_paths debug_paths;

@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 
-#define CLEAR_SCREEN "\033[H\033[J"
 #define LINES_BESIDE_ROWS 4
 /* Ctrl-C reaches perf too, which then writes what it has left and closes the pipe. */
 #define SECONDS_FOR_THE_REST 2.0
@@ -28,6 +27,7 @@ static struct error *write_so_far(struct live_report *live, const struct rank_op
     if (error)
         return error;
     ranking_init(&ranking, &profile, options, live->job->settings->inputs.items);
+    live_report_end(live);
     live->write(live->output, &ranking);
     return NULL;
 }
@@ -40,7 +40,6 @@ static void draw(struct live_report *live)
     if (!ioctl(live->output->fd, TIOCGWINSZ, &window) && window.ws_row > LINES_BESIDE_ROWS)
         options.limit =
             MIN_OF(options.limit ? options.limit : UINT32_MAX, (unsigned)window.ws_row - LINES_BESIDE_ROWS);
-    live_report_end(live);
     /* If it lasts, it is told at the end. */
     error_destroy(write_so_far(live, &options));
     buffer_append_string(&live->output->text, window.ws_row ? "" : "\n");
@@ -50,9 +49,8 @@ static void draw(struct live_report *live)
 /* The workers may wait for the input for ever, so they are not joined. */
 static _Noreturn void end_now(struct live_report *live)
 {
-    live_report_end(live);
-
     struct error *error = write_so_far(live, live->options);
+
     if (!error)
         error = output_file_commit(live->output);
     output_file_deinit(live->output);
@@ -85,6 +83,6 @@ void live_report_start(struct live_report *live, bool is_table)
 
 void live_report_end(struct live_report *live)
 {
-    if (live->redraws && isatty(live->output->fd))
-        buffer_append_string(&live->output->text, CLEAR_SCREEN);
+    if (live->redraws)
+        output_file_clear_screen(live->output);
 }

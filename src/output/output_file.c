@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/descriptor.h"
+#include "base/escape.h"
 #include "base/leftovers.h"
 #include "base/memory.h"
 
@@ -119,6 +120,7 @@ struct error *output_file_open(struct output_file *file, const char *path)
     }
     output_path_stem(path, &compression);
     file->compressor = compressor_create(compression);
+    file->is_terminal = isatty(file->fd);
     return NULL;
 }
 
@@ -169,6 +171,12 @@ void output_file_deinit(struct output_file *file)
 
 static void write_text(struct output_file *file, struct slice bytes, bool is_last)
 {
+    CLEANUP(buffer_deinit) struct buffer escaped = { 0 };
+
+    if (file->is_terminal) {
+        escape_lines_for_terminal(&escaped, bytes);
+        bytes = buffer_slice(&escaped);
+    }
     if (file->compressor && !file->error)
         bytes = compressor_feed(file->compressor, bytes, is_last);
     if (!file->error && !descriptor_write(file->fd, bytes))
@@ -186,6 +194,13 @@ void output_file_write(struct output_file *file, struct slice more)
     if (file->text.len)
         output_file_flush(file);
     write_text(file, more, false);
+}
+
+void output_file_clear_screen(struct output_file *file)
+{
+    output_file_flush(file);
+    if (file->is_terminal && !file->error && !descriptor_write(file->fd, SLICE("\033[H\033[J")))
+        file->error = write_error(file);
 }
 
 struct error *output_file_commit(struct output_file *file)

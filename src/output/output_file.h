@@ -10,6 +10,7 @@ struct output_file {
 
     const char *name;
     int fd;
+    bool is_terminal; /* so control bytes, which names from the input may hold, are written as \xHH */
     char *final_path, *temporary_path; /* NULL when writing in place */
     struct compressor *compressor;
     struct error *error; /* the first failure; nothing is written after it */
@@ -31,6 +32,9 @@ void output_file_deinit(struct output_file *file);
 void output_file_flush(struct output_file *file);
 /* Writes `text` and then `more`, without copying that. */
 void output_file_write(struct output_file *file, struct slice more);
+
+/* Does nothing unless the file is a terminal. */
+void output_file_clear_screen(struct output_file *file);
 
 /* Writes `text` out if there is enough of it. False once writing has failed. */
 static inline bool output_file_drain(struct output_file *file)

@@ -1,7 +1,6 @@
 #include "output/report_writer.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/escape.h"
 #include "output/json.h"
@@ -70,7 +69,7 @@ void report_write_csv(struct output_file *file, const struct ranking *ranking)
 {
     const struct rank_options *options = ranking->options;
     CLEANUP(buffer_deinit) struct buffer cell = { 0 };
-    void (*escape)(struct buffer *, struct slice) = isatty(file->fd) ? escape_for_terminal : escape_to_utf8;
+    void (*escape)(struct buffer *, struct slice) = file->is_terminal ? escape_for_terminal : escape_to_utf8;
     struct buffer *out = &file->text;
 
     buffer_printf(out, "percent,samples,weight%s", options->has_children ? ",children" : "");
