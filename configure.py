@@ -58,6 +58,8 @@ SANITIZE = "-O1 -Werror -fno-omit-frame-pointer -fno-sanitize-recover=all"
 # Frame pointers stay in the release, so that foldstack can profile itself.
 RELEASE = Variant("release", "-O3 -flto=auto -fno-omit-frame-pointer")
 TESTED = [Variant("asan", f"{SANITIZE} -fsanitize=address,undefined"), Variant("tsan", f"{SANITIZE} -fsanitize=thread")]
+# See src/base/threshold.h.
+TINY = Variant("tiny", f"{SANITIZE} -fsanitize=address,undefined -DTINY_THRESHOLDS")
 FUZZ = Variant("fuzz", f"{SANITIZE} -fsanitize=address,undefined,fuzzer-no-link", "clang")
 
 
@@ -142,6 +144,8 @@ rule link_{name}
     programs: dict[str, tuple[list[Path], str]] = {}
     if variant is RELEASE:
         programs["build/foldstack"] = [sources.main], f"-Wl,--no-as-needed {ALLOCATOR.link} -Wl,--as-needed"
+    elif variant is TINY:
+        programs["build/tiny/foldstack"] = [sources.main], ""
     elif variant is FUZZ:
         for fuzzer in sources.fuzzers:
             programs[f"build/fuzz/{fuzzer.stem}"] = [fuzzer, *sources.fuzz_support], "-fsanitize=fuzzer"
@@ -180,7 +184,7 @@ def packaging_text(sources: Sources) -> str:
 
 def ninja_text(sources: Sources) -> str:
     folders = sorted({str(path.parent) for path in sources.all})
-    text = f"""# Written by configure.py. Targets: release and share (the defaults), install, asan, tsan, fuzz.
+    text = f"""# Written by configure.py. Targets: release and share (the defaults), install, asan, tsan, tiny, fuzz.
 builddir = build
 include build/settings.ninja
 include build/prefix.ninja
@@ -207,7 +211,7 @@ rule install
 """
     text += "".join(edge(embedded_form(script), "embed", [str(script)]) for script in sources.scripts)
     text += edge("build.ninja", "configure", ["configure.py", *folders])
-    text += "".join(variant_text(variant, sources) for variant in (RELEASE, *TESTED, FUZZ))
+    text += "".join(variant_text(variant, sources) for variant in (RELEASE, *TESTED, TINY, FUZZ))
     return text + packaging_text(sources) + "default release share\n"
 
 

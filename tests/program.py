@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CORPORA = ROOT / "corpora"
 SANITIZED = ROOT / "build/asan/foldstack"
 RACE_CHECKED = ROOT / "build/tsan/foldstack"
+TINY = ROOT / "build/tiny/foldstack"
 RELEASE = ROOT / "build/foldstack"
 # A sanitizer's own status would be 1, which foldstack uses too.
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}

@@ -1,8 +1,9 @@
 #include "analysis/sampling_interval.h"
 
 #include "base/mapped.h"
+#include "base/threshold.h"
 
-#define DIGIT_BITS 11
+#define DIGIT_BITS THRESHOLD(11, 3)
 
 /* The value that would be at `rank` if they were sorted, found digit by digit. Linear for any values, which
  * it reorders. */

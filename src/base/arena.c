@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "base/memory.h"
+#include "base/threshold.h"
 
 struct arena_block {
     struct arena_block *older;
@@ -21,7 +22,7 @@ void arena_deinit(struct arena *arena)
 
 static void add_block(struct arena *arena, size_t needed)
 {
-    size_t usual = MIN_OF(arena->size * 2 + KIB, 64 * KIB);
+    size_t usual = MIN_OF(arena->size * 2 + KIB, THRESHOLD(64 * KIB, 64));
     size_t size = MAX_OF(needed, usual);
     struct arena_block *block = memory_resize(NULL, sizeof(*block) + size, 1);
 

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/mapped.h"
+#include "base/threshold.h"
 
 struct __attribute__((packed, aligned(4))) id_map_slot {
     uint64_t key;
@@ -35,7 +36,7 @@ static void grow(struct id_map *map)
 {
     struct id_map old = *map;
 
-    map->capacity = MAX_OF(old.capacity * 2, 16);
+    map->capacity = MAX_OF(old.capacity * 2, THRESHOLD(16, 4));
     map->slots = mapped_resize(NULL, 0, map->capacity * sizeof(*map->slots));
     /* A fresh page that is read before it is written faults twice, and interrupts the other threads. */
     explicit_bzero(map->slots, map->capacity * sizeof(*map->slots));

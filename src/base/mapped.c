@@ -3,8 +3,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/threshold.h"
+
 /* Below a huge page, a mapping has no merit. */
-#define LEAST_MAPPED (2 * MIB)
+#define LEAST_MAPPED THRESHOLD(2 * MIB, 4 * KIB)
 
 /* The kernel aligns a mapping for huge pages only if its size is made of them. */
 static size_t mapped_size(size_t size)

@@ -4,6 +4,8 @@
 #include <pcre2.h>
 #include <stdatomic.h>
 
+#include "base/threshold.h"
+
 struct regex {
     pcre2_code *code;
     char *pattern, *replacement;
@@ -31,7 +33,7 @@ static pcre2_code *compile(struct slice pattern, int *code)
 static int substitute(const pcre2_code *code, const char *replacement, uint32_t options, struct slice text,
                       struct buffer *out)
 {
-    PCRE2_SIZE len = text.len + 64;
+    PCRE2_SIZE len = text.len + THRESHOLD(64, 1);
     int result = PCRE2_ERROR_NOMEMORY;
 
     options |= PCRE2_SUBSTITUTE_OVERFLOW_LENGTH | PCRE2_SUBSTITUTE_UNSET_EMPTY;

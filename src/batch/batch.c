@@ -6,11 +6,12 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/threshold.h"
 #include "batch/archive.h"
 #include "batch/journal.h"
 #include "batch/run_merge.h"
 
-#define FAN_IN_MAX 64
+#define FAN_IN_MAX THRESHOLD(64, 3)
 
 size_t batch_fan_in(const struct batch *batch)
 {

@@ -3,13 +3,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/threshold.h"
 #include "batch/batch.h"
 #include "batch/percent_code.h"
 #include "batch/run_merge.h"
 #include "output/folded_writer.h"
 
 /* Each wave has a name table of its own, so that the names of a whole fleet never pile up. */
-#define WAVE_FILES 512
+#define WAVE_FILES THRESHOLD(512, 3)
 /* A node, with its share of tallies, branches and the writer's index, in an array that has just doubled. */
 #define NODE_MEMORY 96
 #define LABEL_MAX 200

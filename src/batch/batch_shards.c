@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/descriptor.h"
+#include "base/threshold.h"
 #include "batch/batch.h"
 
 static struct error *copy_result(struct batch *batch, const struct state *shard, struct entry *entry)
@@ -25,7 +26,7 @@ static struct error *copy_result(struct batch *batch, const struct state *shard,
     ssize_t count = target < 0 ? -1 : 1;
 
     while (count > 0)
-        count = sendfile(target, source, NULL, 64 * MIB);
+        count = sendfile(target, source, NULL, THRESHOLD(64 * MIB, 100));
     if (count < 0)
         return error_create(ERROR_FAILED, "cannot copy '%s': %m", from.data);
     return state_take_result(&batch->state, to.data, entry);

@@ -7,8 +7,9 @@
 
 #include "base/descriptor.h"
 #include "base/limits.h"
+#include "base/threshold.h"
 
-#define READ_STEP (16 * KIB)
+#define READ_STEP THRESHOLD(16 * KIB, 16)
 
 /* Leaner than an input, since a job opens a run for every file of the archive. */
 struct cursor {

@@ -1,11 +1,12 @@
 #include "engine/engine.h"
 
+#include "base/threshold.h"
 #include "engine/cpu_count.h"
 #include "engine/input_queue.h"
 #include "engine/worker.h"
 #include "engine/worker_pool.h"
 
-#define DEFAULT_CHUNK_SIZE (512 * KIB)
+#define DEFAULT_CHUNK_SIZE THRESHOLD(512 * KIB, 2 * KIB)
 
 struct engine {
     struct engine_job job;

@@ -2,9 +2,11 @@
 
 #include <stdatomic.h>
 
+#include "base/threshold.h"
+
 /* A boundary is looked for in a window that starts this small and doubles up to the larger size. */
-#define FIRST_WINDOW (8 * KIB)
-#define LAST_WINDOW (4 * MIB)
+#define FIRST_WINDOW THRESHOLD(8 * KIB, 128)
+#define LAST_WINDOW THRESHOLD(4 * MIB, 2 * KIB)
 /* A worker that overtakes others between its probe and its turn gets their chunks too, up to so many. */
 #define JOINED_CHUNKS_MAX 3
 /* The kernel copies at half the speed between addresses that differ in these bits. */

@@ -4,10 +4,11 @@
 
 #include "base/mapped.h"
 #include "base/search.h"
+#include "base/threshold.h"
 #include "engine/worker_pool.h"
 
-#define INSERTION_LEN 12
-#define PARALLEL_LEN 20000
+#define INSERTION_LEN THRESHOLD(12, 3)
+#define PARALLEL_LEN THRESHOLD(20000, 8)
 
 static inline bool is_before(const struct moment *a, const struct moment *b)
 {

@@ -1,14 +1,15 @@
 #include "engine/worker.h"
 
 #include "base/clock.h"
+#include "base/threshold.h"
 #include "engine/worker_pool.h"
 
 /* The workers share these budgets, so that memory hardly depends on how many there are. */
 #define CACHE_BUDGET (96 * MIB)
-#define CACHE_SHARE_MAX (12 * MIB)
+#define CACHE_SHARE_MAX THRESHOLD(12 * MIB, 12 * KIB)
 #define NODE_BYTES 48 /* with its share of the tree's other arrays; the trees get as much as the caches */
-#define NODE_SHARE_MIN ((size_t)32 << 10)
-#define NODE_SHARE_MAX ((size_t)512 << 10)
+#define NODE_SHARE_MIN THRESHOLD((size_t)32 << 10, 16)
+#define NODE_SHARE_MAX THRESHOLD((size_t)512 << 10, 256)
 
 void worker_init(struct worker *worker, const struct engine_job *job, _Atomic uint64_t *bytes_done)
 {

@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "formats/line_cursor.h"
+#include "input/input.h"
 
 struct parser {
     struct collector *collector;
@@ -51,7 +52,7 @@ static struct census take_census(struct slice head)
     struct census census = { 0 };
 
     /* The head may end within a line, unless that is its only one. */
-    if (head.len >= MIB && slice_whole_lines(head).len)
+    if (head.len >= INPUT_HEAD_LEN && slice_whole_lines(head).len)
         head = slice_whole_lines(head);
     while (head.len) {
         struct slice line = take_line(&head), weight;
@@ -78,7 +79,8 @@ static enum likelihood recognise(struct slice head)
         return FORMAT_LIKELY;
     /* One stack and a prompt, or one stack that is longer than the head. */
     if ((census.with_callers && census.lines == 2) ||
-        (head.len >= MIB && census.lines == 1 && slice_find_byte(head, ';') && !slice_find_byte(head, '\0')))
+        (head.len >= INPUT_HEAD_LEN && census.lines == 1 && slice_find_byte(head, ';') &&
+         !slice_find_byte(head, '\0')))
         return FORMAT_LIKELY;
     return FORMAT_RULED_OUT;
 }

@@ -1,10 +1,11 @@
 /* A file or standard input as plain text with LF or CR LF line ends, whatever it was saved as. */
 #pragma once
 
+#include "base/threshold.h"
 #include "input/source.h"
 
 /* Formats are recognised from this much. */
-#define INPUT_HEAD_LEN MIB
+#define INPUT_HEAD_LEN THRESHOLD(MIB, 8 * KIB)
 
 struct input {
     struct source *text; /* the top layer */

@@ -1,6 +1,7 @@
 #include "input/source.h"
 
 #include "base/memory.h"
+#include "base/threshold.h"
 
 void source_destroy(struct source *source)
 {
@@ -45,7 +46,7 @@ struct slice source_peek(struct source *source, size_t len)
     size_t buffered = ahead->len - source->ahead_used;
 
     if (buffered < len && !source->has_ended) {
-        size_t wanted = MAX_OF(len - buffered, 64 * KIB);
+        size_t wanted = MAX_OF(len - buffered, THRESHOLD(64 * KIB, 100));
 
         buffer_drop(ahead, source->ahead_used);
         source->ahead_used = 0;

@@ -5,6 +5,7 @@
 #include <zstd_errors.h>
 
 #include "base/memory.h"
+#include "base/threshold.h"
 #include "input/magic.h"
 #include "input/source.h"
 
@@ -97,7 +98,7 @@ static void step_gzip(struct decompressor *self)
 {
     struct inflate_state *state = self->gzip;
     /* ISA-L 2.30 loses its place in a header that is split between two calls. */
-    struct slice input = source_peek(self->source.below, 128 * KIB);
+    struct slice input = source_peek(self->source.below, THRESHOLD(128 * KIB, 100));
 
     state->next_in = (uint8_t *)input.data;
     state->avail_in = (uint32_t)input.len;

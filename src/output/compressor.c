@@ -4,8 +4,9 @@
 #include <zstd.h>
 
 #include "base/memory.h"
+#include "base/threshold.h"
 
-#define STEP (128 * KIB)
+#define STEP THRESHOLD(128 * KIB, 100)
 
 struct compressor {
     ZSTD_CCtx *zstd; /* NULL for gzip */

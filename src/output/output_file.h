@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/threshold.h"
 #include "output/compressor.h"
 
 struct output_file {
@@ -39,7 +40,7 @@ void output_file_clear_screen(struct output_file *file);
 /* Writes `text` out if there is enough of it. False once writing has failed. */
 static inline bool output_file_drain(struct output_file *file)
 {
-    if (file->text.len >= 256 * KIB)
+    if (file->text.len >= THRESHOLD(256 * KIB, 100))
         output_file_flush(file);
     return !file->error;
 }

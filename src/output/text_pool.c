@@ -4,10 +4,11 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/threshold.h"
 #include "engine/worker_pool.h"
 
 #define SLOTS_PER_THREAD 2
-#define PIECE_SIZE_MAX (512 * KIB)
+#define PIECE_SIZE_MAX THRESHOLD(512 * KIB, 400)
 #define PIECE_BUDGET (32 * MIB)
 
 struct slot {

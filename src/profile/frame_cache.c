@@ -1,6 +1,8 @@
 #include "profile/frame_cache.h"
 
-#define FIRST_SLOTS 1024
+#include "base/threshold.h"
+
+#define FIRST_SLOTS THRESHOLD(1024, 8)
 
 void frame_cache_init(struct frame_cache *cache, size_t budget)
 {

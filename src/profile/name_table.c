@@ -8,8 +8,9 @@
 #include "base/id_map.h"
 #include "base/macros.h"
 #include "base/memory.h"
+#include "base/threshold.h"
 
-#define SHARD_COUNT 64
+#define SHARD_COUNT THRESHOLD(64, 2)
 #define PAGE_BITS 16
 #define PAGE_LEN (1U << PAGE_BITS)
 

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/threshold.h"
 #include "profile/stack_tree.h"
 
 struct tree_stripe {
@@ -24,7 +25,7 @@ struct shared_tree {
     pthread_rwlock_t move_lock; /* is held for reading to add to the arrays, and for writing to move them */
     struct stack_tree arrays;   /* whose lengths are in the next two */
     struct tree_room nodes, tallies;
-    struct tree_stripe stripes[128];
+    struct tree_stripe stripes[THRESHOLD(128, 2)];
 };
 
 void shared_tree_init(struct shared_tree *tree);

@@ -3,11 +3,12 @@
 #include "base/hash.h"
 #include "base/lanes.h"
 #include "base/mapped.h"
+#include "base/threshold.h"
 
-#define SLOT_COUNT 16384
+#define SLOT_COUNT THRESHOLD(16384, 8)
 /* In times the budget. */
 #define ENOUGH_FOUND 4
-#define REST 64
+#define REST THRESHOLD(64, 1)
 
 /* A newer key takes the slot of an older, so a search compares one text at most. */
 struct caller_slot {

@@ -2,6 +2,7 @@
  * columns. Zero is an empty memo. It points into the lines that it has seen. */
 #pragma once
 
+#include "base/threshold.h"
 #include "formats/perf/perf_header.h"
 
 struct header_form {
@@ -11,7 +12,7 @@ struct header_form {
 };
 
 struct perf_header_memo {
-    struct header_form forms[64];
+    struct header_form forms[THRESHOLD(64, 2)];
 };
 
 /* Gives what perf_header_parse_timed() gives, provided that `trust_widths` stays the same. */

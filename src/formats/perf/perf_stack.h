@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/scan.h"
+#include "base/threshold.h"
 #include "formats/perf/perf_caller_cache.h"
 #include "formats/perf/perf_line.h"
 #include "formats/perf/perf_names.h"
@@ -40,7 +41,7 @@ struct perf_stack {
     struct caller_cache callers;
     uint64_t tree_generation; /* for which `callers` holds */
     uint64_t chunk_number;
-    struct perf_thread threads[128]; /* by tid, without regard for collisions */
+    struct perf_thread threads[THRESHOLD(128, 4)]; /* by tid, without regard for collisions */
 };
 
 /* How to get the fields that filters need, by enum sample_field. */

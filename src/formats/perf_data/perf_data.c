@@ -3,11 +3,12 @@
 
 #include <inttypes.h>
 
+#include "base/threshold.h"
 #include "formats/perf/perf_sites.h"
 #include "formats/perf/perf_switch.h"
 #include "formats/perf_data/frames.h"
 
-#define RECENT_BITS 14
+#define RECENT_BITS THRESHOLD(14, 3)
 
 /* An address that is one frame. Finding it here saves searching the maps, and the larger cache. */
 struct recent_frame {

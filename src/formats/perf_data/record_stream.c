@@ -5,11 +5,12 @@
 #include <zstd_errors.h>
 
 #include "base/descriptor.h"
+#include "base/threshold.h"
 
 #define PIPE_HEADER_LEN 16
 #define FILE_HEADER_LEN 104
 #define SECTION_MAX (64 * MIB)
-#define STEP (256 * KIB)
+#define STEP THRESHOLD(256 * KIB, 200)
 #define CUT "the recording is cut short; its whole samples count"
 #define JOINED "another recording is joined to this one, and does not count; give each as an input of its own"
 #define CORRUPT "the recording is corrupt; the samples before the damage count"

@@ -1,0 +1,140 @@
+"""One case: its seed decides the inputs, how they are stored, the options and the number of threads."""
+import gzip
+import shlex
+import subprocess
+from itertools import zip_longest
+from random import Random
+
+from program import ENVIRONMENT, compress
+
+from . import generate
+from .known_faults import KNOWN_FAULTS
+from .options import words
+from .perf_data_writer import Addresses
+from .writers import write
+
+
+class Mismatch(Exception):
+    pass
+
+
+def decompress(name, data):
+    if name.endswith(".zst"):
+        return compress("zstd", data, "-dq")
+    return gzip.decompress(data) if name.endswith(".gz") else data
+
+
+def lines_of(data):
+    *lines, rest = data.decode("latin-1").split("\n")
+    expect("what follows the last line end", rest, "")
+    return lines
+
+
+def as_unicode(text):
+    """As a name stands in JSON, pprof and SVG."""
+    return text.encode("latin-1").decode(errors="replace")
+
+
+def expect(what, got, want):
+    """Tells the first place at which two lists or dictionaries differ."""
+    if got == want:
+        return
+    if isinstance(got, dict) and isinstance(want, dict):
+        for key in [*want, *got]:
+            expect(f"{what}, at {key!r}", got.get(key), want.get(key))
+    if isinstance(got, list) and isinstance(want, list):
+        for index, (one, other) in enumerate(zip_longest(got, want)):
+            expect(f"{what}, item {index + 1} of {len(got)} (of {len(want)} in the reference)", one, other)
+    raise Mismatch(f"{what}\n  foldstack: {got!r:.1000}\n  reference: {want!r:.1000}")
+
+
+def expect_near(what, got, want, margin):
+    if not abs(got - want) <= margin:
+        expect(what, got, float(want))
+
+
+class Case:
+    def __init__(self, name, seed, is_large, binary, folder, tries_known_faults):
+        self.random = Random(f"{name} {seed}")
+        self.seed, self.is_large, self.binary, self.folder = seed, is_large, binary, folder
+        self.tries_known_faults = tries_known_faults
+        self.addresses = Addresses()
+        self.symbols = generate.SYMBOLS
+        self.piped = None  # the file that is sent to standard input
+        self.commands = []  # as a shell would take them
+
+    def chance(self, share):
+        return self.random.random() < share
+
+    def avoids(self, fault):
+        return fault in KNOWN_FAULTS and not self.tries_known_faults
+
+    def generate(self, kinds, count):
+        """Mostly of one kind. Of a large case's inputs the first is large."""
+        kinds = kinds if self.chance(0.3) else [self.random.choice(kinds)]
+        sizes = [generate.small_size(self.random) for _ in range(count)]
+        if self.is_large:
+            sizes[0] = [generate.WIDE, generate.DEEP][self.seed % 2]
+        return [self.random.choice(kinds)(self.random, size._replace(odd_symbols=self.symbols)) for size in sizes]
+
+    def store(self, source, path, keeps_text=False):
+        """Plain or compressed, in one stream or two, and in the forms of text that must make no difference."""
+        data = write(source, self.addresses)
+        if source.format != "perf-data" and not keeps_text and self.chance(0.15):
+            data = data.replace(b"\n", b"\r\n")
+            if data.isascii() and self.chance(0.4):
+                data = data.decode().encode("utf-16")
+        if self.chance(0.3):
+            cut = self.random.randrange(len(data))
+            parts = [data[:cut], data[cut:]] if self.chance(0.3) else [data]
+            is_gzip = self.chance(0.6)
+            data = b"".join(gzip.compress(part, 1) if is_gzip else compress("zstd", part, "-1") for part in parts)
+        (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / path).write_bytes(data)
+        source.path = path
+
+    def inputs(self, kinds, count=None, keeps_text=False):
+        """Generates and stores inputs. One of them may come through a pipe."""
+        inputs = self.generate(kinds, count or self.random.choice([1, 1, 1, 2, 2, 5]))
+        for index, source in enumerate(inputs):
+            self.store(source, f"input{index}", keeps_text)
+        if self.chance(0.25):
+            source = self.random.choice(inputs)
+            self.piped, source.path = source.path, "-"
+        return inputs
+
+    def tuning(self):
+        """Options that must not change the result."""
+        options = {"--threads": self.random.choice([1, 2, 2, 3, 4, 9] + [200] * self.is_large)}
+        if self.chance(0.6):
+            options["--chunk-size"] = self.random.choice(["4K", "64K", "8M"] if self.is_large else [1, 300, 5000, "1M"])
+        return options
+
+    def run(self, command, operands, options, statuses):
+        """Returns the standard output."""
+        arguments = [str(self.binary), command, *operands, *words({**options, **self.tuning()})]
+        if self.addresses.modules and "--merge" not in options:
+            self.addresses.write(self.folder / "symfs")
+            arguments += ["--symfs=symfs", "--kallsyms=symfs/kallsyms"]
+        self.commands.append((f"cat {self.piped} | " if self.piped else "") + shlex.join(arguments))
+        try:
+            done = subprocess.run(arguments, input=(self.folder / self.piped).read_bytes() if self.piped else b"",
+                                  capture_output=True, cwd=self.folder, env=ENVIRONMENT, timeout=120)
+        except subprocess.TimeoutExpired:
+            raise Mismatch("it does not end") from None
+        if done.returncode not in statuses:
+            raise Mismatch(f"the exit status is {done.returncode}, and {max(statuses)} in the reference\n"
+                           + done.stderr.decode(errors="replace")[:3000])
+        return done.stdout
+
+    def output(self, command, inputs, options, status):
+        """Returns the result, which went to standard output or to a file. None if, rightly, there is none."""
+        name = self.random.choice([None, None, None, "result", "result.gz", "result.zst"])
+        if name and options.get("--format") == "pprof":
+            name = "result"
+        printed = self.run(command, [source.path for source in inputs], {**options, "--output": [name] * bool(name)},
+                           {status})
+        if status == 1:
+            expect("the result of a job that fails", (printed, list(self.folder.glob("result*"))), (b"", []))
+            return None
+        return decompress(name, (self.folder / name).read_bytes()) if name else printed

@@ -1,0 +1,83 @@
+"""Two profiles side by side: as text, as a table of functions, and drawn."""
+from collections import Counter
+from fractions import Fraction
+
+from .. import generate
+from ..case import expect, expect_near, lines_of
+from ..folding import as_lines, fold, is_of_event, totals
+from ..naming import merged_event
+from ..options import Drawer
+from . import flamegraph
+
+
+def event_of(source, options):
+    """None compares with anything."""
+    if source.format == "jstack":
+        return "threads"
+    events = [sample.event for sample in source.samples if sample.event and is_of_event(sample, None, options)]
+    return merged_event(events[0]) if events else None
+
+
+def normalized(before, after):
+    old, new = sum(before.values()), sum(after.values())
+    return {stack: weight * new // (old or 1) for stack, weight in before.items()}
+
+
+def shares(stacks):
+    """Each function's percentage, alone and with its callees."""
+    own, with_callees, total = Counter(), Counter(), sum(stacks.values()) or 1
+    for stack, weight in stacks.items():
+        frames = stack.encode("latin-1").decode(errors="backslashreplace").split(";")
+        own[frames[-1]] += weight
+        for frame in set(frames):
+            with_callees[frame] += weight
+    return [Counter({name: Fraction(100 * weight, total) for name, weight in sums.items()})
+            for sums in (own, with_callees)]
+
+
+def check_table(output, before, after, limit):
+    (own_before, all_before), (own_after, all_after) = shares(before), shares(after)
+    want = {name: [own_after[name] - own_before[name], own_before[name], own_after[name],
+                   all_after[name] - all_before[name], all_before[name], all_after[name]]
+            for name in {*all_before, *all_after}}
+    changes = sorted((row[0] for row in want.values()), reverse=True)
+    changes = changes if len(changes) <= 2 * limit else changes[:limit] + changes[-limit:]
+    rows = [line.split(None, 6) for line in output.decode(errors="replace").split("\n\n")[0].split("\n")[1:]]
+    rows = [(row[6], row[:6]) for row in rows] if want else []
+    expect("the number of functions", len(dict(rows)), len(changes))
+    for (name, cells), change in zip(rows, changes):
+        expect(f"whether {name} is a function", True, name in want)
+        expect_near(f"the change at the place of {name}", float(want[name][0]), change, 1e-9)
+        for cell, share in zip(cells, want[name]):
+            expect_near(f"a share of {name}", float(cell.rstrip("%")), share, 0.00501)
+
+
+def check(case):
+    inputs = case.inputs([*generate.ALL, generate.fractions], 2)
+    drawer = Drawer(case, inputs)
+    options = drawer.folding()
+    drawer.maybe(0.4, "--normalize")
+    drawer.maybe(0.3, "--strip-hex")
+    format = options["--format"] = case.random.choice(["folded", "folded", "table", "svg"][:3 if case.is_large else 4])
+    if format == "table":
+        drawer.maybe(0.6, "--limit", drawer.one_of(1, 3, 10**6))
+    if format == "svg":
+        options.pop("--normalize", None)
+        flamegraph.draw_options(drawer)
+
+    sides = [fold([source], options) for source in inputs]
+    before, after = (totals(side.counted) for side in sides)
+    events = {event_of(source, options) for source in inputs} - {None}
+    fails = any(side.status for side in sides) or len(events) > 1 and "--all-events" not in options
+    output = case.output("diff", inputs, options,
+                         int(fails or format == "svg" and not any([*before.values(), *after.values()])))
+    if output is None:
+        return
+    if format == "table":
+        check_table(output, before, after, options.get("--limit", 20))
+    elif format == "svg":
+        flamegraph.check_graph(output, [after, before], options)
+    else:
+        before = normalized(before, after) if "--normalize" in options else before
+        expect("the lines", lines_of(output),
+               as_lines((stack, before.get(stack, 0), after.get(stack, 0)) for stack in sorted({*before, *after})))

@@ -1,0 +1,33 @@
+"""pprof and speedscope files hold exactly the folded stacks."""
+from collections import defaultdict
+
+from exports import read_pprof, read_speedscope
+
+from .. import generate
+from ..case import as_unicode, expect
+from ..folding import fold, in_time_order, merge_neighbours, totals
+from ..options import Drawer
+
+
+def check_threads(profiles, folded):
+    threads = defaultdict(list)
+    for item in in_time_order(folded):
+        threads[item.sample.pid, item.sample.tid].append(item)
+    expect("the threads' stacks", sorted(profiles.values()),
+           sorted([(as_unicode(stack), weight) for stack, weight in merge_neighbours(items)]
+                  for items in threads.values()))
+
+
+def check(case):
+    format, is_in_order = case.random.choice([("pprof", False), ("speedscope", False), ("speedscope", True)])
+    inputs = case.inputs(generate.TIMED, 1) if is_in_order else case.inputs([*generate.ALL, generate.fractions])
+    options = {**Drawer(case, inputs).folding(), "--format": format, "--time-order": [True] * is_in_order}
+    folded = fold(inputs, options)
+    output = case.output("collapse", inputs, options, folded.status)
+    if output is None:
+        return
+    if is_in_order and folded.counted:
+        return check_threads(read_speedscope(output), folded)
+    got = read_pprof(output)[0].items() if format == "pprof" else sum(read_speedscope(output).values(), [])
+    expect("the stacks", sorted(got),
+           sorted((as_unicode(stack), weight) for stack, weight in totals(folded.counted).items()))

@@ -1,0 +1,113 @@
+"""Rows summed by keys, by docs/report.md."""
+import csv
+import io
+import json
+from collections import Counter
+
+from .. import generate
+from ..case import as_unicode, expect, expect_near
+from ..folding import fold, rounded
+from ..naming import Named, base_name, java_thread_name, matches, native_names, renamed
+from ..options import Drawer
+from ..samples import PERF_FORMATS
+
+KEYS = ["comm", "pid", "tid", "cpu", "input", "dso", "symbol", "srcline", "srcfile"]
+NUMBER_KEYS = ("pid", "tid", "cpu")
+UNKNOWN = "[unknown]"
+
+
+def frame_cells(frame, format, options):
+    if not frame:
+        return dict.fromkeys(["dso", "symbol", "srcline", "srcfile"], UNKNOWN)
+    dso = base_name(frame.module) if frame.module else UNKNOWN
+    symbol = renamed(frame.symbol, False, options) or UNKNOWN
+    if frame.line or format not in PERF_FORMATS or not frame.module:
+        line = frame.line or symbol
+    else:
+        line = f"{dso}[{frame.address:x}]" if frame.symbol == UNKNOWN else f"{frame.symbol}+{frame.offset}"
+    return {"dso": dso, "symbol": symbol, "srcline": line,
+            "srcfile": frame.line.partition(":")[0] if frame.line else UNKNOWN}
+
+
+def rows_of(item, keys, cells_by_frame, options):
+    """The row of each of the sample's frames, from the root."""
+    sample, parent = item.sample, "[other]"
+    comm = java_thread_name(sample, options) if item.source.format == "jstack" else sample.comm
+    own = {"comm": comm or UNKNOWN, "pid": sample.pid, "tid": sample.tid, "cpu": sample.cpu,
+           "input": item.source.path}
+    frames = [named.frame for named in item.stack if named.frame] or [None]
+    for index, frame in enumerate(frames, 1):
+        cells = cells_by_frame[frame, item.source.format]
+        if "--children" in options or index == len(frames):
+            row = {**own, **cells, "parent": parent}
+            yield tuple([str(row[key]) for key in keys])
+        if "--parent" in options and matches(options["--parent"], Named(cells["symbol"])):
+            parent = cells["symbol"]
+
+
+def samples_of(item):
+    return max(rounded(item.sample.period), 1) if item.source.format in ("folded", "lockstat") else 1
+
+
+def rank(counted, keys, options):
+    """Each row's keys, samples, weight, and weight with callees."""
+    samples, own, with_callees = Counter(), Counter(), Counter()
+    frames = {(named.frame, item.source.format) for item in counted for named in [*item.stack, Named("")]}
+    cells_by_frame = {(frame, format): frame_cells(frame, format, options) for frame, format in frames}
+    for item in counted:
+        rows = list(rows_of(item, keys, cells_by_frame, options))
+        samples[rows[-1]] += samples_of(item)
+        own[rows[-1]] += item.weight
+        for row in set(rows):
+            with_callees[row] += item.weight
+    total, least = sum(own.values()), options.get("--percent-limit", 0)
+    rows = sorted(with_callees, key=lambda row: (-with_callees[row], row))
+    rows = [row for row in rows if 100 * with_callees[row] >= least * (total or 1)][:options.get("--limit")]
+    return [(tuple(map(as_unicode, row)), samples[row], own[row], with_callees[row]) for row in rows]
+
+
+def read_csv(output):
+    rows = csv.DictReader(io.StringIO(output.decode(errors="replace")))
+    return [{key: cell[1:] if cell[:2] in ("'=", "'+", "'-", "'@") else cell for key, cell in row.items()}
+            for row in rows]
+
+
+def check(case):
+    if case.avoids("chains in reports"):
+        case.symbols = [symbol for symbol in case.symbols if len(native_names(symbol, False, False)) == 1]
+    inputs = case.inputs(generate.ALL)
+    drawer = Drawer(case, inputs)
+    options = drawer.folding("--all-events")
+    if any(source.format != "folded" for source in inputs) and case.avoids("recursion in reports"):
+        options.pop("--fold-recursion", None)
+    if "--off-cpu" in options and case.avoids("preempted in reports"):
+        options["--exclude"] = [*options.get("--exclude", []), r"^\[preempted\]$"]
+    answered = [key for key in KEYS if key not in NUMBER_KEYS or case.chance(0.05)
+                or all(getattr(source.samples[0], key) is not None for source in inputs)]
+    keys = ["comm", "dso", "symbol"]
+    if case.chance(0.8):
+        keys = case.random.sample(answered, case.random.randint(1, 4))
+        options["--sort"] = ",".join(keys)
+    drawer.maybe(0.25, "--parent", drawer.several(drawer.pattern))
+    drawer.maybe(0.35, "--children")
+    drawer.maybe(0.2, "--limit", drawer.one_of(1, 5, 40))
+    drawer.maybe(0.2, "--percent-limit", drawer.one_of(0.25, 2, 12.5))
+    options["--format"] = case.random.choice(["json", "json", "csv"])
+    keys += ["parent"] * ("--parent" in options)
+
+    folded = fold(inputs, options, [key for key in keys if key in NUMBER_KEYS])
+    output = case.output("report", inputs, options, folded.status)
+    if output is None:
+        return
+    want, total = rank(folded.counted, keys, options), sum(item.weight for item in folded.counted)
+    if options["--format"] == "json":
+        report = json.loads(output)
+        expect("the total weight", report["weight"], total)
+        expect("the total of samples", report["samples"], sum(map(samples_of, folded.counted)))
+    rows = report["rows"] if options["--format"] == "json" else read_csv(output)
+    expect("the rows", [(tuple(str(row[key]) for key in keys), int(row["samples"]), int(row["weight"]))
+                        for row in rows], [row[:3] for row in want])
+    for row, (cells, _, own, with_callees) in zip(rows, want):
+        expect_near(f"the percentage of {cells}", float(row["percent"]), 100 * own / (total or 1), 1e-4)
+        if "--children" in options:
+            expect_near(f"the children of {cells}", float(row["children"]), 100 * with_callees / (total or 1), 1e-4)
