@@ -9,6 +9,7 @@ import argparse
 import fcntl
 import itertools
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -21,7 +22,10 @@ from pyspark import SparkContext, SparkFiles  # type: ignore[import]
 
 LEDGER = "ledger.jsonl"
 MARK = ".spark"
-# A result's file and a stack, with a weight; or the ledger and one of its lines.
+EVENTS = ".events"
+ONLY_OTHER_EVENTS = b"1"
+# A result's file and a stack, with a weight; the ledger and one of its lines; or EVENTS and what --event-filter has
+# found in a file.
 Record = tuple[tuple[str, bytes], int]
 
 
@@ -33,6 +37,9 @@ def fold_shard(binary_name: str, arguments: list[str], shard: str) -> Iterator[R
             raise RuntimeError(f"foldstack ended with status {done.returncode}: {done.stderr}")
         for line in Path(scratch, LEDGER).read_bytes().splitlines():
             yield (LEDGER, line), 1
+        for line in Path(scratch, ".state/journal.tsv").read_bytes().splitlines():
+            for found in line.split(b"\t")[:-1][11:12]:
+                yield (EVENTS, found), 1
         for path in Path(scratch).rglob("*.folded"):
             name = str(path.relative_to(scratch))
             with path.open("rb") as lines:
@@ -48,6 +55,10 @@ def write_folder(records: Iterable[Record], folder: Path) -> list[dict[str, str]
         if name == LEDGER:
             ledger = sorted((line for (_, line), _ in group), key=lambda line: str(json.loads(line)["path"]))
             continue
+        if name == EVENTS:
+            if [found for (_, found), _ in group] == [ONLY_OTHER_EVENTS]:
+                raise SystemExit("spark_batch: no file has the event of --event-filter, so no result is written")
+            continue
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (folder / name).open("wb") as file:
             for (_, stack), weight in group:
@@ -58,6 +69,32 @@ def write_folder(records: Iterable[Record], folder: Path) -> list[dict[str, str]
     return [json.loads(line) for line in ledger]
 
 
+def fold_archive(arguments: argparse.Namespace, options: list[str], fresh: Path) -> list[dict[str, str]]:
+    with SparkContext(appName="foldstack batch") as spark:
+        spark.addFile(str(arguments.binary.resolve()))
+        count, binary_name = arguments.partitions or 4 * spark.defaultParallelism, arguments.binary.resolve().name
+        options = [f"--threads={spark.getConf().get('spark.task.cpus', '1')}", *options]
+        shards = spark.parallelize([f"{index}/{count}" for index in range(count)], count)
+        records = shards.flatMap(lambda shard: fold_shard(binary_name, options, shard)).reduceByKey(add)
+        return write_folder(records.sortByKey().toLocalIterator(), fresh)
+
+
+def refuse_slip(ledger: list[dict[str, str]], folders: list[str], out: Path) -> None:
+    """No task can tell a slip from an empty share, so the driver keeps older results from being replaced by nothing."""
+    if not any(path.relative_to(out).parts[0] != MARK for path in out.rglob("*.folded")):
+        return
+    if not any(line["status"] in ("ok", "partial") for line in ledger):
+        raise SystemExit(f"spark_batch: no file counts, of {len(ledger)}, so the results in '{out}' stay as they are; "
+                         "is the archive mounted, and does --layout fit?")
+    older = [json.loads(line) for line in (out / LEDGER).read_bytes().splitlines()] if (out / LEDGER).exists() else []
+    for folder in folders:
+        start = os.path.join(Path(folder).absolute(), "")
+        if (any(line["path"].startswith(start) and line["samples"] for line in older)
+                and not any(line["path"].startswith(start) for line in ledger)):
+            raise SystemExit(f"spark_batch: '{folder}' holds no file (is it mounted?), so the results in '{out}' stay "
+                             "as they are; to forget its files, run once without it")
+
+
 def publish(fresh: Path, out: Path) -> None:
     """Moves each file into its place, and removes the results that an earlier job has left."""
     names = {path.relative_to(fresh) for path in fresh.rglob("*") if path.is_file()}
@@ -65,7 +102,6 @@ def publish(fresh: Path, out: Path) -> None:
     for name in names:
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (fresh / name).replace(out / name)
-    shutil.rmtree(fresh)
     for path in stale:
         path.unlink()
         for folder in itertools.takewhile(lambda folder: not any(folder.iterdir()), path.parents):
@@ -99,14 +135,12 @@ def main() -> int:
         fresh = arguments.output / MARK / "fresh"
         shutil.rmtree(fresh, ignore_errors=True)
         fresh.mkdir()
-        with SparkContext(appName="foldstack batch") as spark:
-            spark.addFile(str(arguments.binary.resolve()))
-            count, binary_name = arguments.partitions or 4 * spark.defaultParallelism, arguments.binary.resolve().name
-            options = [f"--threads={spark.getConf().get('spark.task.cpus', '1')}", *options]
-            shards = spark.parallelize([f"{index}/{count}" for index in range(count)], count)
-            records = shards.flatMap(lambda shard: fold_shard(binary_name, options, shard)).reduceByKey(add)
-            ledger = write_folder(records.sortByKey().toLocalIterator(), fresh)
-        publish(fresh, arguments.output)
+        try:
+            ledger = fold_archive(arguments, options, fresh)
+            refuse_slip(ledger, arguments.folders, arguments.output)
+            publish(fresh, arguments.output)
+        finally:
+            shutil.rmtree(fresh, ignore_errors=True)
     faults = [line for line in ledger if line["status"] in ("partial", "failed")]
     for line in faults[:20]:
         print(f"spark_batch: {line['path']!a}: {line['status']}: {line['message']!a}", file=sys.stderr)

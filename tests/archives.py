@@ -38,6 +38,17 @@ def make_archive(folder, count):
     return dict(want), statuses
 
 
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def tree(out):
+    return {str(path.relative_to(out)): path.is_file() and path.read_bytes() for path in out.rglob("*")}
+
+
 def results(out):
     found = {str(path.relative_to(out)): path.read_text() for path in out.rglob("*.folded")}
     assert all(list(weights(text)) == sorted(weights(text)) and len(weights(text)) == text.count("\n")

@@ -2,8 +2,8 @@
 import os
 import subprocess
 
-from archives import BY_HOST, make_archive, outcome
-from program import RELEASE, ROOT, run
+from archives import BY_HOST, make_archive, outcome, results, tree, write
+from program import RELEASE, ROOT, run, sample
 
 # The first task to finish folding kills the JVM that runs it.
 WRAPPER = """#!/bin/sh
@@ -33,3 +33,25 @@ def test_spark_writes_what_one_machine_does(tmp_path):
     assert outcome(tmp_path / "out") == want
     run("batch", tmp_path / "archive", *BY_HOST, "-o", tmp_path / "alone", status=3, binary=RELEASE)
     assert (tmp_path / "out/ledger.jsonl").read_bytes() == (tmp_path / "alone/ledger.jsonl").read_bytes()
+
+
+def test_a_slip_leaves_the_results(tmp_path):
+    def submit(*options):
+        return subprocess.run(
+            ["spark-submit", "--master", "local[1]", "--conf", "spark.ui.enabled=false", "--conf",
+             "spark.driver.host=127.0.0.1", ROOT / "scripts/spark_batch.py", "--binary", RELEASE, "-o", "out",
+             "--partitions=3", "one", "two", "--", *options], capture_output=True, text=True,
+            env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SCALA_VERSION": "2.13"}, cwd=tmp_path, timeout=600)
+
+    def assert_refused(cause, *options):
+        done = submit(*options)
+        assert done.returncode == 1 and cause in done.stdout + done.stderr and tree(tmp_path / "out") == before
+
+    write(tmp_path, {"one/a": sample("f"), "one/b": sample("g", event="faults"), "two/c": sample("f")})
+    assert submit("--event-filter=cycles").returncode == 0
+    assert results(tmp_path / "out") == {"cycles.folded": {"app;f": 2}}
+    before = tree(tmp_path / "out")
+    assert_refused("no file has the event", "--event-filter=cyles")
+    assert_refused("no file counts", "--layout={host}/*")
+    (tmp_path / "two/c").unlink()
+    assert_refused("'two' holds no file")

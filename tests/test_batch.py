@@ -8,25 +8,14 @@ import subprocess
 import time
 
 import pytest
-from archives import BY_HOST, ledger, make_archive, outcome, results
-from program import RELEASE, ROOT, run, sample, weights
+from archives import BY_HOST, ledger, make_archive, outcome, results, tree, write
+from program import ENVIRONMENT, RELEASE, ROOT, SANITIZED, run, sample, weights
 
 
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     folder = tmp_path_factory.mktemp("archive")
     return folder, make_archive(folder, 10000)
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return folder
-
-
-def tree(out):
-    return {str(path.relative_to(out)): path.is_file() and path.read_bytes() for path in out.rglob("*")}
 
 
 def test_a_mixed_archive_under_tight_limits(tmp_path):
@@ -106,6 +95,46 @@ def test_a_file_that_outgrows_memory_is_spilled(tmp_path):
         f"{event}.folded": weights(run("--hide=d", f"--event-filter={event}", stdin=text).stdout) for event in "xy"}
 
 
+@pytest.mark.parametrize("limit", ["1M", "1G"])
+def test_fractions_are_rounded_once_per_file(limit, tmp_path):
+    shares = ["0.4", "0.1", "0.125", "0.124999", "2.75"]
+    text = "".join(f"main;f{index} {shares[index % 5]}\n" for index in range(15000)) * 4
+    run("batch", write(tmp_path / "in", {"big": text}), "-j1", "--chunk-size=8K", f"--memory-limit={limit}", "-o",
+        tmp_path / "out")
+    assert dict(results(tmp_path / "out")["samples.folded"]) == {
+        f"main;f{index}": [2, 0, 1, 0, 11][index % 5] for index in range(15000)}
+
+
+@pytest.mark.parametrize("replace", [os.mkfifo, lambda path: path.symlink_to("/dev/zero")], ids=["FIFO", "device"])
+def test_a_file_that_stops_being_regular_after_the_listing_fails(replace, tmp_path):
+    archive = write(tmp_path / "in", {"a": sample("f"), "b": sample("g")})
+    with subprocess.Popen([SANITIZED, "batch", "--files-from=-", "-o", tmp_path / "out"], stdin=subprocess.PIPE,
+                          env=ENVIRONMENT) as job:
+        try:
+            # Once more than its buffers hold is written, the job has looked at both files.
+            job.stdin.write(f"{archive}/a\n{archive}/b\n".encode() + (b" " * 1023 + b"\n") * 8192)
+            job.stdin.flush()
+            (archive / "b").unlink()
+            replace(archive / "b")
+            job.stdin.close()
+            assert job.wait(60) == 3
+        finally:
+            job.kill()
+    assert results(tmp_path / "out") == {"cycles.folded": {"app;f": 1}}
+    assert ledger(tmp_path / "out")[f"{archive}/b"]["message"] == "it is no regular file"
+
+
+def test_text_with_no_callers_counts_with_a_warning(tmp_path):
+    archive = write(tmp_path / "in", {"vmstat": "nr_free 977\nnr_dirty 3\n", "stacks": "idle 5\nmain;f 2\nmain 1\n"})
+    job = ["batch", archive, "-o", tmp_path / "out"]
+    for _ in "read", "recalled":
+        assert "vmstat: it may be a list of counters" in run(*job).said
+    assert [bool(line["message"]) for line in ledger(tmp_path / "out").values()] == [False, True]
+    assert "counters" in run(*job, "--strict", status=1).said
+    run(*job, "--strict", "--input-format=folded")
+    assert results(tmp_path / "out")["samples.folded"]["nr_free"] == 977
+
+
 def test_odd_names_and_links(tmp_path):
     archive = write(tmp_path / "in", {"perf-..-1.txt": sample("f", event="../../e"), "notes/x": sample("f")})
     (archive / "notes/loop").symlink_to("..")
@@ -120,7 +149,8 @@ def test_odd_names_and_links(tmp_path):
          "in/perf-fifo-1.txt": "skipped", "in/perf-gone-1.txt": "failed", "in/perf-latest-1.txt": "skipped"})
 
 
-@pytest.mark.parametrize("folders, listed", [([], "in/d/a/x"), (["in"], "in/d/a/x"), (["in"], "d/a/x")])
+@pytest.mark.parametrize("folders, listed", [([], "in/d/a/x"), (["in"], "in/d/a/x"), (["in"], "d/a/x"),
+                                             (["in"], "./d/a/x")])
 def test_files_from(folders, listed, tmp_path):
     write(tmp_path / "in", {"d/a/x": sample("f"), "d/b/x": sample("g")})
     run("batch", *folders, "--files-from=-", *BY_HOST, "-o", "out", stdin=f"{listed}\r\nabsent\n", status=3,
@@ -133,9 +163,18 @@ def test_a_folder_of_format_1_still_opens(tmp_path):
     shutil.copytree(ROOT / "tests/stored/batch-1", tmp_path, dirs_exist_ok=True)
     for path in (tmp_path / "archive").rglob("*.txt"):
         os.utime(path, (1700000000, 1700000000))
-    assert "0 read now" in run("batch", "archive", BY_HOST[0], "--group-by=day", "-o", "out", cwd=tmp_path).said
-    assert results(tmp_path / "out") == {"day=mon/cycles.folded": {"kiln;main;blend": 700, "kiln;main;grind": 1000},
-                                         "day=mon/jstack.folded": {"mixer;java.lang.Thread.run;demo.Mixer.blend": 1}}
+    want = {"day=mon/cycles.folded": {"kiln;main;blend": 700, "kiln;main;grind": 1000},
+            "day=mon/jstack.folded": {"mixer;java.lang.Thread.run;demo.Mixer.blend": 1}}
+    (tmp_path / "archive").rename(tmp_path / "away")
+    assert "an older foldstack" in run("batch", "--merge", "out", "--group-by=day", "-o", "all", cwd=tmp_path).said
+    assert results(tmp_path / "all") == want
+
+    (tmp_path / "away").rename(tmp_path / "archive")
+    for out in "out", "all":
+        said = run("batch", "archive", BY_HOST[0], "--group-by=day", "-o", out, cwd=tmp_path).said
+        assert "2 read now" in said and "another version" in said
+        assert results(tmp_path / out) == want
+        assert len(os.listdir(tmp_path / out / ".state/results")) == 2
     manifest = tmp_path / "out/.state/manifest.json"
     manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 99'))
     assert "format version 99" in run("batch", "archive", "-o", "out", status=1, cwd=tmp_path).said

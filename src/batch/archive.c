@@ -147,7 +147,10 @@ static void add_listed(struct walker *walker, const char *listed, const string_v
         base_len = joined.len;
         if (slice_starts_with(slice_from_string(listed), buffer_string(&joined)))
             break;
-        buffer_append_string(&joined, listed);
+
+        struct slice below = slice_from_string(listed);
+        slice_cut_prefix(&below, "./");
+        buffer_append(&joined, below);
         if (listed[0] != '/' && !access(buffer_string(&joined), F_OK)) {
             path = joined.data;
             break;
@@ -197,7 +200,7 @@ static struct error *read_list(struct walker *walker, const char *list_path, con
 }
 
 struct error *archive_list(struct entry_list *list, const string_vector *folders, const char *list_path,
-                           const char *out)
+                           const char *out, string_vector *empty_folders)
 {
     struct walker walker = { list, .out = realpath(out, NULL) };
     struct error *error = NULL;
@@ -218,8 +221,15 @@ struct error *archive_list(struct entry_list *list, const string_vector *folders
     }
     if (list_path && !error)
         error = read_list(&walker, list_path, folders);
-    for (size_t i = 0; i < folders->len && !error && !list_path; i++)
-        error = lies_in_other_root(&walker, i) ? NULL : walk(&walker, folders->items[i]);
+    for (size_t i = 0; i < folders->len && !error && !list_path; i++) {
+        size_t found_before = list->entries.len;
+
+        if (lies_in_other_root(&walker, i))
+            continue;
+        error = walk(&walker, folders->items[i]);
+        if (list->entries.len == found_before)
+            vector_push(empty_folders, folders->items[i]);
+    }
     name_table_destroy(walker.taken);
     entry_list_sort(list);
     vector_for_each (root, &walker.roots)

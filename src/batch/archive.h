@@ -5,6 +5,7 @@
 #include "batch/entry.h"
 
 /* Walks the folders, or takes the files that `list_path` names, one to a line. `out` is never entered.
- * Fails only if a folder or the list itself cannot be read, since all its files would seem deleted. */
+ * Fails only if a folder or the list itself cannot be read, since all its files would seem deleted.
+ * `empty_folders` gets those in which the walk has found no file. */
 struct error *archive_list(struct entry_list *list, const string_vector *folders, const char *list_path,
-                           const char *out);
+                           const char *out, string_vector *empty_folders);

@@ -1,14 +1,13 @@
 #include "batch/batch.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/threshold.h"
 #include "batch/archive.h"
-#include "batch/journal.h"
+#include "batch/cache.h"
+#include "batch/checksums.h"
 #include "batch/run_merge.h"
 
 #define FAN_IN_MAX THRESHOLD(64, 3)
@@ -74,95 +73,29 @@ static void assign_groups(struct batch *batch)
     }
 }
 
-static void recall_known_files(struct batch *batch)
-{
-    const struct entry_list *known = &batch->state.known;
-    CLEANUP(buffer_deinit) struct buffer identity = { 0 };
-    CLEANUP(id_map_deinit) struct id_map indexes = { 0 };
-
-    /* Of two lines for one file, the later counts. */
-    for (size_t i = known->entries.len; i-- > 0;)
-        id_map_intern(&indexes, hash_slice(slice_from_string(known->entries.items[i].id)), (uint32_t)i + 1);
-    vector_for_each (entry, &batch->list.entries) {
-        if (entry->status != ENTRY_UNREAD)
-            continue;
-        identity.len = 0;
-        buffer_printf(&identity, "%s%c%s%c%" PRIu64 " %" PRIu64, batch->options.manifest.options, 0,
-                      entry->path, 0, entry->size, entry->time);
-        entry_hash(buffer_slice(&identity), entry->id);
-
-        uint32_t index = id_map_get(&indexes, hash_slice(slice_from_string(entry->id)));
-        struct entry old = index ? known->entries.items[index - 1] : (struct entry){ 0 };
-        if (old.is_lasting && !strcmp(old.id, entry->id) && !strcmp(old.path, entry->path) &&
-            state_has_result(&batch->state, &old)) {
-            old.group = entry->group;
-            old.base_len = entry->base_len;
-            *entry = old;
-        }
-    }
-}
-
-static void make_digest(const struct batch *batch, char *digest)
-{
-    CLEANUP(buffer_deinit) struct buffer text = { 0 };
-    const struct manifest *manifest = &batch->options.manifest;
-
-    buffer_printf(&text, "%s\n%s\n%s\n%u/%u\n", manifest->options, manifest->layout.pattern,
-                  manifest->layout.group_by, manifest->shard, manifest->shard_count);
-    entry_hash(buffer_slice(&text), digest);
-    vector_for_each (entry, &batch->list.entries) {
-        text.len = 0;
-        buffer_append_string(&text, digest);
-        journal_append(&text, entry);
-        entry_hash(buffer_slice(&text), digest);
-    }
-}
-
-static bool is_there(const struct batch *batch, const char *name)
-{
-    CLEANUP(buffer_deinit) struct buffer path = { 0 };
-
-    buffer_printf(&path, "%s/%s", batch->options.out, name);
-    return !access(buffer_string(&path), F_OK);
-}
-
-static bool is_up_to_date(const struct batch *batch, const char *digest)
-{
-    const struct manifest *old = &batch->state.manifest;
-    bool is_whole = !strcmp(digest, old->digest) && is_there(batch, "ledger.jsonl");
-
-    vector_for_each (output, &old->outputs)
-        is_whole = is_whole && is_there(batch, *output);
-    return is_whole;
-}
-
-/* Until the job has ended, the folder must not pass for a finished shard. */
-static struct error *mark_unfinished(struct batch *batch)
-{
-    struct manifest *old = &batch->state.manifest;
-
-    old->digest = "";
-    if (batch->state.is_new)
-        old->options = batch->options.manifest.options;
-    return state_write_manifest(&batch->state, old);
-}
-
 static struct error *take_archive(struct batch *batch)
 {
     const struct batch_options *options = &batch->options;
-    struct error *error = archive_list(&batch->list, options->folders, options->list_path, options->out);
+    string_vector empty_folders = { 0 };
+    struct error *error =
+        archive_list(&batch->list, options->folders, options->list_path, options->out, &empty_folders);
     bool has_new_files = false;
 
+    if (!error) {
+        assign_groups(batch);
+        error = batch_check_listing(batch, &empty_folders);
+    }
+    vector_deinit(&empty_folders);
     if (error)
         return error;
     keep_own_shard(batch);
-    assign_groups(batch);
-    recall_known_files(batch);
+    cache_recall(&batch->state, options->manifest.options, &batch->list);
+    batch->holds_back_state &= !batch_has_match(batch);
     vector_for_each (entry, &batch->list.entries)
         has_new_files |= entry->status == ENTRY_UNREAD;
-    if (has_new_files && !(error = mark_unfinished(batch)))
-        error = batch_read_files(batch);
-    return error;
+    if (has_new_files && !batch->holds_back_state)
+        error = state_mark_unfinished(&batch->state, &options->manifest);
+    return has_new_files && !error ? batch_read_files(batch) : error;
 }
 
 static struct error *check_strictly(const struct batch *batch)
@@ -180,6 +113,7 @@ struct error *batch_run(struct batch *batch, const struct batch_options *options
     char digest[33];
 
     *batch = (struct batch){ *options };
+    batch->options.manifest.readers = READERS_VERSION;
     pthread_mutex_init(&batch->lock, NULL);
 
     struct error *error = state_open(&batch->state, options->out, false);
@@ -187,20 +121,29 @@ struct error *batch_run(struct batch *batch, const struct batch_options *options
         error = options->merges_shards ? batch_take_shards(batch) : take_archive(batch);
     if (!error && options->merges_shards)
         assign_groups(batch);
+    if (!error && (error = batch_check_matches(batch)))
+        state_discard_new_results(&batch->state);
     if (!error && options->is_strict)
         error = check_strictly(batch);
     if (error)
         return error;
-    batch->has_new_options = !batch->state.is_new && batch->state.known.entries.len &&
-                             strcmp(batch->state.manifest.options, batch->options.manifest.options) != 0;
-    make_digest(batch, digest);
-    batch->files_written = batch->state.manifest.outputs.len;
-    return is_up_to_date(batch, digest) ? NULL : batch_write_groups(batch, digest);
+
+    const struct manifest *old = &batch->state.manifest, *own = &batch->options.manifest;
+    if (!batch->state.is_new && batch->state.known.entries.len && !options->merges_shards) {
+        batch->has_new_readers = old->readers != own->readers;
+        batch->has_new_options = !batch->has_new_readers && strcmp(old->options, own->options) != 0;
+    }
+    state_make_digest(own, &batch->list, digest);
+    batch->files_written = old->outputs.len;
+    if (!strcmp(digest, old->digest) && checksums_hold(&batch->state, &old->outputs))
+        return NULL;
+    return batch_write_groups(batch, digest);
 }
 
 void batch_deinit(struct batch *batch)
 {
     state_close(&batch->state);
     entry_list_deinit(&batch->list);
+    vector_deinit(&batch->other_events);
     pthread_mutex_destroy(&batch->lock);
 }

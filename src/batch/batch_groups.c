@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "batch/batch.h"
+#include "batch/cache.h"
+#include "batch/checksums.h"
 #include "batch/percent_code.h"
 #include "batch/run_merge.h"
 #include "engine/worker_pool.h"
@@ -99,7 +101,8 @@ static struct error *run_one_merge(struct grouping *grouping, struct merge merge
         error = run_merge(paths, merge.len, (struct run_sink){ split_by_event, &splitter });
         error_keep_first(&error, close_event(&splitter));
     } else {
-        error = run_merge_into(paths, merge.len, state_scratch_path(&batch->state, ".zst", &splitter.path));
+        error = run_merge_into(paths, merge.len, state_scratch_path(&batch->state, ".zst", &splitter.path),
+                               RUN_EXACT);
         pthread_mutex_lock(&batch->lock);
         vector_push(
             &grouping->next_runs,
@@ -170,7 +173,7 @@ static struct error *write_ledger(struct batch *batch)
                               "message", json_from_slice(slice_from_string(entry->message))));
         buffer_append_byte(&text, '\n');
     }
-    return state_replace_file(&batch->state, "ledger.jsonl", buffer_slice(&text));
+    return state_replace_file(&batch->state, STATE_LEDGER, buffer_slice(&text));
 }
 
 static int compare_strings(const void *left, const void *right)
@@ -204,6 +207,19 @@ static struct error *move_outputs(struct grouping *grouping)
     return NULL;
 }
 
+static struct error *prune_state(struct batch *batch)
+{
+    const struct batch_options *options = &batch->options;
+    CLEANUP(entry_list_deinit) struct entry_list spares = { 0 };
+    /* A shard cannot know whether its job is a slip, so it keeps what the corrected job would need. */
+    bool may_be_slip = options->manifest.shard_count > 1 && !batch_has_match(batch);
+
+    if (!options->merges_shards)
+        cache_find_spares(&batch->state, may_be_slip ? NULL : options->manifest.options, &batch->list,
+                          options->list_path != NULL, &spares);
+    return state_keep_only(&batch->state, &batch->list, &spares);
+}
+
 static struct error *publish(struct grouping *grouping, const char *digest)
 {
     struct batch *batch = grouping->batch;
@@ -233,7 +249,9 @@ static struct error *publish(struct grouping *grouping, const char *digest)
     for (; !error && names->len > count; names->len--)
         remove_output(batch->options.out, *vector_last(names));
     if (!error)
-        error = state_keep_only(&batch->state, &batch->list);
+        error = prune_state(batch);
+    if (!error)
+        error = checksums_write(&batch->state, names);
     manifest.digest = digest;
     if (!error)
         error = state_write_manifest(&batch->state, &manifest);
@@ -247,7 +265,7 @@ struct error *batch_write_groups(struct batch *batch, const char *digest)
     struct grouping grouping = { batch };
 
     vector_for_each (entry, &batch->list.entries) {
-        if (!entry->result_size || (entry->status != ENTRY_OK && entry->status != ENTRY_PARTIAL))
+        if (!entry->result_size || !entry_counts(entry))
             continue;
         state_result_path(&batch->state, entry->id, &path);
         vector_push(&grouping.runs,

@@ -14,6 +14,7 @@
 /* A node, with its share of tallies, branches and the writer's index, in an array that has just doubled. */
 #define NODE_MEMORY 96
 #define LABEL_MAX 200
+#define OTHER_EVENTS_NAMED 5
 
 struct reading {
     struct entry *entry;
@@ -83,7 +84,6 @@ static bool finish(struct batch *batch, struct reading *reading, struct profile 
     error_keep_first(&reading->refusal, finish_profile(profile, &batch->options.finish, &remarks));
     error_keep_first(&reading->refusal, profile_check_events(profile));
     vector_deinit(&remarks.problems);
-    profile_round(profile);
     reading->samples += profile_total(profile).samples;
     return !reading->refusal && profile->tree.tallies.len;
 }
@@ -114,13 +114,13 @@ static struct error *merge_spills(struct batch *batch, string_vector *spills, co
     for (; !error && spills->len - first > fan_in; first += fan_in) {
         struct buffer merged = { 0 };
 
-        error =
-            run_merge_into(spills->items + first, fan_in, state_scratch_path(&batch->state, ".zst", &merged));
+        error = run_merge_into(spills->items + first, fan_in,
+                               state_scratch_path(&batch->state, ".zst", &merged), RUN_EXACT);
         for (size_t i = first; i < first + fan_in; i++)
             unlink(spills->items[i]);
         vector_push(spills, merged.data);
     }
-    return error ? error : run_merge_into(spills->items + first, spills->len - first, path);
+    return error ? error : run_merge_into(spills->items + first, spills->len - first, path, RUN_ROUNDED);
 }
 
 static void store_result(struct batch *batch, struct reading *reading, struct input_result *result)
@@ -131,6 +131,8 @@ static void store_result(struct batch *batch, struct reading *reading, struct in
         return;
     if (has_stacks && reading->spills.len)
         spill_profile(batch, reading, result->profile, result->format);
+    else
+        profile_round(result->profile);
     state_scratch_path(&batch->state, ".zst", &path);
     if (batch_check(batch, reading->spills.len ? merge_spills(batch, &reading->spills, path.data)
                                                : write_run(result->profile, result->format, path.data)))
@@ -170,6 +172,8 @@ static enum entry_status judge(const struct reading *reading, const struct input
     else if (findings->warning_count)
         buffer_printf(message, "line %" PRIu64 ": %s (%" PRIu64 " such in all)", findings->warnings[0].line,
                       findings->warnings[0].problem, findings->warning_count);
+    else if (result->caveat)
+        buffer_append_string(message, result->caveat);
     vector_for_each (note, &findings->notes) {
         if (note->kind->is_for_ledger && !message->len)
             buffer_printf(message, "%s%" PRIu64 " %s%s", note->kind->before, note->count, note->item,
@@ -180,6 +184,34 @@ static enum entry_status judge(const struct reading *reading, const struct input
     if (fault || has_changed)
         return ENTRY_PARTIAL;
     return result->format ? ENTRY_OK : ENTRY_SKIPPED;
+}
+
+/* The caller holds the batch's lock. */
+static void note_events(struct batch *batch, struct entry *entry, const struct profile *profile)
+{
+    vector_for_each (event, &profile->events.events) {
+        if (event->name == NAME_NONE)
+            continue;
+        entry->event = MAX_OF(entry->event, event->is_chosen ? ENTRY_EVENT_WANTED : ENTRY_EVENT_OTHER);
+
+        const char *name = name_table_get(profile->names, event->name).data;
+        bool is_news = !event->is_chosen && batch->other_events.len < OTHER_EVENTS_NAMED;
+        vector_for_each (other, &batch->other_events)
+            is_news = is_news && strcmp(*other, name) != 0;
+        if (is_news)
+            vector_push(&batch->other_events, entry_list_keep(&batch->list, name));
+    }
+}
+
+/* Likewise. A file that is held back gets its line when the job ends. */
+static struct error *remember(struct batch *batch, const struct entry *entry)
+{
+    batch->holds_back_state &= !batch_is_match(batch, entry);
+    if (batch->holds_back_state)
+        return NULL;
+
+    struct error *error = state_mark_unfinished(&batch->state, &batch->options.manifest);
+    return error ? error : state_remember(&batch->state, entry);
 }
 
 static void take_result(void *context, struct input_result *result)
@@ -199,8 +231,10 @@ static void take_result(void *context, struct input_result *result)
         result->format && (status != ENTRY_SKIPPED) && result->findings.lines ? result->format->name : "";
     pthread_mutex_lock(&batch->lock);
     entry_conclude(&batch->list, entry, status, buffer_string(&message));
+    if (result->profile && batch->options.engine.options->event_filter)
+        note_events(batch, entry, result->profile);
     if (!batch->error)
-        batch->error = state_remember(&batch->state, entry);
+        batch->error = remember(batch, entry);
     pthread_mutex_unlock(&batch->lock);
 
     vector_for_each (spill, &reading->spills) {
@@ -229,6 +263,7 @@ static void run_wave(struct wave *wave)
         vector_push(&paths, strcmp(reading->entry->path, "-") ? reading->entry->path : "./-");
     job.paths = paths.items;
     job.path_count = paths.len;
+    job.takes_only_regular_files = true;
     job.names = name_table_create();
     job.memory_limit = options->memory_limit / 4;
     job.node_limit = options->memory_limit / 4 / job.threads / NODE_MEMORY;

@@ -49,12 +49,20 @@ static struct error *take_shard(struct batch *batch, const char *folder, struct 
 {
     CLEANUP(state_close) struct state shard;
     struct error *error = state_open(&shard, folder, true);
-    const struct manifest *own = &shard.manifest;
+    struct manifest *own = &shard.manifest;
+    CLEANUP(buffer_deinit) struct buffer options = { 0 };
+    char digest[33];
 
     if (error)
         return error;
     if (!*own->digest)
         return error_create(ERROR_FAILED, "the shard in '%s' has not finished; run it again", folder);
+    state_make_digest(own, &shard.known, digest);
+    if (strcmp(digest, own->digest) != 0)
+        return error_create(ERROR_FAILED, "the shard in '%s' has a damaged journal; run it again", folder);
+    batch->options.normalise_options(&options, own->options);
+    own->options = buffer_string(&options);
+    batch->options.manifest.readers = MIN_OF(batch->options.manifest.readers, own->readers);
     if (!seen->len)
         *first = (struct manifest){ entry_list_keep(&batch->list, own->options),
                                     { entry_list_keep(&batch->list, own->layout.pattern),

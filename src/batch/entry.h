@@ -18,17 +18,24 @@ enum entry_status {
 
 extern const char *const entry_status_names[ENTRY_STATUS_COUNT];
 
+/* What --event-filter has found in a file. The journal holds these numbers. */
+enum entry_event {
+    ENTRY_EVENT_NONE,  /* there is no filter, or the file names no event */
+    ENTRY_EVENT_OTHER, /* it has only other events */
+    ENTRY_EVENT_WANTED,
+};
+
 /* Strings are never NULL, and belong to the list. */
 struct entry {
     const char *path;
     size_t base_len; /* of the archive's folder, at the start of the path; 0 if there is none */
     uint64_t size, time;
-    /* A hash of the path, size, time and folding options, which names its result. Empty if it is not to be
-     * read. */
+    /* Names its result: see cache.h. Empty if it is not to be read. */
     char id[33];
 
     enum entry_status status;
     const char *format, *message;
+    enum entry_event event;
     uint64_t samples;
     uint64_t result_size; /* 0 if it has no stacks */
     bool is_lasting;      /* so it need not be read again */
@@ -57,6 +64,11 @@ const char *entry_list_sort(struct entry_list *list);
 
 void entry_conclude(struct entry_list *list, struct entry *entry, enum entry_status status,
                     const char *message);
+
+static inline bool entry_counts(const struct entry *entry)
+{
+    return entry->status == ENTRY_OK || entry->status == ENTRY_PARTIAL;
+}
 
 static inline struct slice entry_relative_path(const struct entry *entry)
 {

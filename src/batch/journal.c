@@ -15,15 +15,16 @@ static void append_text(struct buffer *out, const char *text)
 
 void journal_append(struct buffer *out, const struct entry *entry)
 {
-    const uint64_t numbers[] = { entry->base_len, entry->size,        entry->time,
-                                 entry->samples,  entry->result_size, entry->is_lasting };
+    const uint64_t numbers[] = { entry->base_len,    entry->size,       entry->time, entry->samples,
+                                 entry->result_size, entry->is_lasting, entry->event };
     const char *const texts[] = { entry->path, entry->id, entry_status_names[entry->status], entry->format,
                                   entry->message };
     size_t start = out->len;
 
     for (size_t i = 0; i < ARRAY_LEN(texts); i++)
         append_text(out, texts[i]);
-    for (size_t i = 0; i < ARRAY_LEN(numbers); i++) {
+    /* The last column is left out where it is 0, so that a journal without it keeps its digest. */
+    for (size_t i = 0; i < ARRAY_LEN(numbers) - !entry->event; i++) {
         buffer_append_number(out, numbers[i]);
         buffer_append_byte(out, '\t');
     }
@@ -35,7 +36,7 @@ static void read_line(struct entry_list *list, struct slice line)
 {
     struct entry entry = { .status = ENTRY_OK, .group = "" };
     struct slice texts[5];
-    uint64_t checksum = 0, numbers[6] = { 0 };
+    uint64_t checksum = 0, numbers[7] = { 0 };
 
     if (!slice_to_number(slice_take_last_while(&line, is_digit), &checksum) || checksum != hash_slice(line))
         return;
@@ -58,6 +59,7 @@ static void read_line(struct entry_list *list, struct slice line)
     entry.samples = numbers[3];
     entry.result_size = numbers[4];
     entry.is_lasting = numbers[5];
+    entry.event = MIN_OF(numbers[6], ENTRY_EVENT_WANTED);
     vector_push(&list->entries, entry);
 }
 

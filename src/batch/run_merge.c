@@ -1,15 +1,18 @@
 #include "batch/run_merge.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <unistd.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "base/decimal.h"
 #include "base/descriptor.h"
 #include "base/limits.h"
 #include "base/threshold.h"
 
 #define READ_STEP THRESHOLD(16 * KIB, 16)
+#define BILLION 1000000000
 
 /* Leaner than an input, since a job opens a run for every file of the archive. */
 struct cursor {
@@ -23,7 +26,13 @@ struct cursor {
     struct buffer text;
     size_t used;
     struct slice stack; /* of the current line */
-    uint64_t weight;
+    struct decimal weight;
+};
+
+/* A run_sink that gets the sums before they are rounded. */
+struct exact_sink {
+    struct error *(*take)(void *context, struct slice stack, struct decimal weight);
+    void *context;
 };
 
 static struct error *damaged(const struct cursor *cursor)
@@ -58,6 +67,11 @@ static struct error *decompress_more(struct cursor *cursor)
     return ZSTD_isError(status) || (status && !output.pos && !cursor->packed.size) ? damaged(cursor) : NULL;
 }
 
+static bool is_weight_byte(char c)
+{
+    return is_digit(c) || c == '.';
+}
+
 /* After the last line, `stack.data` is NULL. */
 static struct error *advance(struct cursor *cursor)
 {
@@ -77,7 +91,7 @@ static struct error *advance(struct cursor *cursor)
 
     struct slice line = slice_between(rest.data, end);
     cursor->used += line.len + 1;
-    if (!slice_to_number(slice_take_last_while(&line, is_digit), &cursor->weight) ||
+    if (!decimal_parse(slice_take_last_while(&line, is_weight_byte), &cursor->weight) ||
         !slice_cut_suffix(&line, " "))
         return damaged(cursor);
     cursor->stack = line;
@@ -97,7 +111,18 @@ static void sift_down(struct cursor **heap, size_t len, size_t place)
     }
 }
 
-static struct error *drain(struct cursor **heap, size_t len, struct run_sink sink)
+/* False unless the sum, rounded up, fits 64 bits. */
+static bool add_weight(struct decimal *sum, struct decimal more)
+{
+    uint32_t billionths = sum->billionths + more.billionths;
+
+    sum->billionths = billionths % BILLION;
+    return !__builtin_add_overflow(sum->whole, more.whole, &sum->whole) &&
+           !__builtin_add_overflow(sum->whole, billionths / BILLION, &sum->whole) &&
+           (!sum->billionths || sum->whole < UINT64_MAX);
+}
+
+static struct error *drain(struct cursor **heap, size_t len, struct exact_sink sink)
 {
     CLEANUP(buffer_deinit) struct buffer stack = { 0 };
     struct error *error = NULL;
@@ -105,12 +130,12 @@ static struct error *drain(struct cursor **heap, size_t len, struct run_sink sin
     for (size_t place = len / 2; place-- > 0;)
         sift_down(heap, len, place);
     while (len && !error) {
-        uint64_t weight = 0;
+        struct decimal weight = { 0 };
 
         stack.len = 0;
         buffer_append(&stack, heap[0]->stack);
         while (len && !error && slice_equal(heap[0]->stack, buffer_slice(&stack))) {
-            if (__builtin_add_overflow(weight, heap[0]->weight, &weight))
+            if (!add_weight(&weight, heap[0]->weight))
                 return error_create(ERROR_FAILED, "in a group, the " WEIGHT_LIMIT_MESSAGE);
             error = advance(heap[0]);
             if (!heap[0]->stack.data)
@@ -123,7 +148,7 @@ static struct error *drain(struct cursor **heap, size_t len, struct run_sink sin
     return error;
 }
 
-struct error *run_merge(const char *const *paths, size_t count, struct run_sink sink)
+static struct error *merge_exactly(const char *const *paths, size_t count, struct exact_sink sink)
 {
     CLEANUP(memory_release) struct cursor *cursors = memory_zeroed(count, sizeof(*cursors));
     CLEANUP(memory_release) struct cursor **heap = memory_zeroed(count, sizeof(*heap));
@@ -149,6 +174,18 @@ struct error *run_merge(const char *const *paths, size_t count, struct run_sink 
     return error;
 }
 
+static struct error *round_weight(void *context, struct slice stack, struct decimal weight)
+{
+    const struct run_sink *sink = context;
+
+    return sink->take(sink->context, stack, weight.whole + (weight.billionths >= BILLION / 2));
+}
+
+struct error *run_merge(const char *const *paths, size_t count, struct run_sink sink)
+{
+    return merge_exactly(paths, count, (struct exact_sink){ round_weight, &sink });
+}
+
 void run_append_line(struct output_file *file, struct slice stack, uint64_t weight)
 {
     buffer_append(&file->text, stack);
@@ -164,12 +201,27 @@ static struct error *take_into_run(void *file, struct slice stack, uint64_t weig
     return NULL;
 }
 
-struct error *run_merge_into(const char *const *paths, size_t count, const char *path)
+static struct error *take_exactly_into_run(void *context, struct slice stack, struct decimal weight)
+{
+    struct output_file *file = context;
+
+    if (!weight.billionths)
+        return take_into_run(file, stack, weight.whole);
+    buffer_append(&file->text, stack);
+    buffer_printf(&file->text, " %" PRIu64 ".%09u\n", weight.whole, weight.billionths);
+    output_file_drain(file);
+    return NULL;
+}
+
+struct error *run_merge_into(const char *const *paths, size_t count, const char *path,
+                             enum run_weights weights)
 {
     CLEANUP(output_file_deinit) struct output_file file;
     struct error *error = output_file_open_scratch(&file, path);
 
     if (!error)
-        error = run_merge(paths, count, (struct run_sink){ take_into_run, &file });
+        error = weights == RUN_ROUNDED
+                    ? run_merge(paths, count, (struct run_sink){ take_into_run, &file })
+                    : merge_exactly(paths, count, (struct exact_sink){ take_exactly_into_run, &file });
     return error ? error : output_file_commit(&file);
 }

@@ -18,9 +18,9 @@
 #include "output/output_file.h"
 
 #define MANIFEST ".state/manifest.json"
-#define JOURNAL ".state/journal.tsv"
+#define SPARES ".state/spares.tsv"
 
-static const char *path_of(const struct state *state, const char *name, struct buffer *path)
+const char *state_path(const struct state *state, const char *name, struct buffer *path)
 {
     path->len = 0;
     buffer_printf(path, "%s/%s", state->folder, name);
@@ -65,7 +65,7 @@ bool state_has_result(const struct state *state, const struct entry *entry)
 static void empty_folder(const struct state *state, const char *name, const struct id_map *kept)
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
-    DIR *folder = opendir(path_of(state, name, &path));
+    DIR *folder = opendir(state_path(state, name, &path));
 
     if (!folder) {
         memory_check_errno();
@@ -105,19 +105,20 @@ static bool unpack_manifest(struct state *state, json_t *root)
 {
     struct manifest *manifest = &state->manifest;
     const char *options, *pattern, *group_by, *digest;
-    int shard, shard_count;
+    int shard, shard_count, readers = 0;
     json_t *outputs;
 
-    if (json_unpack(root, "{ss ss ss si si ss so}", "options", &options, "layout", &pattern, "group_by",
+    if (json_unpack(root, "{ss ss ss si si ss so s?i}", "options", &options, "layout", &pattern, "group_by",
                     &group_by, "shard", &shard, "shards", &shard_count, "digest", &digest, "outputs",
-                    &outputs) ||
+                    &outputs, "readers", &readers) ||
         shard < 0 || shard >= shard_count)
         return false;
     *manifest = (struct manifest){ keep_string(state, options),
                                    { keep_string(state, pattern), keep_string(state, group_by) },
                                    (unsigned)shard,
                                    (unsigned)shard_count,
-                                   keep_string(state, digest) };
+                                   keep_string(state, digest),
+                                   .readers = (unsigned)readers };
     for (size_t i = 0; i < json_array_size(outputs); i++) {
         const char *name = json_string_value(json_array_get(outputs, i));
 
@@ -135,7 +136,7 @@ static struct error *read_manifest(struct state *state)
     struct slice text = SLICE("");
 
     state->manifest = (struct manifest){ "", { "", "" }, 0, 1, "" };
-    state->is_new = access(path_of(state, MANIFEST, &path), F_OK) && errno == ENOENT;
+    state->is_new = access(state_path(state, MANIFEST, &path), F_OK) && errno == ENOENT;
     if (state->is_new)
         return NULL;
 
@@ -163,8 +164,8 @@ static bool make_folders(struct state *state)
     static const char *const names[] = { ".state/results/", ".state/scratch/" };
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
 
-    return output_make_folders(path_of(state, names[0], &path)) &&
-           output_make_folders(path_of(state, names[1], &path));
+    return output_make_folders(state_path(state, names[0], &path)) &&
+           output_make_folders(state_path(state, names[1], &path));
 }
 
 struct error *state_open(struct state *state, const char *folder, bool is_read_only)
@@ -174,7 +175,7 @@ struct error *state_open(struct state *state, const char *folder, bool is_read_o
     *state = (struct state){ folder };
     if (!is_read_only && !make_folders(state))
         return error_create(ERROR_FAILED, "cannot write '%s': %m", folder);
-    state->lock = open(path_of(state, ".state/lock", &path),
+    state->lock = open(state_path(state, ".state/lock", &path),
                        O_CLOEXEC | (is_read_only ? O_RDONLY : O_RDWR | O_CREAT), 0666);
     if (state->lock < 0)
         return error_create(ERROR_FAILED,
@@ -189,10 +190,12 @@ struct error *state_open(struct state *state, const char *folder, bool is_read_o
     if (error)
         return error;
     if (!is_read_only) {
-        leftovers_set_folder(path_of(state, ".state/scratch", &state->scratch));
+        leftovers_set_folder(state_path(state, ".state/scratch", &state->scratch));
         empty_folder(state, ".state/scratch", &(struct id_map){ 0 });
+        error = journal_read(&state->known, state_path(state, SPARES, &path));
+        state->spare_count = state->known.entries.len;
     }
-    return journal_read(&state->known, path_of(state, JOURNAL, &path));
+    return error ? error : journal_read(&state->known, state_path(state, STATE_JOURNAL, &path));
 }
 
 void state_close(struct state *state)
@@ -218,7 +221,7 @@ struct error *state_replace_file(struct state *state, const char *name, struct s
     buffer_append(&file.text, text);
     if (!error)
         error = output_file_commit(&file);
-    if (!error && rename(scratch.data, path_of(state, name, &path)))
+    if (!error && rename(scratch.data, state_path(state, name, &path)))
         error = error_create(ERROR_FAILED, "cannot write '%s': %m", path.data);
     return error;
 }
@@ -228,9 +231,9 @@ struct error *state_write_manifest(struct state *state, const struct manifest *m
     CLEANUP(buffer_deinit) struct buffer text = { 0 };
 
     json_append_up_to_list(&text,
-                           json_pack("{si so so so si si ss}", "version", STATE_VERSION, "options",
-                                     encoded_string(manifest->options), "layout",
-                                     encoded_string(manifest->layout.pattern), "group_by",
+                           json_pack("{si si so so so si si ss}", "version", STATE_VERSION, "readers",
+                                     (int)manifest->readers, "options", encoded_string(manifest->options),
+                                     "layout", encoded_string(manifest->layout.pattern), "group_by",
                                      encoded_string(manifest->layout.group_by), "shard", (int)manifest->shard,
                                      "shards", (int)manifest->shard_count, "digest", manifest->digest),
                            "outputs");
@@ -242,36 +245,89 @@ struct error *state_write_manifest(struct state *state, const struct manifest *m
     return state_replace_file(state, MANIFEST, buffer_slice(&text));
 }
 
+void state_make_digest(const struct manifest *manifest, const struct entry_list *list, char *digest)
+{
+    CLEANUP(buffer_deinit) struct buffer text = { 0 };
+
+    buffer_printf(&text, "%s\n%s\n%s\n%u/%u\n", manifest->options, manifest->layout.pattern,
+                  manifest->layout.group_by, manifest->shard, manifest->shard_count);
+    entry_hash(buffer_slice(&text), digest);
+    vector_for_each (entry, &list->entries) {
+        text.len = 0;
+        buffer_append_string(&text, digest);
+        journal_append(&text, entry);
+        entry_hash(buffer_slice(&text), digest);
+    }
+}
+
+struct error *state_mark_unfinished(struct state *state, const struct manifest *job)
+{
+    if (state->is_marked_unfinished)
+        return NULL;
+    state->is_marked_unfinished = true;
+    state->manifest.digest = "";
+    if (state->is_new) {
+        state->manifest.options = job->options;
+        state->manifest.readers = job->readers;
+    }
+    return state_write_manifest(state, &state->manifest);
+}
+
 struct error *state_remember(struct state *state, const struct entry *entry)
 {
     CLEANUP(buffer_deinit) struct buffer line = { 0 };
 
     if (state->journal <= 0) {
         state->journal =
-            open(path_of(state, JOURNAL, &line), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+            open(state_path(state, STATE_JOURNAL, &line), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
         /* An earlier job may have died in the middle of a line. */
         line.len = 0;
         buffer_append_byte(&line, '\n');
     }
     journal_append(&line, entry);
     if (state->journal < 0 || !descriptor_write(state->journal, buffer_slice(&line)))
-        return error_create(ERROR_FAILED, "cannot write '%s/" JOURNAL "': %m", state->folder);
+        return error_create(ERROR_FAILED, "cannot write '%s/" STATE_JOURNAL "': %m", state->folder);
     return NULL;
 }
 
-struct error *state_keep_only(struct state *state, const struct entry_list *list)
+static void add_result_names(struct id_map *names, const struct entry_list *list)
+{
+    vector_for_each (entry, &list->entries) {
+        if (entry->result_size)
+            id_map_intern(names, hash_slice(slice_from_string(entry->id)), 1);
+    }
+}
+
+static struct error *write_journal(struct state *state, const char *name, const struct entry_list *list)
 {
     CLEANUP(buffer_deinit) struct buffer text = { 0 };
+
+    vector_for_each (entry, &list->entries)
+        journal_append(&text, entry);
+    return state_replace_file(state, name, buffer_slice(&text));
+}
+
+struct error *state_keep_only(struct state *state, const struct entry_list *list,
+                              const struct entry_list *spares)
+{
+    CLEANUP(buffer_deinit) struct buffer path = { 0 };
+    CLEANUP(id_map_deinit) struct id_map kept = { 0 };
+    struct error *error = spares->entries.len ? write_journal(state, SPARES, spares) : NULL;
+
+    if (error || (error = write_journal(state, STATE_JOURNAL, list)))
+        return error;
+    if (!spares->entries.len)
+        unlink(state_path(state, SPARES, &path));
+    add_result_names(&kept, list);
+    add_result_names(&kept, spares);
+    empty_folder(state, ".state/results", &kept);
+    return NULL;
+}
+
+void state_discard_new_results(const struct state *state)
+{
     CLEANUP(id_map_deinit) struct id_map kept = { 0 };
 
-    vector_for_each (entry, &list->entries) {
-        journal_append(&text, entry);
-        if (entry->result_size)
-            id_map_intern(&kept, hash_slice(slice_from_string(entry->id)), 1);
-    }
-
-    struct error *error = state_replace_file(state, JOURNAL, buffer_slice(&text));
-    if (!error)
-        empty_folder(state, ".state/results", &kept);
-    return error;
+    add_result_names(&kept, &state->known);
+    empty_folder(state, ".state/results", &kept);
 }

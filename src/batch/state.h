@@ -9,6 +9,8 @@
 #include "batch/layout.h"
 
 #define STATE_VERSION 1
+#define STATE_JOURNAL ".state/journal.tsv"
+#define STATE_LEDGER "ledger.jsonl"
 
 /* Strings are never NULL. */
 struct manifest {
@@ -17,14 +19,16 @@ struct manifest {
     unsigned shard, shard_count;
     const char *digest; /* of all that the folder's results were made from; empty while a job is unfinished */
     string_vector outputs; /* the files that a job may have put in the folder */
+    unsigned readers;      /* the READERS_VERSION that made the results; 0 if it is not recorded */
 };
 
 struct state {
     const char *folder;
     int lock, journal;
-    bool is_new;
+    bool is_new, is_marked_unfinished;
     struct manifest manifest;
     struct entry_list known; /* in the journal's order; its arena holds the manifest's strings too */
+    size_t spare_count;      /* so many of them, at the start, are of files that the last job did not take */
     struct buffer scratch;   /* the path of that folder, unless the state is read-only */
     atomic_uint scratch_count;
 };
@@ -34,6 +38,7 @@ struct error *state_open(struct state *state, const char *folder, bool is_read_o
 void state_close(struct state *state);
 
 /* These set `path` and return its text. Any thread may call. */
+const char *state_path(const struct state *state, const char *name, struct buffer *path);
 const char *state_result_path(const struct state *state, const char *id, struct buffer *path);
 const char *state_scratch_path(struct state *state, const char *suffix, struct buffer *path);
 
@@ -45,11 +50,21 @@ bool state_has_result(const struct state *state, const struct entry *entry);
 
 struct error *state_write_manifest(struct state *state, const struct manifest *manifest);
 
+/* 32 hex digits and a NUL, for the manifest of a job that has ended with these entries. */
+void state_make_digest(const struct manifest *manifest, const struct entry_list *list, char *digest);
+
+/* Until `job` has ended, the folder must not pass for a finished shard. Only the first call writes. */
+struct error *state_mark_unfinished(struct state *state, const struct manifest *job);
+
 /* Appends to the journal. One thread at a time may call. */
 struct error *state_remember(struct state *state, const struct entry *entry);
 
-/* Makes the journal hold exactly these entries, and removes all other results. */
-struct error *state_keep_only(struct state *state, const struct entry_list *list);
+/* Makes the journal hold exactly `list`, keeps `spares` beside it, and removes all other results. */
+struct error *state_keep_only(struct state *state, const struct entry_list *list,
+                              const struct entry_list *spares);
+
+/* Removes the results that no line named when the state was opened. */
+void state_discard_new_results(const struct state *state);
 
 /* Puts `text` at `name` in the folder, whole or not at all. */
 struct error *state_replace_file(struct state *state, const char *name, struct slice text);

@@ -3,9 +3,11 @@
 #include "batch/batch.h"
 #include "cli/command.h"
 #include "cli/job.h"
+#include "cli/option_key.h"
 
 #define DEFAULT_MEMORY_LIMIT (1024 * MIB)
 #define FAULTS_NAMED 20
+#define WARNINGS_NAMED 5
 
 struct batch_settings {
     struct job_settings job;
@@ -51,7 +53,13 @@ static void show_progress(void *context, uint64_t done, uint64_t total)
     progress_show(context, done);
 }
 
-static struct error *prepare(struct batch_settings *settings)
+static void normalise_options(struct buffer *out, const char *options)
+{
+    option_key_append(out, batch_command.groups, options);
+}
+
+/* The options borrow `key`. */
+static struct error *prepare(struct batch_settings *settings, struct buffer *key)
 {
     struct job_settings *job = &settings->job;
     struct batch_options *options = &settings->batch;
@@ -65,7 +73,9 @@ static struct error *prepare(struct batch_settings *settings)
                             "--merge takes the shards' folders, and neither --shard nor --files-from");
     if (job->input_format)
         buffer_printf(&job->shaping_options, "--input-format=%s\n", job->input_format->name);
-    manifest->options = buffer_string(&job->shaping_options);
+    normalise_options(key, buffer_string(&job->shaping_options));
+    manifest->options = buffer_string(key);
+    options->normalise_options = normalise_options;
     manifest->layout.pattern = manifest->layout.pattern ? manifest->layout.pattern : "";
     manifest->layout.group_by = manifest->layout.group_by ? manifest->layout.group_by : "";
     manifest->shard_count = MAX_OF(manifest->shard_count, 1);
@@ -90,15 +100,23 @@ static enum exit_status summarise(const struct batch *batch)
     vector_for_each (entry, &batch->list.entries) {
         counts[entry->status]++;
         samples += entry->samples;
-        warned += entry->status == ENTRY_OK && *entry->message;
+        if (entry->status == ENTRY_OK && *entry->message && warned++ < WARNINGS_NAMED)
+            message_warning("%s: %s", entry->path, entry->message);
         if ((entry->status == ENTRY_FAILED || entry->status == ENTRY_PARTIAL) && faults++ < FAULTS_NAMED)
             message_error("%s: %s: %s", entry->path, entry_status_names[entry->status], entry->message);
     }
     if (faults > FAULTS_NAMED)
         message_error("%zu more are named in '%s/ledger.jsonl'", faults - FAULTS_NAMED, batch->options.out);
-    if (warned)
-        message_warning("%zu file%s had missing symbols or lines that were not understood; see the ledger",
-                        warned, plural(warned));
+    if (warned > WARNINGS_NAMED)
+        message_warning("%zu more with a warning are named in '%s/ledger.jsonl'", warned - WARNINGS_NAMED,
+                        batch->options.out);
+    if (batch_lacks_event(batch))
+        message_warning("no file of this shard has the event of --event-filter");
+    if (batch->options.manifest.readers < READERS_VERSION)
+        message_warning("an older foldstack made some of the shards, and this one may read their files "
+                        "differently; run them again if you still have the archive");
+    if (batch->has_new_readers)
+        message_note("another version of foldstack ran the last job, so nothing of that was kept");
     if (batch->has_new_options)
         message_note("the folding options differ from the last job's, so nothing of that was kept");
     message_note("%zu file%s: %zu ok, %zu partial, %zu failed, %zu skipped; %zu read now; %" PRIu64
@@ -118,7 +136,8 @@ static enum exit_status run(void *context)
 {
     struct batch_settings *settings = context;
     struct progress progress;
-    struct error *error = prepare(settings);
+    CLEANUP(buffer_deinit) struct buffer key = { 0 };
+    struct error *error = prepare(settings, &key);
 
     if (error)
         return message_outcome(error, STATUS_USAGE);

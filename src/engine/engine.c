@@ -43,6 +43,7 @@ static void report(const struct engine_job *job, struct open_input *input)
     struct input_result result = {
         .index = input->index,
         .format = input->reader.format,
+        .caveat = input->reader.caveat,
         .text_bytes = input->reader.position,
         .findings = merger->findings,
         .profile = &merger->profile,

@@ -23,6 +23,7 @@
 struct input_result {
     size_t index;
     const struct format *format; /* NULL if it is empty or was not recognised */
+    const char *caveat;          /* why it may be no profile, though it was read as one; or NULL */
     uint64_t text_bytes;
     struct findings findings; /* without the events, which are in the profile */
     struct profile *profile;  /* NULL if the input was refused */
@@ -38,7 +39,8 @@ struct engine_job {
     unsigned threads;  /* default: one per CPU */
     size_t chunk_size; /* default: 512 KiB */
     bool keeps_text;
-    size_t memory_limit; /* for the workers' caches and trees; default: what is fastest */
+    bool takes_only_regular_files; /* so it never waits for a FIFO or a device */
+    size_t memory_limit;           /* for the workers' caches and trees; default: what is fastest */
 
     /* If set, gets the stacks of an input whenever they have outgrown `node_limit`, and the result then has
      * only the rest. Calls for one input do not overlap. Never called for an input with a timeline. */

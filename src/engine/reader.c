@@ -34,7 +34,8 @@ struct error *reader_open(struct reader *reader, const struct engine_job *job, s
 
     *reader = (struct reader){ .chunk_size = job->chunk_size, .has_ended = true };
 
-    struct error *error = input_open(&reader->input, path);
+    struct error *error =
+        (job->takes_only_regular_files ? input_open_regular : input_open)(&reader->input, path);
     if (error)
         return error;
 
@@ -48,6 +49,8 @@ struct error *reader_open(struct reader *reader, const struct engine_job *job, s
         return no_profile(head);
     if (likelihood == FORMAT_UNPROVEN)
         reader->doubt = no_profile(head);
+    if (!format && reader->format->find_caveat)
+        reader->caveat = reader->format->find_caveat(head);
     if (reader->format->open)
         error = reader->format->open(&reader->input, path, job->options, &reader->context);
     else

@@ -10,6 +10,7 @@ struct reader {
     const struct format *format; /* NULL for an empty input */
     void *context;
     struct error *doubt; /* the refusal for an input of an unproven format, if no sample turns up */
+    const char *caveat;  /* see struct format */
     size_t chunk_size;
     uint64_t position;   /* of the next chunk, in the text */
     struct buffer carry; /* of a stream: what was read beyond `position` */

@@ -85,6 +85,18 @@ static enum likelihood recognise(struct slice head)
     return FORMAT_RULED_OUT;
 }
 
+/* `nr_free 977` is a line of /proc/vmstat as much as one of a profile that has no callers. */
+static const char *find_caveat(struct slice head)
+{
+    struct census census = take_census(head);
+
+    if (census.with_callers || !census.with_weight)
+        return NULL;
+    return "it may be a list of counters, as no stack has a caller; if so, leave it out with --layout, and "
+           "if "
+           "not, add --input-format folded";
+}
+
 static enum likelihood recognise_comparison(struct slice head)
 {
     struct census census = take_census(slice_whole_lines(head));
@@ -217,6 +229,7 @@ const struct format folded_format = {
     .empty_hint = "a line is frames joined by ';', a space and a weight",
     .field_hints = field_hints,
     .recognise = recognise,
+    .find_caveat = find_caveat,
     .find_boundary = find_boundary,
     .parser_create = parser_create,
     .parser_destroy = free,

@@ -7,6 +7,10 @@
 #include "formats/collector.h"
 #include "input/input.h"
 
+/* Raise this whenever the same input and options give other stacks, or another line in a batch's ledger. A
+ * batch then reads its files again. */
+#define READERS_VERSION 1
+
 enum chunk_end {
     CHUNK_CLOSED,       /* at a boundary, or at the end of an input whose last line is terminated */
     CHUNK_OPEN,         /* anywhere, so its last record may go on */
@@ -40,6 +44,9 @@ struct format {
 
     /* Whether an input with this head, which may end within a line, is in the format. */
     enum likelihood (*recognise)(struct slice head);
+    /* Optional. Why an input that it has recognised may still be no profile, as a static string; or NULL. A
+     * batch tells this, since nobody has picked its files. */
+    const char *(*find_caveat)(struct slice head);
 
     /* The serial step. The context is plain data that starts as zeros, and survey(), if there is one, fills
      * it from the head. */

@@ -72,14 +72,22 @@ bool input_is_recording_folder(const char *path)
     return fd >= 0;
 }
 
-struct error *input_open_raw(struct input *input, const char *path)
+static int open_without_waiting(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+
+    /* A regular file on which a file server holds a lease. The kernel bounds that wait. */
+    return fd < 0 && errno == EWOULDBLOCK ? open(path, O_RDONLY | O_CLOEXEC) : fd;
+}
+
+static struct error *open_file(struct input *input, const char *path, bool must_be_regular)
 {
     int fd = is_standard_input(path) ? dup(STDIN_FILENO) : open_in_folder(path);
     struct stat status;
 
     *input = (struct input){ 0 };
     if (fd < 0 && !is_standard_input(path))
-        fd = open(path, O_RDONLY | O_CLOEXEC);
+        fd = must_be_regular ? open_without_waiting(path) : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_from_errno();
     input->file = memory_new(struct file_source);
@@ -88,6 +96,8 @@ struct error *input_open_raw(struct input *input, const char *path)
     input->text = &input->file->source;
     if (fstat(fd, &status))
         return error_from_errno();
+    if (must_be_regular && !S_ISREG(status.st_mode))
+        return error_create(ERROR_SYSTEM, "it is no regular file");
 
     input->is_seekable = S_ISREG(status.st_mode);
     input->file->size = (uint64_t)status.st_size;
@@ -97,6 +107,11 @@ struct error *input_open_raw(struct input *input, const char *path)
     if (S_ISFIFO(status.st_mode))
         fcntl(fd, F_SETPIPE_SZ, (int)MIB);
     return NULL;
+}
+
+struct error *input_open_raw(struct input *input, const char *path)
+{
+    return open_file(input, path, true);
 }
 
 static struct error *refuse_foreign(const struct magic *magic, const char *path)
@@ -147,9 +162,9 @@ static struct error *unwrap(struct input *input, const char *path)
     return error_create(ERROR_FAILED, "it is packed more than %d times over", MOST_LAYERS);
 }
 
-struct error *input_open(struct input *input, const char *path)
+static struct error *open_text(struct input *input, const char *path, bool must_be_regular)
 {
-    struct error *error = input_open_raw(input, path);
+    struct error *error = open_file(input, path, must_be_regular);
     if (!error)
         error = unwrap(input, path);
     if (error || input->is_binary)
@@ -161,6 +176,16 @@ struct error *input_open(struct input *input, const char *path)
     if (!slice_find_byte(head, '\n') && slice_find_byte(head, '\r'))
         add_layer(input, source_from_cr_lines);
     return NULL;
+}
+
+struct error *input_open(struct input *input, const char *path)
+{
+    return open_text(input, path, false);
+}
+
+struct error *input_open_regular(struct input *input, const char *path)
+{
+    return open_text(input, path, true);
 }
 
 void input_close(struct input *input)

@@ -16,7 +16,9 @@ struct input {
 
 /* "-" is standard input. Blocks until the head is there. Call input_close() even after an error. */
 struct error *input_open(struct input *input, const char *path);
-/* The file's own bytes, whatever they look like. */
+/* Likewise, but a FIFO or a device is an error, so that nothing waits for one. */
+struct error *input_open_regular(struct input *input, const char *path);
+/* A regular file's own bytes, whatever they look like. */
 struct error *input_open_raw(struct input *input, const char *path);
 void input_close(struct input *input);
 

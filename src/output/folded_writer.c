@@ -84,7 +84,7 @@ void folded_write_in_time_order(struct output_file *file, const struct profile *
 struct sorted_text {
     const struct profile *profile;
     struct slice prefix;
-    bool is_comparison;
+    bool is_comparison, shows_fractions;
     struct stack_walk walk;
     size_t piece_stacks;
 };
@@ -138,6 +138,8 @@ static bool print_line(void *self, struct buffer *out)
         buffer_append_byte(out, ' ');
     }
     buffer_append_number(out, tally->weight);
+    if (UNLIKELY(tally->millionths) && printer->whole->shows_fractions)
+        buffer_printf(out, ".%06u", tally->millionths);
     buffer_append_byte(out, '\n');
     return true;
 }
@@ -170,7 +172,8 @@ void folded_write(struct output_file *file, const struct profile *profile, unsig
 
 void folded_write_with_prefix(struct output_file *file, const struct profile *profile, struct slice prefix)
 {
-    write_sorted(file, &(struct sorted_text){ .profile = profile, .prefix = prefix }, 1);
+    write_sorted(file, &(struct sorted_text){ .profile = profile, .prefix = prefix, .shows_fractions = true },
+                 1);
 }
 
 void folded_write_comparison(struct output_file *file, const struct profile *comparison, unsigned threads)

@@ -6,6 +6,7 @@
 /* A line per stack, in byte order. */
 void folded_write(struct output_file *file, const struct profile *profile, unsigned threads);
 
+/* For a batch's runs. A weight that has not been rounded keeps its fraction. */
 void folded_write_with_prefix(struct output_file *file, const struct profile *profile, struct slice prefix);
 
 /* With two weights to a line, before and after. */

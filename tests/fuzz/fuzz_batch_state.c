@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "batch/state.h"
 #include "fuzz/harness.h"
 #include "output/output_file.h"
 
@@ -69,6 +70,21 @@ static void write_state(struct slice input)
     write_file("job/.state/journal.tsv", buffer_slice(&journal));
 }
 
+/* Nor would a mutation hit the digest, without which --merge reads no result. */
+static void correct_digest(void)
+{
+    CLEANUP(state_close) struct state state;
+    struct error *error = state_open(&state, "job", false);
+    char digest[33];
+
+    if (!error && *state.manifest.digest) {
+        state_make_digest(&state.manifest, &state.known, digest);
+        state.manifest.digest = digest;
+        error = state_write_manifest(&state, &state.manifest);
+    }
+    error_destroy(error);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     return remove(path);
@@ -93,6 +109,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(!chdir(scratch));
     write_file("archive/input.folded", SLICE(STACKS));
     write_state((struct slice){ (const char *)data, size });
+    correct_digest();
 
     CLEANUP(outcome_deinit) struct outcome merge = run_command("batch --merge job -o merged");
     CLEANUP(outcome_deinit) struct outcome job = run_command("batch archive -o job");
