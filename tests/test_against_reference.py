@@ -5,7 +5,7 @@ from reference.checks import CHECKS, try_case
 
 SEEDS = 24
 PARTS = 2  # so that the processes of pytest share the work
-LARGE_CASES = [("collapse", 0), ("collapse", 1), ("time-order", 0), ("batch", 1)]
+LARGE_CASES = [("time-order", 0), ("collapse", 1), ("diff", 1), ("batch", 3)]
 
 
 def test_every_command_has_a_check():

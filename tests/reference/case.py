@@ -35,6 +35,11 @@ def as_unicode(text):
     return text.encode("latin-1").decode(errors="replace")
 
 
+def as_shown(text):
+    """As a name stands in a table."""
+    return text.encode("latin-1").decode(errors="backslashreplace")
+
+
 def expect(what, got, want):
     """Tells the first place at which two lists or dictionaries differ."""
     if got == want:
@@ -70,12 +75,14 @@ class Case:
         return fault in KNOWN_FAULTS and not self.tries_known_faults
 
     def generate(self, kinds, count):
-        """Mostly of one kind. Of a large case's inputs the first is large."""
+        """Mostly of one kind. Of a large case's inputs the first is large, and the seeds take its shapes in turn."""
+        first_kind = kinds[self.seed // 2 % len(kinds)]
         kinds = kinds if self.chance(0.3) else [self.random.choice(kinds)]
         sizes = [generate.small_size(self.random) for _ in range(count)]
+        makers = self.random.choices(kinds, k=count)
         if self.is_large:
-            sizes[0] = [generate.WIDE, generate.DEEP][self.seed % 2]
-        return [self.random.choice(kinds)(self.random, size._replace(odd_symbols=self.symbols)) for size in sizes]
+            sizes[0], makers[0] = [generate.WIDE, generate.DEEP][self.seed % 2], first_kind
+        return [make(self.random, size._replace(odd_symbols=self.symbols)) for make, size in zip(makers, sizes)]
 
     def store(self, source, path, keeps_text=False):
         """Plain or compressed, in one stream or two, and in the forms of text that must make no difference."""

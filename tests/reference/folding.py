@@ -214,7 +214,7 @@ def fold(inputs, options, needed_fields=(), keeps_events_apart=False):
         if "--off-cpu" in options:
             weights = waits(source)
         elif source.format == "jstack" and options.get("--weight") == "time":
-            weights = {key: weight for key, weight in growth.items() if weight}
+            weights = {key: weight for key, weight in growth.items() if weight > 0}
         else:
             weights = {id(sample): weight_of(source, sample, options) for sample in samples}
         samples = [sample for sample in samples if id(sample) in weights]

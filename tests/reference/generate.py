@@ -3,7 +3,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from .samples import KERNEL, SECOND, Frame, Input, Sample, SwitchIn
+from .samples import INLINED, KERNEL, SECOND, Frame, Input, Sample, SwitchIn
 
 # The first few sort differently as frames and as lines, since their last bytes lie on both sides of `;`.
 SYMBOLS = [
@@ -33,17 +33,18 @@ class Size(NamedTuple):
     names: int
     novelty: float  # the share of samples with a stack that is new
     odd_symbols: list[str] = SYMBOLS
+    is_large: bool = False
 
 
 def small_size(random):
     depth = random.choice([2, 6, 6, 15, 15, 60])
-    return Size(random.choice([2, 20, 100, 200, 400]) * 6 // max(depth, 6) + 1, depth, random.choice([3, 20, 200]),
+    return Size(random.choice([2, 30, 100, 200, 200, 400]) * 6 // max(depth, 6) + 1, depth, random.choice([3, 20, 200]),
                 random.choice([0.05, 0.5, 0.9]))
 
 
 # Past the release's thresholds: 65,536 names, 20,000 samples to sort, trees of several MiB, and many pieces of output.
-WIDE = Size(24000, 14, 120000, 0.95)
-DEEP = Size(5000, 150, 2000, 0.8)
+WIDE = Size(22000, 18, 100000, 0.95, is_large=True)
+DEEP = Size(4000, 150, 2000, 0.8, is_large=True)
 
 
 def stacks(random, size, frames):
@@ -109,20 +110,31 @@ def perf_samples(random, size, frames, events):
             for _, stack, task in zip(range(size.samples), stacks(random, size, frames), schedule(random, size))]
 
 
-def some_of(random, events):
+def some_of(random, size, events):
     """Mostly the first, so that the inputs of a job have an event in common."""
+    if size.is_large:
+        return events[:1]
     return random.choice([events[:1], events[:1], events[:1] * 3 + random.sample(events, 2), random.sample(events, 2)])
+
+
+def with_inlined_call(frame):
+    """perf prints inlined code at the address of the function that holds it."""
+    return [frame, frame._replace(symbol="leaf", module=INLINED)] if (frame.offset or 1) % 4 == 0 else [frame]
 
 
 def perf(random, size):
     has_lines = random.random() < 0.5
-    samples = perf_samples(random, size, native_frames(random, size, has_lines), some_of(random, PERF_EVENTS))
+    frames = native_frames(random, size, has_lines)
+    samples = perf_samples(random, size, frames, some_of(random, size, PERF_EVENTS))
     for name in ("pid", "cpu", "period"):
         if random.random() < 0.15:
             samples = [replace(sample, **{name: None}) for sample in samples]
-    is_flat = random.random() < 0.1
+    is_flat = random.random() < 0.1 and not size.is_large
     if is_flat:
         samples = [replace(sample, frames=sample.frames[-1:]) for sample in samples if sample.frames] or samples
+    elif not has_lines and random.random() < 0.3:
+        for sample in samples:
+            sample.frames = [inner for frame in sample.frames for inner in with_inlined_call(frame)]
     if random.random() < 0.2:
         samples[1:] = random.sample(samples[1:], len(samples) - 1)
     return Input("perf", samples, {"is_flat": is_flat, "has_lines": has_lines, "digits": random.choice([6, 9])})
@@ -149,7 +161,7 @@ def perf_data(random, size):
     """Its names are in kallsyms and in a JIT's map per process, which the inputs of a case share."""
     frames = [Frame(symbol, KERNEL if symbol[0] == "f" and symbol[-1] in "37" else None, None, random.randint(1, 200))
               for symbol in symbols(random, size) if symbol != "[unknown]"]
-    samples = perf_samples(random, size, frames, some_of(random, RECORDED_EVENTS))
+    samples = perf_samples(random, size, frames, some_of(random, size, RECORDED_EVENTS))
     for sample in samples:
         jit_map = f"/tmp/perf-{sample.pid}.map"
         user = [Frame(frame.symbol, jit_map, None, frame.offset) for frame in sample.frames if not frame.module]
@@ -163,7 +175,7 @@ def folded(random, size, has_fractions=False):
     """Unless it `has_fractions`, those of each stack add up to a whole number."""
     frames = [Frame(symbol.replace(";", ":")) for symbol in symbols(random, size) + ["worker-1", "worker-17", "a_[k]"]]
     weights, samples = random.choice([[1], [1, 2, 9, 10, 977], [0, 1, 5, 2**40]]), []
-    splits = random.random() < 0.3
+    splits = random.random() < 0.3 and not size.is_large
     for _, stack in zip(range(size.samples), stacks(random, size, frames)):
         weight = random.choice(weights)
         if has_fractions:
@@ -194,7 +206,7 @@ def jstack(random, size):
 def lockstat(random, size):
     names = symbols(random, size, ["a", "ab", "a.b", "main", "leaf", "lock_wait", "leaf.constprop.0", "stub_0x7f12"])
     frames = [Frame(name, offset=random.randint(1, 200)) for name in names + names[:4]]
-    events = list(dict.fromkeys(some_of(random, LOCK_EVENTS)))
+    events = list(dict.fromkeys(some_of(random, size, LOCK_EVENTS)))
     samples = [Sample(stack, event=random.choice(events), period=random.choice([1, 2, 9, 977]),
                       nanoseconds=random.choice([1, 1500, 90000]))
                for _, stack in zip(range(size.samples), stacks(random, size, frames))]
@@ -205,5 +217,5 @@ def fractions(random, size):
     return folded(random, size, has_fractions=True)
 
 
-TIMED = [perf, perf, perf, perf_data]
+TIMED = [perf, perf_data, perf, perf]
 ALL = [*TIMED, switches, folded, folded, jstack, lockstat]

@@ -1,6 +1,7 @@
 """Draws options. They are a dictionary from the option to True, to its value, or to a list of its values."""
 import re
 
+from .folding import fold
 from .naming import native_names, plain_event
 from .writers import seconds
 
@@ -66,7 +67,9 @@ class Drawer:
         self.maybe(0.25, "--weight", self.one_of("samples", "samples", "period", *["time"] * (8 if has_time else 1)))
         if "--off-cpu" not in left_out and all(sample.next_tid is not None for sample in self.samples):
             if self.random.random() < 0.8:
-                self.options = {"--off-cpu": True}
+                self.options["--off-cpu"] = True
+                for name in ("--event-filter", "--all-events", "--weight"):
+                    self.options.pop(name, None)
 
     def frames(self):
         for name in ("--pid", "--tid", "--no-comm", "--kernel", "--jit", "--all", "--raw-names"):
@@ -95,6 +98,14 @@ class Drawer:
             is_answered = all(getattr(source.samples[0], field) is not None for source in self.inputs)
             self.maybe(0.1 if is_answered else 0.01, name, value)
 
+    def filters_that_keep_much(self):
+        """A large profile must stay large, or it crosses no threshold after the filters."""
+        self.eagerness = 0.2
+        for name in ("--hide", "--skip-after"):
+            self.options.pop(name, None)
+        self.options.update(self.random.choice([{}, {"--include": [r"f\d*[05]\b"]}, {"--exclude": [r"f\d*77\b"]},
+                                                {"--include": [r"f\d*[0-4]7\b"], "--hide": [r"f\d*9\b"]}]))
+
     def java(self):
         if any(source.format == "jstack" for source in self.inputs):
             self.maybe(0.3, "--states", self.one_of("all", "RUNNABLE", "BLOCKED,WAITING", "WAITING,TIMED_WAITING"))
@@ -103,17 +114,30 @@ class Drawer:
                 self.maybe(0.2, name)
 
     def folding(self, *left_out):
-        """All that the commands have in common."""
-        self.events(*left_out)
+        """All that the commands have in common. Options that leave next to nothing are mostly drawn again."""
+        for _ in range(0 if self.case.is_large else self.random.choice([0] + [5] * 7)):
+            if len(fold(self.inputs, self.draw_folding(left_out)).counted) * 8 >= len(self.samples):
+                return self.options
+        return self.draw_folding(left_out)
+
+    def draw_folding(self, left_out):
+        self.options = {}
         self.frames()
         self.renaming()
-        self.filters()
+        if self.case.is_large and self.random.random() < 0.8:
+            self.filters_that_keep_much()
+        else:
+            self.filters()
+        self.events(*left_out)
         self.java()
-        options, formats = self.options, {source.format for source in self.inputs}
+        return self.without_known_faults(self.options)
+
+    def without_known_faults(self, options):
+        formats = {source.format for source in self.inputs}
         if {"--include", "--exclude", "--hide", "--skip-after"} & {*options} and self.case.avoids("patterns and lines"):
             options.pop("--srcline", None)
         if "--strip-ids" in options and (len(formats) > 1 or "folded" in formats):
             if self.case.avoids("roots of mixed inputs"):
                 options.pop("--no-comm", None)
                 options.pop("--no-include-tname", None)
-        return self.options
+        return options

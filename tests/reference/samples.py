@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 KERNEL = "[kernel.kallsyms]"
+INLINED = "inlined"  # which perf prints in the place of the module
 SECOND = 10**9
 PERF_FORMATS = ("perf", "perf-data")
 

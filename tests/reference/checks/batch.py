@@ -68,6 +68,8 @@ def check_job(case, inputs, options, shard_count):
     out = case.folder / "out"
     ledger = [json.loads(line) for line in (out / "ledger.jsonl").read_text().splitlines()]
     expect("the ledger", sorted((line["path"], line["status"]) for line in ledger), sorted(statuses.items()))
+    expect("the ledger's formats", {line["path"]: line["format"] for line in ledger if line["status"] == "ok"},
+           {source.path: source.format for source in inputs if statuses[source.path] == "ok"})
     expect("the results", {str(path.relative_to(out)): lines_of(path.read_bytes()) for path in out.rglob("*.folded")},
            results)
 
@@ -108,4 +110,4 @@ def check(case):
             if change != "remove" or not inputs:
                 inputs += case.generate(generate.ALL, 1)
                 store(inputs[-1], path)
-        check_job(case, inputs, options, shard_count)
+        check_job(case, inputs, Drawer(case, inputs).without_known_faults(options), shard_count)

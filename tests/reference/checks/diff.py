@@ -3,7 +3,7 @@ from collections import Counter
 from fractions import Fraction
 
 from .. import generate
-from ..case import expect, expect_near, lines_of
+from ..case import as_shown, expect, expect_near, lines_of
 from ..folding import as_lines, fold, is_of_event, totals
 from ..naming import merged_event
 from ..options import Drawer
@@ -27,7 +27,7 @@ def shares(stacks):
     """Each function's percentage, alone and with its callees."""
     own, with_callees, total = Counter(), Counter(), sum(stacks.values()) or 1
     for stack, weight in stacks.items():
-        frames = stack.encode("latin-1").decode(errors="backslashreplace").split(";")
+        frames = as_shown(stack).split(";")
         own[frames[-1]] += weight
         for frame in set(frames):
             with_callees[frame] += weight
@@ -42,8 +42,8 @@ def check_table(output, before, after, limit):
             for name in {*all_before, *all_after}}
     changes = sorted((row[0] for row in want.values()), reverse=True)
     changes = changes if len(changes) <= 2 * limit else changes[:limit] + changes[-limit:]
-    rows = [line.split(None, 6) for line in output.decode(errors="replace").split("\n\n")[0].split("\n")[1:]]
-    rows = [(row[6], row[:6]) for row in rows] if want else []
+    heading, *lines = output.decode(errors="replace").split("\n\n")[0].split("\n")
+    rows = [(line[heading.index("Function"):], line.split()[:6]) for line in lines] if want else []
     expect("the number of functions", len(dict(rows)), len(changes))
     for (name, cells), change in zip(rows, changes):
         expect(f"whether {name} is a function", True, name in want)
@@ -81,3 +81,7 @@ def check(case):
         before = normalized(before, after) if "--normalize" in options else before
         expect("the lines", lines_of(output),
                as_lines((stack, before.get(stack, 0), after.get(stack, 0)) for stack in sorted({*before, *after})))
+        if not case.is_large and any([*before.values(), *after.values()]) and case.chance(0.3):
+            (case.folder / "comparison").write_bytes(output)
+            case.piped = None
+            flamegraph.check_graph(case.run("flamegraph", ["comparison"], flamegraph.EXACT, {0}), [after, before], {})

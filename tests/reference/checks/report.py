@@ -2,14 +2,15 @@
 import csv
 import io
 import json
+import re
 from collections import Counter
 
 from .. import generate
-from ..case import as_unicode, expect, expect_near
-from ..folding import fold, rounded
+from ..case import as_shown, as_unicode, expect, expect_near
+from ..folding import FILTERED_FIELDS, fold, rounded
 from ..naming import Named, base_name, java_thread_name, matches, native_names, renamed
 from ..options import Drawer
-from ..samples import PERF_FORMATS
+from ..samples import INLINED, PERF_FORMATS
 
 KEYS = ["comm", "pid", "tid", "cpu", "input", "dso", "symbol", "srcline", "srcfile"]
 NUMBER_KEYS = ("pid", "tid", "cpu")
@@ -63,7 +64,7 @@ def rank(counted, keys, options):
     total, least = sum(own.values()), options.get("--percent-limit", 0)
     rows = sorted(with_callees, key=lambda row: (-with_callees[row], row))
     rows = [row for row in rows if 100 * with_callees[row] >= least * (total or 1)][:options.get("--limit")]
-    return [(tuple(map(as_unicode, row)), samples[row], own[row], with_callees[row]) for row in rows]
+    return [(row, samples[row], own[row], with_callees[row]) for row in rows]
 
 
 def read_csv(output):
@@ -72,17 +73,33 @@ def read_csv(output):
             for row in rows]
 
 
+def check_table(output, want, total, options):
+    """Cells are parted by two spaces or more."""
+    rows = [re.split("  +", line.strip()) for line in output.decode(errors="replace").split("\n")[3:-1]]
+    shares = 2 if "--children" in options else 1
+    expect("the rows", [(tuple(row[shares + 1:]), int(row[shares])) for row in rows],
+           [(tuple(as_shown(cell).strip() for cell in cells), samples) for cells, samples, _, _ in want])
+    for row, (cells, _, own, with_callees) in zip(rows, want):
+        for cell, weight in zip(row, [with_callees, own][-shares:]):
+            expect_near(f"a percentage of {cells}", float(cell.rstrip("%")), 100 * weight / (total or 1), 0.00501)
+
+
 def check(case):
     if case.avoids("chains in reports"):
         case.symbols = [symbol for symbol in case.symbols if len(native_names(symbol, False, False)) == 1]
     inputs = case.inputs(generate.ALL)
+    for sample in (sample for source in inputs for sample in source.samples):
+        # Inlined code belongs to the function that holds it.
+        sample.frames = [frame for frame in sample.frames if frame.module != INLINED]
     drawer = Drawer(case, inputs)
     options = drawer.folding("--all-events")
     if any(source.format != "folded" for source in inputs) and case.avoids("recursion in reports"):
         options.pop("--fold-recursion", None)
     if "--off-cpu" in options and case.avoids("preempted in reports"):
         options["--exclude"] = [*options.get("--exclude", []), r"^\[preempted\]$"]
-    answered = [key for key in KEYS if key not in NUMBER_KEYS or case.chance(0.05)
+    # A missing number is noticed only in a sample that passes the filters.
+    may_refuse = not {*options} & {*FILTERED_FIELDS, "--event-filter", "--off-cpu"} and len(inputs) == 1
+    answered = [key for key in KEYS if key not in NUMBER_KEYS or may_refuse and case.chance(0.1)
                 or all(getattr(source.samples[0], key) is not None for source in inputs)]
     keys = ["comm", "dso", "symbol"]
     if case.chance(0.8):
@@ -92,7 +109,7 @@ def check(case):
     drawer.maybe(0.35, "--children")
     drawer.maybe(0.2, "--limit", drawer.one_of(1, 5, 40))
     drawer.maybe(0.2, "--percent-limit", drawer.one_of(0.25, 2, 12.5))
-    options["--format"] = case.random.choice(["json", "json", "csv"])
+    options["--format"] = case.random.choice(["json", "json", "csv", "table"])
     keys += ["parent"] * ("--parent" in options)
 
     folded = fold(inputs, options, [key for key in keys if key in NUMBER_KEYS])
@@ -100,13 +117,17 @@ def check(case):
     if output is None:
         return
     want, total = rank(folded.counted, keys, options), sum(item.weight for item in folded.counted)
+    if options["--format"] == "table":
+        return check_table(output, want, total, options)
     if options["--format"] == "json":
         report = json.loads(output)
+        if folded.counted and "--event-filter" not in options:
+            expect("the event", report["event"], folded.event)
         expect("the total weight", report["weight"], total)
         expect("the total of samples", report["samples"], sum(map(samples_of, folded.counted)))
     rows = report["rows"] if options["--format"] == "json" else read_csv(output)
-    expect("the rows", [(tuple(str(row[key]) for key in keys), int(row["samples"]), int(row["weight"]))
-                        for row in rows], [row[:3] for row in want])
+    got = [(tuple(str(row[key]) for key in keys), int(row["samples"]), int(row["weight"])) for row in rows]
+    expect("the rows", got, [(tuple(map(as_unicode, row[0])), *row[1:3]) for row in want])
     for row, (cells, _, own, with_callees) in zip(rows, want):
         expect_near(f"the percentage of {cells}", float(row["percent"]), 100 * own / (total or 1), 1e-4)
         if "--children" in options:
