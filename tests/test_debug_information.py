@@ -43,8 +43,8 @@ def build(folder, compiler="gcc", flags="", source=SOURCE):
     return [subprocess.check_output([folder / "app", *arguments]) for arguments in (["offsets"], [])]
 
 
-def lines(text, folder, *arguments):
-    return run("--srcline", "--strict", *arguments, stdin=text, env={**ENVIRONMENT, "HOME": str(folder)})
+def lines(text, folder, *arguments, strict=("--strict",)):
+    return run("--srcline", *strict, *arguments, stdin=text, env={**ENVIRONMENT, "HOME": str(folder)})
 
 
 def detach(folder, target, *options):
@@ -92,7 +92,7 @@ def test_a_debug_file_by_build_id(place, option, tmp_path):
 
 def test_a_capture_from_another_machine(tmp_path):
     text = build(tmp_path)[0].replace(bytes(tmp_path), b"/far/away")
-    assert "'/far/away/app': it is missing" in lines(text, tmp_path).said
+    assert "'/far/away/app': it is missing" in lines(text, tmp_path, strict=()).said
     (tmp_path / "root/far/away").mkdir(parents=True)
     shutil.copy(tmp_path / "app", tmp_path / "root/far/away")
     assert lines(text, tmp_path, "--symfs", tmp_path / "root").stdout == WITH_LINES
@@ -105,7 +105,7 @@ def test_a_rebuilt_binary_gives_no_line_but_perf_s_copy_does(tmp_path):
     text = build(tmp_path)[0]
     (tmp_path / "kept").write_bytes((tmp_path / "app").read_bytes())
     build(tmp_path, source=SOURCE.replace("{ returns[i]", '{ __asm__(".rept 80\\nnop\\n.endr"); returns[i]'))
-    done = lines(text, tmp_path)
+    done = lines(text, tmp_path, strict=())
     assert done.stdout == WITHOUT_LINES
     assert "not the build that was recorded" in done.said
 
@@ -124,4 +124,4 @@ def test_a_damaged_binary_is_no_crash(tmp_path):
             place = chance.choice([chance.randrange(200), *[-chance.randrange(7000)] * 20])
             damaged[place % len(damaged)] = chance.randrange(256)
         (tmp_path / "app").write_bytes(damaged)
-        assert lines(text, tmp_path, "--inline").stdout.startswith(b"app;main")
+        assert lines(text, tmp_path, "--inline", strict=()).stdout.startswith(b"app;main")

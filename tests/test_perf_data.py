@@ -155,6 +155,12 @@ def test_names_from_kallsyms_and_a_jit_s_map(tmp_path):
                                           "schedule_[k]", "xfs_read_[k]"]
 
 
+def test_a_path_may_hold_a_parenthesis():
+    recording = piped_recording([mapping(USER, 0x5000, 4096, b"/a (b/f (ks"), hit(USER, 0x5010)])
+    assert run("--no-comm", FILES[1], stdin=recording).stdout == b"[f (ks] 1\n"
+    assert b",f (ks,[unknown]\n" in run("report", "--format=csv", FILES[1], stdin=recording).stdout
+
+
 def test_a_process_may_map_more_files_than_can_be_open(tmp_path):
     """As a JIT's does after perf inject. Each file has one sample, taken as soon as it is mapped."""
     count, binary = 300, FOLDER / "root/srv/demo/forks"

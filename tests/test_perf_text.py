@@ -116,7 +116,7 @@ def test_event_options():
 
 def test_input_that_names_no_event_always_counts():
     text = EVENTS + "app    12 \n\t            1000 d (/a)\n\n"
-    assert fold(text) == "app;a 5\napp;d 1\n"
+    assert run(stdin=text).stdout == b"app;a 5\napp;d 1\n"
     assert fold(text, "--event-filter=faults") == "app;b 1\napp;d 1\n"
 
 

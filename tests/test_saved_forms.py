@@ -43,8 +43,9 @@ NAMES = [*(CORPORA / name for name in ["c-fp-srcline.txt", "c-flat.txt", "c-fp-m
 @pytest.mark.parametrize("path", NAMES, ids=lambda path: path.name)
 def test_form(path, form):
     saved = FORMS[form](path.read_bytes())
-    clean = run("--srcline", path).stdout
-    assert run("--srcline", *TINY_CHUNKS, *([] if form == "prompts" else ["--strict"]), stdin=saved).stdout == clean
+    clean, done = run("--srcline", path), run("--srcline", *TINY_CHUNKS, stdin=saved)
+    assert done.stdout == clean.stdout
+    assert form == "prompts" or done.said == clean.said
 
 
 @pytest.mark.parametrize("join", [lambda data: data, lambda data: codecs.BOM_UTF8 + data,

@@ -1,7 +1,6 @@
 #include "analysis/durations.h"
 
 #include "base/limits.h"
-#include "profile/detailed_name.h"
 
 struct weigher {
     struct profile *profile;
@@ -55,15 +54,15 @@ enum {
     PAYLOAD_IDS
 };
 
-/* A report's origin stays below the leaf. */
+/* Labels stay below the leaf. */
 static uint32_t add_preempted_leaf(struct profile *profile, uint32_t node)
 {
     struct stack_node last = profile->tree.nodes.items[node];
-    bool is_origin = slice_starts_with(name_table_get(profile->names, last.frame), ORIGIN_PREFIX);
+    bool has_labels = name_table_type(profile->names, last.frame) == ID_LABELS;
 
-    node = stack_tree_child(&profile->tree, is_origin ? last.parent : node,
+    node = stack_tree_child(&profile->tree, has_labels ? last.parent : node,
                             name_table_intern(profile->names, SLICE("[preempted]")));
-    return is_origin ? stack_tree_child(&profile->tree, node, last.frame) : node;
+    return has_labels ? stack_tree_child(&profile->tree, node, last.frame) : node;
 }
 
 static void switch_in(struct weigher *weigher, int32_t tid, uint64_t time)
@@ -90,18 +89,18 @@ static void give_up(struct weigher *weigher, struct thread_state *thread)
     thread->waiting = NULL;
 }
 
-static void switch_out(struct weigher *weigher, struct moment *moment, struct task task)
+static void switch_out(struct weigher *weigher, struct moment *moment, struct labels labels)
 {
     struct switch_ids ids = moment->switched;
-    int32_t tid = task.tid >= 0 || ids.previous == ID_UNKNOWN ? task.tid : ids.previous;
+    int32_t tid = labels.tid >= 0 || ids.previous == ID_UNKNOWN ? labels.tid : ids.previous;
 
     if (ids.next != ID_UNKNOWN && thread_state(weigher, PAYLOAD_IDS, ids.next)->is_known)
         switch_in(weigher, thread_state(weigher, PAYLOAD_IDS, ids.next)->own_tid, moment->time);
     if (ids.previous != ID_UNKNOWN)
         *thread_state(weigher, PAYLOAD_IDS, ids.previous) =
             (struct thread_state){ .is_known = true, .own_tid = tid };
-    if (moment->kind == SAMPLE_EXIT || tid < 0 || task_is_idle(weigher->profile->names, task) ||
-        !profile_has_chosen(weigher->profile, task.event)) {
+    if (moment->kind == SAMPLE_EXIT || tid < 0 || labels_are_idle(weigher->profile->names, labels) ||
+        !profile_has_chosen(weigher->profile, labels.event)) {
         settle(weigher, moment, 0);
         return;
     }
@@ -115,14 +114,14 @@ static void weigh_waits(struct weigher *weigher, struct timeline *timeline)
 {
     for (size_t i = 0; i < timeline->len; i++) {
         struct moment *moment = &timeline->moments[i];
-        struct task task = task_get(weigher->profile->names, moment->task);
+        struct labels labels = labels_get(weigher->profile->names, moment->labels);
 
         if (moment->kind == RECORD_SWITCH_IN)
-            switch_in(weigher, task.tid, moment->time);
+            switch_in(weigher, labels.tid, moment->time);
         else if (moment->kind == RECORD_PREEMPTED)
-            thread_state(weigher, HEADER_IDS, task.tid)->is_preempted = true;
+            thread_state(weigher, HEADER_IDS, labels.tid)->is_preempted = true;
         else
-            switch_out(weigher, moment, task);
+            switch_out(weigher, moment, labels);
     }
     vector_for_each (thread, &weigher->threads)
         give_up(weigher, thread);
@@ -162,8 +161,8 @@ struct error *durations_weigh_cpu_times(struct profile *profile, uint64_t *unkno
             if (moment->kind != SAMPLE_CPU_TIME)
                 continue;
 
-            struct task task = task_get(profile->names, moment->task);
-            struct thread_state *thread = thread_state(&weigher, task.pid, task.tid);
+            struct labels labels = labels_get(profile->names, moment->labels);
+            struct thread_state *thread = thread_state(&weigher, labels.thread_number, labels.tid);
             uint64_t now = moment->weight;
 
             weigher.measured += thread->is_known;

@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "analysis/flame_tree.h"
+#include "profile/frame.h"
 
 /* A browser stays quick with a picture of this size. The costs are estimates, in its bytes. */
 #define DRAWN_BUDGET (4 * MIB)
@@ -121,9 +122,13 @@ static int compare_names_descending(const void *left, const void *right, void *c
     const struct layout *layout = context;
     const struct stack_node *nodes = layout->shown.tree->nodes.items;
     const struct placed_node *a = right, *b = left;
+    const struct name_table *names = layout->flame->names;
+    int order = slice_compare(name_table_get(names, nodes[a->node].frame),
+                              name_table_get(names, nodes[b->node].frame));
 
-    return slice_compare(name_table_get(layout->flame->names, nodes[a->node].frame),
-                         name_table_get(layout->flame->names, nodes[b->node].frame));
+    return order ? order
+                 : ORDER_OF(frame_get(names, nodes[a->node].frame).kind,
+                            frame_get(names, nodes[b->node].frame).kind);
 }
 
 /* The leftmost is pushed last, so that it is taken first. */

@@ -1,15 +1,15 @@
 #include "analysis/ranking.h"
 
-#include "profile/detailed_name.h"
+#include <inttypes.h>
 
 const char *const rank_key_names[] = { "pid",    "tid",     "cpu",     "comm",   "input", "dso",
                                        "symbol", "srcline", "srcfile", "parent", NULL };
 
-/* What one name gives a row: the cells of a function or of an origin. */
+/* What a frame, or a set of labels, gives a row. */
 struct part {
     uint32_t cells[RANK_KEY_COUNT];
-    uint32_t id; /* the same for names that give the same cells */
-    bool is_root;
+    uint32_t id; /* the same for all that give the same cells */
+    bool is_root, continues_caller;
     uint32_t as_parent; /* its symbol, if --parent matches it */
 };
 
@@ -17,9 +17,10 @@ struct ranker {
     struct ranking *ranking;
     const struct profile *profile;
     const char *const *paths;
-    uint32_t *part_indexes; /* by name, plus 1 */
+    uint32_t *part_indexes; /* by the id of a frame or of labels, plus 1 */
     VECTOR(struct part) parts;
-    uint32_t *parents; /* by node: the symbol of the nearest matching caller */
+    uint32_t *parents;   /* by node: the symbol of the nearest matching caller */
+    struct id_map cells; /* from a part's id and its next cell to the id with that cell */
     struct id_map pairs, rows;
 };
 
@@ -32,51 +33,99 @@ bool rank_keys_have(const struct rank_keys *keys, enum rank_key key)
     return false;
 }
 
+struct needs ranking_needs(const struct rank_options *options)
+{
+    static const struct needs by_key[RANK_KEY_COUNT] = {
+        [RANK_PID].labels = 1U << FIELD_PID,
+        [RANK_TID].labels = 1U << FIELD_TID,
+        [RANK_CPU].labels = 1U << FIELD_CPU,
+        [RANK_COMM].labels = 1U << FIELD_COMM,
+        [RANK_INPUT].labels = 1U << FIELD_INPUT,
+        [RANK_DSO].frame_fields = FRAME_FIELD_MODULE,
+        [RANK_SYMBOL].frame_fields = FRAME_FIELD_FUNCTION,
+        [RANK_SRCLINE].frame_fields = FRAME_FIELD_SOURCE | FRAME_FIELD_ADDRESS | FRAME_FIELD_MODULE,
+        [RANK_SRCFILE].frame_fields = FRAME_FIELD_SOURCE,
+    };
+    struct needs needs = { FRAME_FIELD_ROOT | FRAME_FIELD_FUNCTION };
+
+    for (size_t i = 0; i < options->keys.len; i++)
+        needs_add(&needs, by_key[options->keys.items[i]]);
+    needs.only_leaves = !options->has_children && !options->parents.len;
+    return needs;
+}
+
 static uint32_t cell_from(struct ranker *ranker, struct slice text)
 {
     return name_table_intern(ranker->ranking->names, text.len ? text : SLICE("[unknown]"));
 }
 
-static void read_origin(struct ranker *ranker, struct slice bytes, uint32_t *values)
+static void read_labels(struct ranker *ranker, struct labels labels, uint32_t *values)
 {
     CLEANUP(buffer_deinit) struct buffer text = { 0 };
-    struct origin origin;
+    const int32_t numbers[] = { [RANK_PID] = labels.pid, [RANK_TID] = labels.tid, [RANK_CPU] = labels.cpu };
 
-    memcpy(&origin, bytes.data, sizeof(origin));
-
-    const int32_t numbers[] = { [RANK_PID] = origin.pid, [RANK_TID] = origin.tid, [RANK_CPU] = origin.cpu };
     for (size_t i = 0; i < ARRAY_LEN(numbers); i++) {
         text.len = 0;
         buffer_printf(&text, "%d", numbers[i]);
         values[i] = cell_from(ranker, buffer_slice(&text));
     }
-    values[RANK_COMM] = cell_from(ranker, name_table_get(ranker->ranking->names, origin.comm));
-    values[RANK_INPUT] = cell_from(ranker, slice_from_string(ranker->paths[origin.input]));
+    values[RANK_COMM] = cell_from(ranker, name_table_get(ranker->ranking->names, labels.comm));
+    values[RANK_INPUT] = cell_from(ranker, slice_from_string(ranker->paths[labels.input]));
 }
 
-static struct part make_part(struct ranker *ranker, struct slice name)
+static struct slice source_cell(const struct ranker *ranker, uint32_t path)
+{
+    struct slice text = name_table_get(ranker->ranking->names, path);
+
+    return ranker->ranking->options->shows_full_paths ? text : slice_base_name(text);
+}
+
+static void read_frame(struct ranker *ranker, const struct frame *frame, uint32_t *values)
+{
+    CLEANUP(buffer_deinit) struct buffer line = { 0 };
+    const struct name_table *names = ranker->ranking->names;
+    struct slice symbol = name_table_get(names, frame->function ? frame->function : frame->name);
+    struct slice module = name_table_get(names, frame->module);
+    /* An offset counts from the symbol in the binary, whatever the function is renamed to. */
+    struct slice holder = frame->code.symbol ? name_table_get(names, frame->code.symbol) : symbol;
+
+    slice_cut_suffix(&module, " (deleted)");
+    module = slice_base_name(module);
+    if (frame->source)
+        buffer_append(&line, source_cell(ranker, frame->source));
+    else if (frame->flags & FRAME_HAS_OFFSET)
+        buffer_printf(&line, "%.*s+%" PRIu64, SLICE_ARGS(holder), frame->code.offset);
+    else if (frame->code.frame_count)
+        buffer_printf(&line, "%.*s[%" PRIx64 "]", SLICE_ARGS(module.len ? module : holder),
+                      frame->code.address);
+    values[RANK_DSO] = cell_from(ranker, module);
+    values[RANK_SYMBOL] = cell_from(ranker, symbol);
+    values[RANK_SRCFILE] = cell_from(ranker, source_cell(ranker, frame->file));
+    values[RANK_SRCLINE] = line.len ? cell_from(ranker, buffer_slice(&line)) : values[RANK_SYMBOL];
+}
+
+static struct part make_part(struct ranker *ranker, uint32_t id)
 {
     const struct rank_options *options = ranker->ranking->options;
+    const struct name_table *names = ranker->ranking->names;
+    struct frame frame = frame_get(names, id);
     uint32_t values[RANK_KEY_COUNT] = { 0 };
-    struct function_details details;
-    struct part part = { 0 };
+    struct part part = { .is_root = frame.kind == FRAME_ROOT,
+                         .continues_caller = frame.flags & FRAME_CONTINUES_FUNCTION };
 
-    if (slice_cut_prefix(&name, ORIGIN_PREFIX)) {
-        read_origin(ranker, name, values);
-    } else if (detailed_name_read(name, &details)) {
-        values[RANK_DSO] = cell_from(ranker, details.dso);
-        values[RANK_SYMBOL] = cell_from(ranker, details.symbol);
-        values[RANK_SRCFILE] = cell_from(ranker, details.file);
-        values[RANK_SRCLINE] = cell_from(ranker, details.line.len ? details.line : details.symbol);
-        part.as_parent =
-            regex_vector_matches(&options->parents, details.symbol) ? values[RANK_SYMBOL] : NAME_NONE;
-    } else {
-        part.is_root = true;
+    if (name_table_type(names, id) == ID_LABELS) {
+        read_labels(ranker, labels_get(names, id), values);
+    } else if (!part.is_root) {
+        read_frame(ranker, &frame, values);
+        if (regex_vector_matches(&options->parents, name_table_get(names, values[RANK_SYMBOL])))
+            part.as_parent = values[RANK_SYMBOL];
     }
-    for (size_t i = 0; i < options->keys.len; i++)
+    for (size_t i = 0; i < options->keys.len; i++) {
         part.cells[i] = values[options->keys.items[i]];
-    part.id = name_table_intern(ranker->ranking->names,
-                                (struct slice){ (const char *)part.cells, sizeof(part.cells) });
+        if (part.cells[i])
+            part.id = id_map_intern(&ranker->cells, (uint64_t)part.id << 32 | part.cells[i],
+                                    (uint32_t)ranker->cells.len + 1);
+    }
     return part;
 }
 
@@ -84,7 +133,7 @@ static struct part make_part(struct ranker *ranker, struct slice name)
 static const struct part *part_of(struct ranker *ranker, uint32_t name)
 {
     if (!ranker->part_indexes[name]) {
-        struct part part = make_part(ranker, name_table_get(ranker->ranking->names, name));
+        struct part part = make_part(ranker, name);
 
         vector_push(&ranker->parts, part);
         ranker->part_indexes[name] = (uint32_t)ranker->parts.len;
@@ -92,7 +141,7 @@ static const struct part *part_of(struct ranker *ranker, uint32_t name)
     return &ranker->parts.items[ranker->part_indexes[name] - 1];
 }
 
-static struct rank_row *row_of(struct ranker *ranker, const struct part *origin, uint32_t function,
+static struct rank_row *row_of(struct ranker *ranker, const struct part *labels, uint32_t function,
                                uint32_t parent)
 {
     struct ranking *ranking = ranker->ranking;
@@ -101,13 +150,13 @@ static struct rank_row *row_of(struct ranker *ranker, const struct part *origin,
     uint32_t pair =
         id_map_intern(&ranker->pairs, (uint64_t)part->id << 32 | parent, (uint32_t)ranker->pairs.len + 1);
     uint32_t index =
-        id_map_intern(&ranker->rows, (uint64_t)pair << 32 | origin->id, (uint32_t)ranking->rows.len + 1);
+        id_map_intern(&ranker->rows, (uint64_t)pair << 32 | labels->id, (uint32_t)ranking->rows.len + 1);
 
     if (index > ranking->rows.len) {
         struct rank_row row = { 0 };
 
         for (size_t i = 0; i < keys->len; i++)
-            row.cells[i] = keys->items[i] == RANK_PARENT ? parent : origin->cells[i] | part->cells[i];
+            row.cells[i] = keys->items[i] == RANK_PARENT ? parent : labels->cells[i] | part->cells[i];
         vector_push(&ranking->rows, row);
     }
     return &ranking->rows.items[index - 1];
@@ -119,16 +168,16 @@ static void add_to_children(struct rank_row *row, uint32_t stack, uint64_t weigh
     row->last_stack = stack;
 }
 
-/* `stack` is the node of an origin. */
 static void add_stack(struct ranker *ranker, uint32_t stack, uint32_t unknown)
 {
     const struct stack_node *nodes = ranker->profile->tree.nodes.items;
     const struct tally *tally = stack_tree_tally(&ranker->profile->tree, stack);
-    struct part origin = *part_of(ranker, nodes[stack].frame);
-    uint32_t leaf = nodes[stack].parent, top = ranker->profile->top;
+    bool has_labels = name_table_type(ranker->ranking->names, nodes[stack].frame) == ID_LABELS;
+    struct part labels = has_labels ? *part_of(ranker, nodes[stack].frame) : (struct part){ 0 };
+    uint32_t leaf = has_labels ? nodes[stack].parent : stack, top = ranker->profile->top;
     bool has_leaf = leaf != top && !part_of(ranker, nodes[leaf].frame)->is_root;
     struct rank_row *row =
-        row_of(ranker, &origin, has_leaf ? nodes[leaf].frame : unknown, ranker->parents[leaf]);
+        row_of(ranker, &labels, has_leaf ? nodes[leaf].frame : unknown, ranker->parents[leaf]);
 
     row->own.weight += tally->weight;
     row->own.samples += tally->samples;
@@ -136,7 +185,7 @@ static void add_stack(struct ranker *ranker, uint32_t stack, uint32_t unknown)
     for (uint32_t node = leaf; ranker->ranking->options->has_children && node != top;
          node = nodes[node].parent) {
         if (!part_of(ranker, nodes[node].frame)->is_root)
-            add_to_children(row_of(ranker, &origin, nodes[node].frame, ranker->parents[node]), stack,
+            add_to_children(row_of(ranker, &labels, nodes[node].frame, ranker->parents[node]), stack,
                             tally->weight);
     }
 }
@@ -188,6 +237,9 @@ void ranking_init(struct ranking *ranking, const struct profile *profile, const 
         uint32_t matching =
             caller == profile->top ? NAME_NONE : part_of(&ranker, nodes[caller].frame)->as_parent;
 
+        /* A symbol is not its own caller. */
+        if (matching && part_of(&ranker, nodes[i].frame)->continues_caller)
+            matching = NAME_NONE;
         ranker.parents[i] = matching ? matching : ranker.parents[caller];
         if (nodes[i].tally)
             add_stack(&ranker, i, unknown);
@@ -196,6 +248,7 @@ void ranking_init(struct ranking *ranking, const struct profile *profile, const 
     free(ranker.part_indexes);
     free(ranker.parents);
     vector_deinit(&ranker.parts);
+    id_map_deinit(&ranker.cells);
     id_map_deinit(&ranker.pairs);
     id_map_deinit(&ranker.rows);
 }

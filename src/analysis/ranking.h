@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/regex.h"
+#include "profile/needs.h"
 #include "profile/profile.h"
 
 enum rank_key {
@@ -37,7 +38,8 @@ struct rank_options {
     struct rank_keys keys;
     regex_vector parents;
     bool has_children;
-    unsigned limit; /* 0 for none */
+    bool shows_full_paths; /* of source files */
+    unsigned limit;        /* 0 for none */
     double percent_limit;
 };
 
@@ -56,7 +58,9 @@ struct ranking {
     VECTOR(struct rank_row) rows; /* heaviest first, and within the limits */
 };
 
-/* For a selected profile that was read for a report. `paths` are the inputs. */
+struct needs ranking_needs(const struct rank_options *options);
+
+/* For a selected profile that was read with those needs. `paths` are the inputs. */
 void ranking_init(struct ranking *ranking, const struct profile *profile, const struct rank_options *options,
                   const char *const *paths);
 void ranking_deinit(struct ranking *ranking);

@@ -1,7 +1,5 @@
 #include "analysis/renamer.h"
 
-#include "profile/detailed_name.h"
-#include "profile/frame_mark.h"
 #include "symbols/demangle.h"
 
 /* A name ends before a mark, a source line or nothing. */
@@ -34,6 +32,12 @@ bool rewrite_options_are_active(const struct rewrite_options *options)
            options->hides.len || options->includes.len || options->excludes.len || options->skip_after.len;
 }
 
+unsigned rewrite_options_frame_fields(const struct rewrite_options *options)
+{
+    return (rewrite_options_are_active(options) ? FRAME_FIELD_SHOWN_SOURCE : 0) |
+           (options->strips_ids ? FRAME_FIELD_ROOT | FRAME_FIELD_POSSIBLE_ROOT : 0);
+}
+
 static void add_rule(regex_vector *rules, const char *pattern, const char *replacement)
 {
     struct regex *regex = NULL;
@@ -49,7 +53,6 @@ void renamer_init(struct renamer *renamer, const struct rewrite_options *options
         .options = options,
         .names = names,
         .frames = memory_zeroed(name_table_count(names), sizeof(struct renamed)),
-        .roots = memory_zeroed(name_table_count(names), sizeof(struct renamed)),
     };
     if (!options->strips_ids)
         return;
@@ -61,11 +64,11 @@ void renamer_init(struct renamer *renamer, const struct rewrite_options *options
 void renamer_deinit(struct renamer *renamer)
 {
     free(renamer->frames);
-    free(renamer->roots);
     regex_vector_deinit(&renamer->id_patterns);
     regex_vector_deinit(&renamer->root_patterns);
     buffer_deinit(&renamer->text);
     buffer_deinit(&renamer->scratch);
+    buffer_deinit(&renamer->bare);
 }
 
 static void set_demangled(struct renamer *renamer, struct slice name)
@@ -84,24 +87,47 @@ static void apply_all(struct renamer *renamer, const regex_vector *rules)
         regex_replace(*rule, &renamer->text, &renamer->scratch);
 }
 
-static struct slice new_name(struct renamer *renamer, struct slice name, bool is_root)
+/* A rule that does not match the name with its source line is tried on the name without. */
+static void apply_renames(struct renamer *renamer, struct slice source)
+{
+    struct buffer *text = &renamer->text;
+
+    vector_for_each (rule, &renamer->options->renames) {
+        bool is_bare =
+            source.len && !regex_matches(*rule, buffer_slice(text)) && frame_name_remove_source(text, source);
+
+        regex_replace(*rule, text, &renamer->scratch);
+        if (is_bare && text->len)
+            frame_name_add_source(text, source);
+    }
+}
+
+static uint32_t new_name(struct renamer *renamer, uint32_t name, bool is_root, struct slice source)
 {
     struct buffer *text = &renamer->text;
 
     text->len = 0;
     if (renamer->options->demangles)
-        set_demangled(renamer, name);
+        set_demangled(renamer, name_table_get(renamer->names, name));
     else
-        buffer_append(text, name);
+        buffer_append(text, name_table_get(renamer->names, name));
     apply_all(renamer, &renamer->id_patterns);
-    if (is_root && !renamer->options->has_no_roots)
+    if (is_root)
         apply_all(renamer, &renamer->root_patterns);
-    apply_all(renamer, &renamer->options->renames);
-    for (size_t i = 0; i < text->len; i++) {
-        if (text->data[i] == ';' || text->data[i] == '\n')
-            text->data[i] = text->data[i] == ';' ? ':' : ' ';
-    }
-    return buffer_slice(text);
+    apply_renames(renamer, source);
+    frame_name_clean(text);
+    return name_table_intern(renamer->names, buffer_slice(text));
+}
+
+/* A frame's name with its source line, and without. */
+struct name_forms {
+    struct slice whole, bare;
+};
+
+static bool matches(const regex_vector *patterns, struct name_forms name)
+{
+    return regex_vector_matches(patterns, name.whole) ||
+           (name.bare.len < name.whole.len && regex_vector_matches(patterns, name.bare));
 }
 
 static bool is_listed(const string_vector *list, struct slice name)
@@ -116,47 +142,43 @@ static bool is_listed(const string_vector *list, struct slice name)
     return false;
 }
 
-/* Renames the symbol among a report's details too. `details` start at their first line end. */
-static uint32_t join_with_details(struct renamer *renamer, struct slice text, struct slice details)
-{
-    CLEANUP(buffer_deinit) struct buffer name = { 0 };
-
-    buffer_append(&name, text);
-    buffer_append_byte(&name, '\n');
-    details = slice_skip(details, 1);
-    if (details.len) {
-        buffer_append(&name, new_name(renamer, slice_take_until(&details, '\n'), false));
-        buffer_append_byte(&name, '\n');
-        buffer_append(&name, details);
-    }
-    return name_table_intern(renamer->names, buffer_slice(&name));
-}
-
-const struct renamed *renamer_get(struct renamer *renamer, uint32_t name, bool is_root)
+static struct renamed work_out(struct renamer *renamer, uint32_t id)
 {
     const struct rewrite_options *options = renamer->options;
-    struct renamed *result = is_root ? &renamer->roots[name] : &renamer->frames[name];
+    struct name_table *names = renamer->names;
+    struct frame frame = frame_get(names, id);
+    bool had_name = frame.name != NAME_NONE;
+    struct slice source = frame.flags & FRAME_SHOWS_SOURCE ? name_table_get(names, frame.source) : SLICE("");
 
-    if (result->is_known)
-        return result;
+    frame.name =
+        new_name(renamer, frame.name, frame.kind == FRAME_ROOT || frame.kind == FRAME_POSSIBLE_ROOT, source);
+    if (frame.function)
+        frame.function = new_name(renamer, frame.function, false, SLICE(""));
 
-    struct slice whole = name_table_get(renamer->names, name), rest = whole;
-    if (slice_starts_with(whole, "\n")) {
-        *result = (struct renamed){ .name = name, .is_known = true };
-        return result;
-    }
-
-    struct slice own = slice_take_until(&rest, '\n'), text = new_name(renamer, own, is_root);
-    *result = (struct renamed){
-        .name = name_table_intern(renamer->names, text),
+    struct name_forms name = { name_table_get(names, frame.name),
+                               frame_name_without_source(names, &frame, &renamer->bare) };
+    if (name.bare.len == name.whole.len)
+        frame.flags &= ~(unsigned)FRAME_SHOWS_SOURCE;
+    return (struct renamed){
+        .frame = frame_intern(names, frame, options->kept_fields),
+        .name = frame.name,
         .is_known = true,
-        .is_hidden = (name != NAME_NONE && !text.len) || regex_vector_matches(&options->hides, text),
-        .is_included = regex_vector_matches(&options->includes, text),
-        .is_excluded = regex_vector_matches(&options->excludes, text),
-        .cuts_callers = is_listed(&options->skip_after, text),
+        .is_hidden = (had_name && !name.whole.len) || matches(&options->hides, name),
+        .is_included = matches(&options->includes, name),
+        .is_excluded = matches(&options->excludes, name),
+        .cuts_callers =
+            is_listed(&options->skip_after, name.whole) || is_listed(&options->skip_after, name.bare),
     };
-    if (own.len < whole.len)
-        result->name = join_with_details(renamer, text, slice_skip(whole, own.len));
+}
+
+const struct renamed *renamer_get(struct renamer *renamer, uint32_t id)
+{
+    struct renamed *result = &renamer->frames[id];
+
+    if (UNLIKELY(!result->is_known))
+        *result = name_table_type(renamer->names, id) == ID_LABELS
+                      ? (struct renamed){ id, id, .is_known = true, .is_labels = true }
+                      : work_out(renamer, id);
     return result;
 }
 

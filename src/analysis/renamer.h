@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/regex.h"
-#include "profile/name_table.h"
+#include "profile/frame.h"
 
 /* Zero changes nothing. */
 struct rewrite_options {
@@ -11,29 +11,32 @@ struct rewrite_options {
     string_vector skip_after;
 
     bool keeps_arguments; /* of a demangled name */
-    bool has_no_roots;    /* the first frame of a stack is no thread's name */
+    unsigned kept_fields; /* of a frame, in the result: enum frame_field */
 };
 
 struct renamed {
-    uint32_t name;
-    bool is_known, is_hidden, is_included, is_excluded, cuts_callers;
+    uint32_t frame, name;
+    bool is_known, is_labels, is_hidden, is_included, is_excluded, cuts_callers;
 };
 
 struct renamer {
     const struct rewrite_options *options;
     struct name_table *names;
-    struct renamed *frames, *roots; /* by id, for the names that the table had at the start */
+    struct renamed *frames; /* by id, for the names that the table had at the start */
     regex_vector id_patterns, root_patterns;
-    struct buffer text, scratch;
+    struct buffer text, scratch, bare;
 };
 
 void rewrite_options_deinit(struct rewrite_options *options);
 bool rewrite_options_are_active(const struct rewrite_options *options);
 
+/* The fields of a frame that the options look at. */
+unsigned rewrite_options_frame_fields(const struct rewrite_options *options);
+
 void renamer_init(struct renamer *renamer, const struct rewrite_options *options, struct name_table *names);
 void renamer_deinit(struct renamer *renamer);
 
-const struct renamed *renamer_get(struct renamer *renamer, uint32_t name, bool is_root);
+const struct renamed *renamer_get(struct renamer *renamer, uint32_t id);
 
 /* An error if a pattern was too costly to match. */
 struct error *renamer_check(const struct renamer *renamer);

@@ -1,6 +1,7 @@
 #include "analysis/runs.h"
 
 #include "analysis/sampling_interval.h"
+#include "profile/frame.h"
 
 void run_reports_deinit(run_report_vector *reports)
 {
@@ -21,11 +22,20 @@ enum verdict {
 struct finder {
     const struct profile *profile;
     struct run_options options;
-    uint8_t *nodes; /* an enum verdict each */
-    uint8_t *tasks; /* likewise, by name id */
+    uint8_t *nodes;      /* an enum verdict each */
+    uint8_t *label_sets; /* likewise, by name id */
     struct id_map indexes;
     id_vector counts;
 };
+
+static bool is_idle_frame(const struct name_table *names, uint32_t id, const regex_vector *idle)
+{
+    CLEANUP(buffer_deinit) struct buffer bare = { 0 };
+    struct frame frame = frame_get(names, id);
+
+    return regex_vector_matches(idle, name_table_get(names, id)) ||
+           (frame.source && regex_vector_matches(idle, frame_name_without_source(names, &frame, &bare)));
+}
 
 /* A stack is idle if one of its frames is. */
 static void judge_nodes(struct finder *finder, const regex_vector *idle)
@@ -37,8 +47,7 @@ static void judge_nodes(struct finder *finder, const regex_vector *idle)
         struct stack_node node = profile->tree.nodes.items[i];
 
         if (!names[node.frame])
-            names[node.frame] =
-                regex_vector_matches(idle, name_table_get(profile->names, node.frame)) ? IDLE : BUSY;
+            names[node.frame] = is_idle_frame(profile->names, node.frame, idle) ? IDLE : BUSY;
         finder->nodes[i] = finder->nodes[node.parent] == IDLE ? IDLE : names[node.frame];
     }
 }
@@ -50,11 +59,11 @@ static void keep_busy_moments(struct finder *finder, struct timeline *timeline)
 
     for (size_t i = 0; i < timeline->len; i++) {
         const struct moment *moment = &timeline->moments[i];
-        uint8_t *task = &finder->tasks[moment->task];
+        uint8_t *labels = &finder->label_sets[moment->labels];
 
-        if (!*task)
-            *task = task_is_idle(names, task_get(names, moment->task)) ? IDLE : BUSY;
-        if (*task == BUSY && moment->node != STACK_NONE && finder->nodes[moment->node] != IDLE)
+        if (!*labels)
+            *labels = labels_are_idle(names, labels_get(names, moment->labels)) ? IDLE : BUSY;
+        if (*labels == BUSY && moment->node != STACK_NONE && finder->nodes[moment->node] != IDLE)
             timeline->moments[kept++] = *moment;
     }
     timeline->len = kept;
@@ -69,7 +78,7 @@ struct mode {
 enum {
     MODE_CPU,
     MODE_THREAD,
-    MODE_TASK,
+    MODE_LABELS,
     MODE_STACK,
     MODE_LEAF,
     MODE_COUNT
@@ -87,8 +96,9 @@ static void describe(struct finder *finder, const struct moment *moments, struct
     finder->counts.len = 0;
     for (const struct moment *moment = moments; moment < moments + run->len; moment++) {
         uint32_t keys[MODE_COUNT] = { (uint32_t)moment->cpu,
-                                      (uint32_t)task_get(profile->names, moment->task).tid, moment->task,
-                                      moment->node, profile->tree.nodes.items[moment->node].frame };
+                                      (uint32_t)labels_get(profile->names, moment->labels).tid,
+                                      moment->labels, moment->node,
+                                      profile->tree.nodes.items[moment->node].frame };
 
         for (uint64_t kind = 0; kind < MODE_COUNT; kind++) {
             uint32_t index =
@@ -103,15 +113,15 @@ static void describe(struct finder *finder, const struct moment *moments, struct
                 *mode = (struct mode){ mode->count + 1, mode->distinct, moment };
         }
     }
-    if (!modes[MODE_CPU].example || !modes[MODE_TASK].example || !modes[MODE_STACK].example ||
+    if (!modes[MODE_CPU].example || !modes[MODE_LABELS].example || !modes[MODE_STACK].example ||
         !modes[MODE_LEAF].example)
         abort();
     run->threads = modes[MODE_THREAD].distinct;
     run->cpu = modes[MODE_CPU].example->cpu;
-    run->task = task_get(profile->names, modes[MODE_TASK].example->task);
+    run->labels = labels_get(profile->names, modes[MODE_LABELS].example->labels);
     if (modes[MODE_THREAD].example &&
-        task_get(profile->names, modes[MODE_THREAD].example->task).tid != run->task.tid)
-        run->task = task_get(profile->names, modes[MODE_THREAD].example->task);
+        labels_get(profile->names, modes[MODE_THREAD].example->labels).tid != run->labels.tid)
+        run->labels = labels_get(profile->names, modes[MODE_THREAD].example->labels);
     run->stack = modes[MODE_STACK].example->node;
     run->leaf = profile->tree.nodes.items[modes[MODE_LEAF].example->node].frame;
 }
@@ -193,7 +203,7 @@ static struct error *report_on(struct finder *finder, struct timeline *timeline,
         report->has_cpus &= timeline->moments[i].cpu != CPU_UNKNOWN;
     report->by = report->has_cpus ? finder->options.by : RUN_BY_THREAD;
     for (size_t i = 0; report->by == RUN_BY_THREAD && i < timeline->len; i++) {
-        if (task_get(names, timeline->moments[i].task).tid == ID_UNKNOWN)
+        if (labels_get(names, timeline->moments[i].labels).tid == ID_UNKNOWN)
             return error_create(ERROR_FAILED, "finding runs needs %s; print them with perf script -F +tid",
                                 report->has_cpus ? "thread ids, for --by=thread"
                                                  : "CPU numbers or thread ids");
@@ -223,7 +233,7 @@ struct error *runs_find(struct profile *profile, const struct run_options *optio
         .profile = profile,
         .options = *options,
         .nodes = memory_zeroed(profile->tree.nodes.len, 1),
-        .tasks = memory_zeroed(name_table_count(profile->names), 1),
+        .label_sets = memory_zeroed(name_table_count(profile->names), 1),
     };
 
     if (!options->min_samples)
@@ -237,7 +247,7 @@ struct error *runs_find(struct profile *profile, const struct run_options *optio
             error = report_on(&finder, timeline, vector_last(reports));
     }
     free(finder.nodes);
-    free(finder.tasks);
+    free(finder.label_sets);
     id_map_deinit(&finder.indexes);
     vector_deinit(&finder.counts);
     return error;

@@ -26,7 +26,7 @@ struct run {
     uint32_t threads;
     /* The most frequent; of equally frequent ones, the first to get that far. */
     int32_t cpu; /* or CPU_UNKNOWN */
-    struct task task;
+    struct labels labels;
     uint32_t stack, leaf; /* a node and a name */
 };
 

@@ -5,7 +5,7 @@
 /* Its CPU, or its thread. */
 static inline int32_t moment_lane(const struct name_table *names, const struct moment *moment, bool by_cpu)
 {
-    return by_cpu ? moment->cpu : task_get(names, moment->task).tid;
+    return by_cpu ? moment->cpu : labels_get(names, moment->labels).tid;
 }
 
 /* The median of the gaps between consecutive moments of one lane, all lanes pooled; 0 if there are none.

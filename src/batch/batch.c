@@ -101,7 +101,7 @@ static struct error *take_archive(struct batch *batch)
 static struct error *check_strictly(const struct batch *batch)
 {
     vector_for_each (entry, &batch->list.entries) {
-        if (entry->status != ENTRY_SKIPPED && *entry->message)
+        if (entry_has_fault(entry))
             return error_create(ERROR_FAILED, "no result is written, because of --strict and '%s': %s",
                                 entry->path, entry->message);
     }

@@ -7,9 +7,9 @@
 
 #include <pthread.h>
 
-#include "analysis/finish.h"
 #include "batch/state.h"
 #include "engine/engine.h"
+#include "pipeline/finish.h"
 
 struct batch_options {
     const char *out;

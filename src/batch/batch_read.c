@@ -8,6 +8,7 @@
 #include "batch/percent_code.h"
 #include "batch/run_merge.h"
 #include "output/folded_writer.h"
+#include "profile/remarks.h"
 
 /* Each wave has a name table of its own, so that the names of a whole fleet never pile up. */
 #define WAVE_FILES THRESHOLD(512, 3)
@@ -20,7 +21,7 @@ struct reading {
     struct entry *entry;
     string_vector spills; /* runs of what outgrew memory */
     uint64_t samples;
-    struct error *refusal;
+    struct findings findings; /* of finishing its stacks */
 };
 
 struct wave {
@@ -79,13 +80,11 @@ static struct error *write_run(struct profile *profile, const struct format *for
 /* False if there is nothing to write. */
 static bool finish(struct batch *batch, struct reading *reading, struct profile *profile)
 {
-    struct finish_remarks remarks = { 0 };
-
-    error_keep_first(&reading->refusal, finish_profile(profile, &batch->options.finish, &remarks));
-    error_keep_first(&reading->refusal, profile_check_events(profile));
-    vector_deinit(&remarks.problems);
+    error_keep_first(&reading->findings.refusal,
+                     finish_profile(profile, &batch->options.finish, &reading->findings));
+    error_keep_first(&reading->findings.refusal, profile_check_events(profile));
     reading->samples += profile_total(profile).samples;
-    return !reading->refusal && profile->tree.tallies.len;
+    return !reading->findings.refusal && profile->tree.tallies.len;
 }
 
 static void spill_profile(struct batch *batch, struct reading *reading, struct profile *profile,
@@ -127,7 +126,7 @@ static void store_result(struct batch *batch, struct reading *reading, struct in
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
     bool has_stacks = finish(batch, reading, result->profile);
-    if (reading->refusal || (!has_stacks && !reading->spills.len))
+    if (reading->findings.refusal || (!has_stacks && !reading->spills.len))
         return;
     if (has_stacks && reading->spills.len)
         spill_profile(batch, reading, result->profile, result->format);
@@ -139,51 +138,60 @@ static void store_result(struct batch *batch, struct reading *reading, struct in
         batch_check(batch, state_take_result(&batch->state, path.data, reading->entry));
 }
 
-static void append_fault(struct buffer *message, const struct error *fault)
+/* The gravest first. Notes that only explain a result are left out. */
+static void append_remarks(struct buffer *message, const remark_vector *remarks)
 {
-    if (fault->line)
-        buffer_printf(message, "line %" PRIu64 ": ", fault->line);
-    buffer_append_string(message, fault->message);
+    if (remarks_worst(remarks) == SEVERITY_CAVEAT)
+        buffer_append_string(message, ENTRY_NOTE_PREFIX);
+
+    size_t start = message->len;
+    for (enum severity severity = SEVERITY_REFUSAL; severity > SEVERITY_NOTE; severity--) {
+        vector_for_each (remark, remarks) {
+            if (remark->severity != severity)
+                continue;
+            buffer_append_string(message, message->len > start ? " | " : "");
+            if (remark->line)
+                buffer_printf(message, "line %" PRIu64 ": ", remark->line);
+            buffer_append_string(message, remark->text);
+        }
+    }
 }
 
-static enum entry_status judge(const struct reading *reading, const struct input_result *result,
-                               struct buffer *message)
+/* What became of the file since it was listed: "vanished", "changed" or NULL. */
+static const char *find_change(const struct entry *entry)
 {
-    const struct findings *findings = &result->findings;
-    const struct error *refusal = findings->refusal ? findings->refusal : reading->refusal;
-    struct entry *entry = reading->entry;
     struct stat status;
-    bool is_gone = stat(entry->path, &status) != 0;
     uint64_t size = 0, time = 0;
 
-    if (!is_gone)
-        entry_measure(entry->path, &status, &size, &time);
+    if (stat(entry->path, &status) != 0)
+        return "vanished";
+    entry_measure(entry->path, &status, &size, &time);
+    return size != entry->size || time != entry->time ? "changed" : NULL;
+}
 
-    bool has_changed = is_gone || size != entry->size || time != entry->time;
-    const struct error *fault = refusal ? refusal : findings->loss;
+static enum entry_status judge(struct entry *entry, const struct input_result *result, struct buffer *message)
+{
+    const struct findings *findings = &result->findings;
+    const struct error *fault = findings->refusal ? findings->refusal : findings->loss;
+    const char *change = find_change(entry);
+    CLEANUP(remarks_deinit) remark_vector remarks = { 0 };
 
-    entry->is_lasting = !has_changed && !(fault && fault->kind == ERROR_SYSTEM);
-    if (fault)
-        append_fault(message, fault);
-    else if (has_changed)
-        buffer_printf(message, "it %s while the job ran", is_gone ? "vanished" : "changed");
-    else if (!result->format)
+    entry->is_lasting = !change && !(fault && fault->kind == ERROR_SYSTEM);
+    if (!fault && !change && !result->format) {
         buffer_append_string(message, "it is empty");
-    else if (findings->warning_count)
-        buffer_printf(message, "line %" PRIu64 ": %s (%" PRIu64 " such in all)", findings->warnings[0].line,
-                      findings->warnings[0].problem, findings->warning_count);
-    else if (result->caveat)
-        buffer_append_string(message, result->caveat);
-    vector_for_each (note, &findings->notes) {
-        if (note->kind->is_for_ledger && !message->len)
-            buffer_printf(message, "%s%" PRIu64 " %s%s", note->kind->before, note->count, note->item,
-                          note->kind->after);
+        return ENTRY_SKIPPED;
     }
-    if (refusal)
-        return refusal->kind == ERROR_NO_PROFILE && !has_changed ? ENTRY_SKIPPED : ENTRY_FAILED;
-    if (fault || has_changed)
-        return ENTRY_PARTIAL;
-    return result->format ? ENTRY_OK : ENTRY_SKIPPED;
+    remarks_add_faults(&remarks, findings);
+    if (!findings->refusal)
+        remarks_add_notes(&remarks, findings);
+    if (!fault && change)
+        remarks_add(&remarks, SEVERITY_LOSS, 0, "it %s while the job ran", change);
+    if (!findings->refusal && result->caveat)
+        remarks_add(&remarks, SEVERITY_WARNING, 0, "%s", result->caveat);
+    append_remarks(message, &remarks);
+    if (findings->refusal)
+        return findings->refusal->kind == ERROR_NO_PROFILE && !change ? ENTRY_SKIPPED : ENTRY_FAILED;
+    return remarks_worst(&remarks) == SEVERITY_LOSS ? ENTRY_PARTIAL : ENTRY_OK;
 }
 
 /* The caller holds the batch's lock. */
@@ -224,8 +232,9 @@ static void take_result(void *context, struct input_result *result)
 
     if (result->profile && batch_check(batch, NULL))
         store_result(batch, reading, result);
+    findings_append(&result->findings, &reading->findings);
 
-    enum entry_status status = judge(reading, result, &message);
+    enum entry_status status = judge(entry, result, &message);
     entry->samples = entry->result_size ? reading->samples : 0;
     entry->format =
         result->format && (status != ENTRY_SKIPPED) && result->findings.lines ? result->format->name : "";
@@ -242,7 +251,6 @@ static void take_result(void *context, struct input_result *result)
         free((char *)*spill);
     }
     vector_deinit(&reading->spills);
-    error_destroy(reading->refusal);
 }
 
 static void show_progress(void *context, uint64_t done)

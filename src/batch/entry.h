@@ -70,6 +70,16 @@ static inline bool entry_counts(const struct entry *entry)
     return entry->status == ENTRY_OK || entry->status == ENTRY_PARTIAL;
 }
 
+/* The message of a file that counts starts like this if it only tells of details that the result lacks. */
+#define ENTRY_NOTE_PREFIX "note: "
+
+/* Whether --strict does not accept the file. */
+static inline bool entry_has_fault(const struct entry *entry)
+{
+    return entry->status != ENTRY_SKIPPED && *entry->message &&
+           !slice_starts_with(slice_from_string(entry->message), ENTRY_NOTE_PREFIX);
+}
+
 static inline struct slice entry_relative_path(const struct entry *entry)
 {
     return slice_from_string(entry->path + entry->base_len);

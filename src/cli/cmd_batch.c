@@ -87,20 +87,21 @@ static struct error *prepare(struct batch_settings *settings, struct buffer *key
                                            .format = job->input_format,
                                            .threads = job_settings_threads(job),
                                            .chunk_size = job->chunk_size };
-    options->finish =
-        (struct finish_options){ &job->read, &job->rewrite, &job->debug_paths, EVENTS_APART, 1 };
+    options->finish = (struct finish_options){ &job->read, &job->rewrite, EVENTS_APART, 1 };
     return options->merges_shards ? NULL : layout_check(&manifest->layout);
 }
 
 static enum exit_status summarise(const struct batch *batch)
 {
-    size_t counts[ENTRY_STATUS_COUNT] = { 0 }, faults = 0, warned = 0;
+    size_t counts[ENTRY_STATUS_COUNT] = { 0 }, faults = 0, warned = 0, noted = 0;
     uint64_t samples = 0;
 
     vector_for_each (entry, &batch->list.entries) {
         counts[entry->status]++;
         samples += entry->samples;
-        if (entry->status == ENTRY_OK && *entry->message && warned++ < WARNINGS_NAMED)
+        if (entry->status == ENTRY_OK && *entry->message && !entry_has_fault(entry) && !noted++)
+            message_note("%s: %s", entry->path, entry->message + strlen(ENTRY_NOTE_PREFIX));
+        if (entry->status == ENTRY_OK && entry_has_fault(entry) && warned++ < WARNINGS_NAMED)
             message_warning("%s: %s", entry->path, entry->message);
         if ((entry->status == ENTRY_FAILED || entry->status == ENTRY_PARTIAL) && faults++ < FAULTS_NAMED)
             message_error("%s: %s: %s", entry->path, entry_status_names[entry->status], entry->message);
@@ -110,6 +111,8 @@ static enum exit_status summarise(const struct batch *batch)
     if (warned > WARNINGS_NAMED)
         message_warning("%zu more with a warning are named in '%s/ledger.jsonl'", warned - WARNINGS_NAMED,
                         batch->options.out);
+    if (noted > 1)
+        message_note("%zu more with a note are named in '%s/ledger.jsonl'", noted - 1, batch->options.out);
     if (batch_lacks_event(batch))
         message_warning("no file of this shard has the event of --event-filter");
     if (batch->options.manifest.readers < READERS_VERSION)

@@ -2,7 +2,6 @@
 
 #include "cli/command.h"
 #include "cli/drawing.h"
-#include "cli/job_unit.h"
 #include "cli/overwriting.h"
 #include "cli/run_finding.h"
 #include "output/folded_writer.h"
@@ -56,6 +55,12 @@ static const struct cli_option released_abbreviations[] = {
 };
 /* clang-format on */
 
+static struct needs needs_of_stacks(const struct collapse_settings *settings)
+{
+    return settings->format == COLLAPSE_SVG ? drawing_needs(&settings->drawing)
+                                            : (struct needs){ .timeline = settings->job.is_in_time_order };
+}
+
 static struct error *prepare(struct collapse_settings *settings, struct output_file *runs)
 {
     const char *path = settings->job.output;
@@ -77,11 +82,15 @@ static struct error *prepare(struct collapse_settings *settings, struct output_f
                             "pprof's format is binary; write it to a file, as with -o cpu.pb.gz");
     if (settings->format == COLLAPSE_SVG) {
         settings->drawing.is_chart |= settings->job.is_in_time_order;
-        drawing_prepare(&settings->drawing, &settings->job);
     } else if (!error &&
                (settings->drawing.is_chart || settings->drawing.is_reversed || settings->drawing.title)) {
         message_note("the options of a flame graph change only a picture; write one with -o FILE.svg");
     }
+
+    struct needs needs = needs_of_stacks(settings);
+    if (settings->runs_path)
+        needs_add(&needs, run_finding_needs(&settings->job, settings->runs_format));
+    job_settings_set_needs(&settings->job, needs);
     return error;
 }
 
@@ -94,9 +103,9 @@ static struct error *write_stacks(struct output_file *output, const struct job *
     case COLLAPSE_PPROF:
         if (!output->compressor)
             output->compressor = compressor_create(COMPRESSION_GZIP);
-        return pprof_write(output, &job->profile, job_unit(job));
+        return pprof_write(output, &job->profile, profile_unit(&job->profile));
     case COLLAPSE_SPEEDSCOPE:
-        speedscope_write(output, &job->profile, job_unit(job), settings->job.is_in_time_order);
+        speedscope_write(output, &job->profile, profile_unit(&job->profile), settings->job.is_in_time_order);
         return NULL;
     default:
         if (settings->job.is_in_time_order)
@@ -120,10 +129,15 @@ static enum exit_status run(void *context)
     if (!status_has_result(status))
         return status;
 
+    if (settings->runs_path)
+        profile_merge_frames(&job.profile, needs_of_stacks(settings).frame_fields);
+
     struct error *error = write_stacks(&output, &job, settings);
     if (!error && settings->runs_path) {
         /* Neither file replaces an older one before both are written. */
         output_file_flush(&output);
+        profile_merge_frames(&job.profile,
+                             run_finding_needs(&settings->job, settings->runs_format).frame_fields);
         error = run_finding_write(&job, &settings->runs, settings->runs_format, &runs);
         if (!error && (!output.error || output.error->kind == ERROR_CLOSED_PIPE))
             error = output_file_commit(&runs);

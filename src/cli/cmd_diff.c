@@ -1,7 +1,6 @@
 #include "analysis/comparison.h"
 #include "cli/command.h"
 #include "cli/drawing.h"
-#include "cli/job_unit.h"
 #include "cli/output_choice.h"
 #include "cli/overwriting.h"
 #include "output/change_writer.h"
@@ -83,9 +82,9 @@ static struct error *check_events(const struct job *before, const struct job *af
 {
     struct slice first = what_is_counted(before, after), second = what_is_counted(after, before);
     /* The filter may match `cycles` on one side and `cycles:u` on the other. */
-    bool is_asked_for = before->settings->read.event_filter && job_first_format(before) &&
-                        job_first_format(after) && job_first_format(before)->has_periods &&
-                        job_first_format(after)->has_periods;
+    bool is_asked_for = before->settings->read.event_filter &&
+                        !profile_has_chosen(&before->profile, NAME_NONE) &&
+                        !profile_has_chosen(&after->profile, NAME_NONE);
 
     if (!first.len || !second.len || slice_equal(first, second) || is_asked_for)
         return NULL;
@@ -114,7 +113,7 @@ static struct error *compare(struct output_file *output, const struct job *befor
                                  ? (double)after->total.weight / (double)before->total.weight
                                  : 1);
     if (settings->format == DIFF_TABLE) {
-        changes_write_table(output, &after->profile, job_unit(after),
+        changes_write_table(output, &after->profile, profile_unit(&after->profile),
                             settings->limit ? settings->limit : DEFAULT_LIMIT);
         return NULL;
     }

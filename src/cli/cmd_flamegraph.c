@@ -42,7 +42,7 @@ static enum exit_status run(void *context)
     CLEANUP(job_deinit) struct job job;
 
     job_init(&job, &settings->job);
-    drawing_prepare(&settings->drawing, &settings->job);
+    job_settings_set_needs(&settings->job, drawing_needs(&settings->drawing));
     settings->job.read.takes_comparisons = true;
 
     struct error *error = output_choose_format(&(struct output_formats){ format_names, suffixes },

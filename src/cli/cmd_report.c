@@ -19,6 +19,7 @@ struct report_settings {
     struct job_settings job;
     unsigned format;
     struct rank_options rank;
+    bool is_live;
 };
 
 static void add_key(struct rank_keys *keys, enum rank_key key)
@@ -72,7 +73,7 @@ static const struct cli_option report_options[] = {
       .most = INT32_MAX, .help = "show at most N rows" },
     { .name = "percent-limit", .kind = OPTION_CUSTOM, .field = FIELD(rank.percent_limit), .value_name = "P",
       .parse = parse_percent, .help = "show the rows with at least P percent" },
-    { .name = "live", .field = FIELD(job.read.is_live), .help = "redraw each second while perf record is piped in" },
+    { .name = "live", .field = FIELD(is_live), .help = "redraw each second while perf record is piped in" },
     { 0 },
 };
 /* clang-format on */
@@ -80,17 +81,12 @@ static const struct cli_option report_options[] = {
 /* Makes the job collect what the keys need, and no more. */
 static struct error *prepare(struct report_settings *settings)
 {
-    static const enum sample_field fields[] = { [RANK_PID] = FIELD_PID,
-                                                [RANK_TID] = FIELD_TID,
-                                                [RANK_CPU] = FIELD_CPU,
-                                                [RANK_COMM] = FIELD_COMM,
-                                                [RANK_INPUT] = FIELD_INPUT };
     struct read_options *read = &settings->job.read;
     struct rank_keys *keys = &settings->rank.keys;
 
     if (settings->job.keeps_all_events)
         return error_create(ERROR_USAGE, "a report ranks one event; pick it with --event-filter");
-    if (read->is_live && read->is_off_cpu)
+    if (settings->is_live && read->is_off_cpu)
         return error_create(ERROR_USAGE, "--off-cpu needs the whole recording, so it cannot be --live");
     if (!keys->len)
         *keys = (struct rank_keys){ { RANK_COMM, RANK_DSO, RANK_SYMBOL }, 3 };
@@ -99,12 +95,11 @@ static struct error *prepare(struct report_settings *settings)
     else if (rank_keys_have(keys, RANK_PARENT))
         return error_create(ERROR_USAGE, "the key 'parent' needs --parent REGEX");
 
-    read->is_report = true;
-    for (enum rank_key key = 0; key < ARRAY_LEN(fields); key++)
-        read->origin_fields |= (unsigned)rank_keys_have(keys, key) << fields[key];
-    read->ranks_lines = rank_keys_have(keys, RANK_SRCLINE) || rank_keys_have(keys, RANK_SRCFILE);
-    read->needs_only_leaves = !settings->rank.has_children && !settings->rank.parents.len &&
-                              !rewrite_options_are_active(&settings->job.rewrite);
+    struct needs needs = ranking_needs(&settings->rank);
+    needs.early_samples = settings->is_live;
+    job_settings_set_needs(&settings->job, needs);
+    read->follows_symbols = true;
+    settings->rank.shows_full_paths = read->shows_full_paths;
     return output_choose_format(&(struct output_formats){ format_names, suffixes }, settings->job.output,
                                 REPORT_TABLE, &settings->format);
 }
@@ -126,7 +121,7 @@ static enum exit_status run(void *context)
     struct error *error = prepare(settings);
     struct live_report live = { &job, &settings->rank, &output, writers[settings->format] };
 
-    if (settings->job.read.is_live)
+    if (settings->is_live)
         live_report_start(&live, settings->format == REPORT_TABLE);
 
     enum exit_status status = job_start(&job, error, &output);

@@ -26,6 +26,8 @@ static enum exit_status run(void *context)
     struct error *error =
         run_finding_prepare(&settings->job, settings->job.output,
                             settings->job.has_old_name ? RUNS_PERF : RUNS_TABLE, &settings->format);
+    job_settings_set_needs(&settings->job, run_finding_needs(&settings->job, settings->format));
+
     enum exit_status status = job_start(&job, error, &output);
     if (!status_has_result(status))
         return status;

@@ -2,7 +2,6 @@
 
 #include "base/decimal.h"
 #include "base/escape.h"
-#include "cli/job_unit.h"
 #include "output/flame/flame_palette.h"
 #include "output/flame/flame_svg.h"
 #include "output/units.h"
@@ -69,11 +68,9 @@ const struct cli_option drawing_option_table[] = {
 };
 /* clang-format on */
 
-void drawing_prepare(const struct drawing_options *options, struct job_settings *settings)
+struct needs drawing_needs(const struct drawing_options *options)
 {
-    settings->read.keeps_timeline |= options->is_chart;
-    /* The runs would show those marks as part of a name. */
-    settings->read.marks_unseen = !settings->finds_runs;
+    return (struct needs){ FRAME_FIELD_CODE_KIND, .timeline = options->is_chart };
 }
 
 static const char *default_title(const struct drawing_options *options, bool is_comparison)
@@ -115,7 +112,7 @@ struct error *drawing_write(struct output_file *file, const struct job *job,
             slice_from_string(options->title ? options->title : default_title(options, before_scale > 0)),
         .unit = options->count_name
                     ? (struct weight_unit){ UNIT_SAMPLES, slice_from_string(options->count_name) }
-                    : job_unit(job),
+                    : profile_unit(&job->profile),
         .width = options->width > 0 ? options->width : DEFAULT_WIDTH,
         .row_height = options->row_height > 0 ? options->row_height : DEFAULT_ROW_HEIGHT,
         .font_size = options->font_size > 0 ? options->font_size : DEFAULT_FONT_SIZE,

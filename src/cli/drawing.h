@@ -17,8 +17,7 @@ struct drawing_options {
 /* For a struct drawing_options. */
 extern const struct cli_option drawing_option_table[];
 
-/* Makes the job collect what the picture needs. */
-void drawing_prepare(const struct drawing_options *options, struct job_settings *settings);
+struct needs drawing_needs(const struct drawing_options *options);
 
 /* Draws the profile of a job that has been read. `before_scale` is 0 unless that is a comparison. Fails if
  * there is nothing to draw. */

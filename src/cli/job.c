@@ -1,10 +1,8 @@
 #include "cli/job.h"
 
-#include <inttypes.h>
-
-#include "analysis/finish.h"
 #include "cli/job_messages.h"
 #include "cli/overwriting.h"
+#include "pipeline/finish.h"
 
 void job_init(struct job *job, const struct job_settings *settings)
 {
@@ -75,9 +73,8 @@ static struct error *run_engine(struct job *job)
         .names = job->names,
         .threads = settings->threads,
         .chunk_size = settings->chunk_size,
-        .keeps_text = settings->keeps_text,
         .finished = take_result,
-        .overflow = settings->read.is_live ? take_stacks : NULL,
+        .overflow = settings->read.needs.early_samples ? take_stacks : NULL,
         .progress = shows_progress || job->tick ? show_progress : NULL,
         .context = job,
     });
@@ -96,14 +93,14 @@ static enum event_choice event_choice(const struct job_settings *settings)
 
 static struct finish_options finish_options(const struct job_settings *settings)
 {
-    return (struct finish_options){ &settings->read, &settings->rewrite, &settings->debug_paths,
-                                    event_choice(settings), job_settings_threads(settings) };
+    return (struct finish_options){ &settings->read, &settings->rewrite, event_choice(settings),
+                                    job_settings_threads(settings) };
 }
 
 struct error *job_take_snapshot(struct job *job, struct profile *copy)
 {
     struct finish_options options = finish_options(job->settings);
-    struct finish_remarks remarks = { 0 };
+    CLEANUP(findings_deinit) struct findings notes = { 0 };
     id_vector places = { 0 };
 
     profile_init(copy, job->names);
@@ -112,33 +109,30 @@ struct error *job_take_snapshot(struct job *job, struct profile *copy)
     event_table_merge(&copy->events, &job->profile.events);
     pthread_mutex_unlock(&job->lock);
 
-    struct error *error = finish_profile(copy, &options, &remarks);
+    struct error *error = finish_profile(copy, &options, &notes);
     vector_deinit(&places);
-    vector_deinit(&remarks.problems);
     return error ? error : profile_select(copy, options.choice);
 }
 
-static struct error *finish(struct job *job)
+static struct error *finish(struct job *job, struct findings *notes)
 {
-    const struct job_settings *settings = job->settings;
-    struct finish_options options = finish_options(settings);
-    struct finish_remarks remarks = { 0 };
-    struct error *error = finish_profile(&job->profile, &options, &remarks);
+    static const struct note_kind rounding = { "the weights of ", " had fractions, and are rounded" };
+    struct finish_options options = finish_options(job->settings);
 
-    if (!error && remarks.unmeasured)
-        message_note(settings->read.is_off_cpu ? "left out %" PRIu64 " wait%s whose end is not known"
-                                               : "left out %" PRIu64
-                                                 " thread%s with no earlier dump to measure from",
-                     remarks.unmeasured, plural(remarks.unmeasured));
-    job_tell_about_modules(&remarks.problems, &settings->debug_paths);
-    vector_deinit(&remarks.problems);
+    for (size_t i = 0; i < job->settings->inputs.len; i++) {
+        vector_for_each (note, &job->results[i].findings.notes) {
+            if (!job->results[i].findings.refusal)
+                findings_note(notes, note->kind, note->item, note->count);
+        }
+    }
+
+    struct error *error = finish_profile(&job->profile, &options, notes);
     if (!error)
-        error = profile_select(&job->profile, event_choice(settings));
+        error = profile_select(&job->profile, options.choice);
 
     uint64_t rounded = error ? 0 : profile_round(&job->profile);
     if (rounded)
-        message_note("the weights of %" PRIu64 " stack%s had fractions, and are rounded", rounded,
-                     plural(rounded));
+        findings_note(notes, &rounding, rounded == 1 ? "stack" : "stacks", rounded);
     return error;
 }
 
@@ -158,6 +152,10 @@ static struct error *check_replaced_inputs(const struct job *job)
 
 enum exit_status job_read(struct job *job)
 {
+    const struct job_settings *settings = job->settings;
+    CLEANUP(findings_deinit) struct findings notes = { 0 };
+    size_t refused = 0;
+
     job->start = stage_mark_now();
 
     struct error *error = run_engine(job);
@@ -165,19 +163,29 @@ enum exit_status job_read(struct job *job)
     if (error)
         return message_outcome(error, STATUS_NO_RESULT);
 
-    enum exit_status status = job_tell_about_inputs(job);
-    if (status == STATUS_NO_RESULT)
-        return status;
+    enum severity of_inputs = job_tell_about_inputs(settings, job->results);
+    for (size_t i = 0; i < settings->inputs.len; i++)
+        refused += job->results[i].findings.refusal != NULL;
+    if (refused == settings->inputs.len)
+        return STATUS_NO_RESULT;
     error = check_replaced_inputs(job);
     if (!error)
-        error = finish(job);
+        error = finish(job, &notes);
     if (error)
         return message_outcome(error, STATUS_NO_RESULT);
+
+    enum severity of_notes = job_tell_notes(settings, &notes);
+    if (settings->is_strict && MAX_OF(of_inputs, of_notes) >= SEVERITY_WARNING) {
+        message_error("no result is written, because of --strict");
+        return STATUS_NO_RESULT;
+    }
+    if (refused)
+        message_error("the result lacks %zu of %zu inputs", refused, settings->inputs.len);
     job->merge_end = stage_mark_now();
     job->total = profile_total(&job->profile);
     job->stacks = job->profile.tree.tallies.len;
-    job_tell_about_result(job);
-    return status;
+    job_tell_about_result(settings, &job->profile, job_first_format(job), notes.notes.len > 0);
+    return of_inputs >= SEVERITY_LOSS ? STATUS_INPUT_LOST : STATUS_OK;
 }
 
 enum exit_status job_start(struct job *job, struct error *error, struct output_file *output)

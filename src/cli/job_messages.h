@@ -2,14 +2,16 @@
  */
 #pragma once
 
-#include "analysis/sites.h"
-#include "cli/job.h"
+#include "cli/job_settings.h"
+#include "engine/engine.h"
 
-/* Warnings, losses and refusals, and the status that they add up to. */
-enum exit_status job_tell_about_inputs(const struct job *job);
+/* Tells each input's warnings, losses and refusal, and returns the worst. */
+enum severity job_tell_about_inputs(const struct job_settings *settings, const struct input_result *results);
 
-/* Which binaries gave no source lines, and what to do about each. */
-void job_tell_about_modules(const problem_vector *problems, const struct debug_paths *paths);
+/* Likewise for the notes of all inputs together. */
+enum severity job_tell_notes(const struct job_settings *settings, const struct findings *notes);
 
-/* Which events were left out, and why a result is empty. */
-void job_tell_about_result(const struct job *job);
+/* Which events were left out, and why a result is empty. `format` is that of the first input that was read.
+ */
+void job_tell_about_result(const struct job_settings *settings, const struct profile *profile,
+                           const struct format *format, bool has_notes);

@@ -225,6 +225,16 @@ static struct error *check_debug_paths(const struct debug_paths *paths)
     return error;
 }
 
+void job_settings_set_needs(struct job_settings *settings, struct needs needs)
+{
+    settings->rewrite.kept_fields = needs.frame_fields;
+    if (rewrite_options_are_active(&settings->rewrite))
+        needs_add(&needs, (struct needs){ rewrite_options_frame_fields(&settings->rewrite) });
+    if (settings->read.is_off_cpu)
+        needs_add(&needs, (struct needs){ .timeline = true, .times_for = "--off-cpu", .only_leaves = true });
+    settings->read.needs = needs;
+}
+
 struct error *job_settings_complete(struct job_settings *settings)
 {
     size_t from_standard_input = 0;
@@ -237,10 +247,8 @@ struct error *job_settings_complete(struct job_settings *settings)
         settings->read.event_filter = NULL;
     if (settings->read.is_off_cpu && settings->read.weight == WEIGHT_SAMPLES)
         return error_create(ERROR_USAGE, "--off-cpu weighs by time; to count the switches, leave it out");
-    settings->read.keeps_timeline = settings->read.is_off_cpu || settings->is_in_time_order;
-    settings->read.needs_times = settings->read.is_off_cpu ? "--off-cpu" : NULL;
+    job_settings_set_needs(settings, (struct needs){ 0 });
     settings->rewrite.keeps_arguments = settings->read.raw_names;
-    settings->rewrite.has_no_roots = settings->read.no_comm || settings->read.no_thread_name;
     settings->read.debug_paths = &settings->debug_paths;
     settings->read.adds_inlined |= settings->read.shows_context;
     return check_debug_paths(&settings->debug_paths);

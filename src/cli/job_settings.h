@@ -16,9 +16,8 @@ struct job_settings {
     const struct format *input_format;
     bool shows_stats, is_strict, is_quiet, shows_help, shows_version;
     bool has_old_name; /* the program was called by that of a script */
-    bool keeps_all_events, is_in_time_order, finds_runs;
+    bool keeps_all_events, is_in_time_order;
     bool is_mergeable; /* the result is folded text, which may replace an input that is */
-    bool keeps_text;   /* for a command that reads parts of it again */
     struct read_options read;
     struct rewrite_options rewrite;
     struct debug_paths debug_paths;
@@ -39,6 +38,9 @@ extern const struct cli_option output_option[], output_folder_option[], general_
 void job_settings_deinit(struct job_settings *settings);
 
 unsigned job_settings_threads(const struct job_settings *settings);
+
+/* Says what all of the command's results need. Reading keeps that, and what the options need on the way. */
+void job_settings_set_needs(struct job_settings *settings, struct needs needs);
 
 /* Checks the options against each other. */
 struct error *job_settings_complete(struct job_settings *settings);

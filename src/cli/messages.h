@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "base/wording.h"
 
 enum exit_status {
     STATUS_OK = 0,
@@ -26,8 +27,3 @@ void message_note(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Reports and destroys the error that ends a command. NULL gives `otherwise`. */
 enum exit_status message_outcome(struct error *error, enum exit_status otherwise);
-
-static inline const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}

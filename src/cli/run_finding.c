@@ -52,8 +52,8 @@ const struct cli_option run_option_table[] = {
 };
 /* clang-format on */
 
-struct error *run_finding_prepare(struct job_settings *settings, const char *path, enum runs_format fallback,
-                                  unsigned *format)
+struct error *run_finding_prepare(const struct job_settings *settings, const char *path,
+                                  enum runs_format fallback, unsigned *format)
 {
     if (settings->keeps_all_events || settings->read.is_off_cpu)
         return error_create(ERROR_USAGE, "runs are found in the samples of one event, so %s cannot be used",
@@ -61,14 +61,17 @@ struct error *run_finding_prepare(struct job_settings *settings, const char *pat
 
     struct error *error =
         output_choose_format(&(struct output_formats){ runs_format_names, suffixes }, path, fallback, format);
-    settings->read.keeps_timeline = settings->finds_runs = true;
-    settings->read.needs_times = "finding runs";
-    settings->keeps_text = *format == RUNS_PERF;
-    if (settings->keeps_text && settings->read.no_comm)
+    if (*format == RUNS_PERF && settings->read.no_comm)
         error_keep_first(
             &error, error_create(ERROR_USAGE,
                                  "the perf format has a comm in each header, so --no-comm cannot be used"));
     return error;
+}
+
+struct needs run_finding_needs(const struct job_settings *settings, enum runs_format format)
+{
+    return (struct needs){ settings->read.idle.len ? FRAME_FIELD_SHOWN_SOURCE : 0, .timeline = true,
+                           .times_for = "finding runs", .text = format == RUNS_PERF };
 }
 
 static void tell_about(const struct run_report *report, const struct run_options *options, const char *name)

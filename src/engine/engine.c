@@ -54,11 +54,13 @@ static void report(const struct engine_job *job, struct open_input *input)
     shared_tree_take(&merger->stacks, &merger->profile.tree);
     merger->findings = (struct findings){ 0 };
     input->text = (struct kept_text){ 0 };
-    if (job->options->keeps_timeline || merger->timeline.len) {
+    if (job->options->needs.timeline || merger->timeline.len) {
         merger->timeline.input = input->index;
         vector_push(&merger->profile.timelines, merger->timeline);
         merger->timeline = (struct timeline){ 0 };
     }
+    vector_for_each (event, &findings->events.events)
+        findings->samples_seen += event->seen;
     merger->profile.events = findings->events;
     findings->events = (struct event_table){ 0 };
     if (input->reader.error && !findings->loss) {

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "formats/findings.h"
+#include "profile/findings.h"
 #include "profile/profile.h"
 #include "profile/shared_tree.h"
 

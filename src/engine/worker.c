@@ -18,8 +18,9 @@ void worker_init(struct worker *worker, const struct engine_job *job, _Atomic ui
     *worker = (struct worker){
         .job = job,
         .bytes_done = bytes_done,
-        .node_share_max =
-            job->options->is_live ? 0 : MIN_OF(budget / NODE_BYTES / job->threads, NODE_SHARE_MAX),
+        .node_share_max = job->options->needs.early_samples
+                              ? 0
+                              : MIN_OF(budget / NODE_BYTES / job->threads, NODE_SHARE_MAX),
     };
     worker->node_share = MIN_OF(NODE_SHARE_MIN, worker->node_share_max);
     collector_init(&worker->collector, job->options, job->names,
@@ -94,7 +95,7 @@ static void open_on_first_turn(struct worker *worker, struct open_input *input)
         return;
     input->is_opened = true;
     findings.refusal = reader_open(&input->reader, job, input->index);
-    if (job->keeps_text && !findings.refusal && !input->reader.input.is_binary)
+    if (job->options->needs.text && !findings.refusal && !input->reader.input.is_binary)
         findings.refusal = kept_text_init(&input->text, &input->reader.input);
     merger_add_findings(&input->merger, input->chunks_claimed++, &findings);
 }

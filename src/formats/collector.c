@@ -1,7 +1,5 @@
 #include "formats/collector.h"
 
-#include "profile/detailed_name.h"
-
 void collector_init(struct collector *collector, const struct read_options *options, struct name_table *names,
                     size_t cache_budget)
 {
@@ -16,6 +14,14 @@ void collector_deinit(struct collector *collector)
     stack_tree_deinit(&collector->tree);
     findings_deinit(&collector->findings);
     vector_deinit(&collector->moments);
+    buffer_deinit(&collector->text);
+}
+
+static const char *hint_for(const struct collector *collector, enum sample_field field)
+{
+    const char *hint = collector->field_hints ? collector->field_hints[field] : NULL;
+
+    return hint ? hint : "this kind of input has none";
 }
 
 static bool refuse_filter(struct collector *collector, enum sample_field field)
@@ -28,92 +34,77 @@ static bool refuse_filter(struct collector *collector, enum sample_field field)
 
     if (!collector->findings.refusal)
         collector->findings.refusal =
-            error_create(ERROR_FAILED, "%s; %s", needs[field], collector->field_hints[field]);
+            error_create(ERROR_FAILED, "%s; %s", needs[field], hint_for(collector, field));
     return false;
 }
 
-static uint32_t intern_bytes(struct collector *collector, const void *bytes, size_t len)
+static uint32_t intern_record(struct collector *collector, enum id_type type, const void *record, size_t size)
 {
-    struct frame_key key = frame_key_make((struct slice){ bytes, len }, KEY_BYTES);
+    struct frame_key key = frame_key_make((struct slice){ record, size }, KEY_RECORD + KEY_KIND_END * type);
     const struct frame_list *known = frame_cache_find(&collector->cache, key);
 
     if (!known)
-        known = frame_cache_add(&collector->cache, key,
-                                (uint32_t[]){ name_table_intern(collector->names, key.text) }, 1);
+        known = frame_cache_add(
+            &collector->cache, key,
+            (uint32_t[]){ name_table_intern_record(collector->names, type, record, size) }, 1);
     return known->ids[0];
 }
 
-uint32_t collector_task(struct collector *collector, struct task task)
+uint32_t collector_thread_labels(struct collector *collector, struct labels labels)
 {
-    return intern_bytes(collector, &task, sizeof(task));
+    labels.cpu = ID_UNKNOWN;
+    return intern_record(collector, ID_LABELS, &labels, sizeof(labels));
 }
 
-uint32_t collector_root_name(struct collector *collector, struct slice name)
+static int32_t needed_id(struct collector *collector, enum sample_field field, int32_t id, const char *what)
 {
-    if (!collector->options->is_report)
-        return collector_name(collector, name);
-
-    CLEANUP(buffer_deinit) struct buffer marked = { 0 };
-    buffer_append(&marked, name);
-    buffer_append_byte(&marked, '\n');
-    return collector_name(collector, buffer_slice(&marked));
-}
-
-static int32_t origin_id(struct collector *collector, enum sample_field field, int32_t id, const char *key)
-{
-    if (!(collector->options->origin_fields & 1U << field))
-        return 0;
+    if (!(collector->options->needs.labels & 1U << field))
+        return ID_UNKNOWN;
     if (id == ID_UNKNOWN && !collector->findings.refusal)
         collector->findings.refusal =
-            error_create(ERROR_FAILED, "it has no %s to rank by; %s", key, collector->field_hints[field]);
+            error_create(ERROR_FAILED, "it has no %s to rank by; %s", what, hint_for(collector, field));
     return id;
 }
 
-uint32_t collector_add_origin(struct collector *collector, const struct sample *sample, uint32_t leaf)
+uint32_t collector_add_labels(struct collector *collector, const struct sample *sample, uint32_t leaf)
 {
-    unsigned fields = collector->options->origin_fields;
-    struct origin origin = {
-        .pid = origin_id(collector, FIELD_PID, sample->kind == SAMPLE_CPU_TIME ? ID_UNKNOWN : sample->pid,
-                         "process ids"),
-        .tid = origin_id(collector, FIELD_TID, sample->tid, "thread ids"),
-        .cpu = origin_id(collector, FIELD_CPU, sample->cpu, "CPU numbers"),
-        .comm = sample->task && (fields & 1U << FIELD_COMM) ? task_get(collector->names, sample->task).comm
-                                                            : NAME_NONE,
-        .input = fields & 1U << FIELD_INPUT ? (uint32_t)collector->input : 0,
-    };
-    char name[sizeof(ORIGIN_PREFIX) - 1 + sizeof(origin)] = ORIGIN_PREFIX;
+    unsigned needed = collector->options->needs.labels;
+    struct labels kept = NO_LABELS;
 
-    memcpy(name + strlen(ORIGIN_PREFIX), &origin, sizeof(origin));
-    return stack_tree_child(&collector->tree, leaf, intern_bytes(collector, name, sizeof(name)));
+    kept.pid = needed_id(collector, FIELD_PID, sample->labels.pid, "process ids");
+    kept.tid = needed_id(collector, FIELD_TID, sample->labels.tid, "thread ids");
+    kept.cpu = needed_id(collector, FIELD_CPU, sample->labels.cpu, "CPU numbers");
+    kept.comm = needed & 1U << FIELD_COMM ? sample->labels.comm : NAME_NONE;
+    kept.input = needed & 1U << FIELD_INPUT ? (uint32_t)collector->input : 0;
+    kept.others = needed & 1U << FIELD_OTHER_LABELS ? sample->labels.others : 0;
+    return stack_tree_child(&collector->tree, leaf, intern_record(collector, ID_LABELS, &kept, sizeof(kept)));
 }
 
 void collector_record(struct collector *collector, const struct sample *sample, uint32_t node)
 {
-    const char *needs_times = collector->options->needs_times;
+    const char *needs_times = collector->options->needs.times_for;
     struct moment moment = {
         .time = sample->time,
         .offset = sample->offset,
         .weight = sample->amount.weight + (sample->amount.millionths >= MILLION / 2),
         .node = node,
         .len = sample->len,
-        .task = sample->task,
-        .cpu = sample->cpu < 0 || sample->cpu >= CPU_LIMIT ? CPU_UNKNOWN : sample->cpu,
+        .labels = sample->thread_labels ? sample->thread_labels
+                                        : collector_thread_labels(collector, sample->labels),
+        .cpu = sample->labels.cpu < 0 || sample->labels.cpu >= CPU_LIMIT ? CPU_UNKNOWN : sample->labels.cpu,
         .time_digits = MIN_OF(sample->time_digits, 9),
         .kind = sample->kind,
     };
 
     if (needs_times && sample->time == TIME_UNKNOWN && !collector->findings.refusal)
         collector->findings.refusal = error_create(ERROR_FAILED, "%s needs timestamps; %s", needs_times,
-                                                   collector->field_hints[FIELD_TIME]);
-    if (!moment.task)
-        moment.task =
-            collector_task(collector, (struct task){ sample->pid, sample->tid, .event = sample->event });
+                                                   hint_for(collector, FIELD_TIME));
     if (sample->kind >= SAMPLE_SWITCH_OUT)
         moment.switched = sample->switched;
     vector_push(&collector->moments, moment);
 }
 
-bool collector_admits(struct collector *collector, const struct sample *sample, uint64_t origin)
+bool collector_admits(struct collector *collector, const struct sample *sample, uint64_t start_time)
 {
     const struct sample_filter *filter = &collector->options->filter;
 
@@ -121,7 +112,7 @@ bool collector_admits(struct collector *collector, const struct sample *sample, 
         return true;
 
     enum sample_field missing = sample_filter_lacks(filter, sample);
-    return missing == FIELD_NONE ? sample_filter_admits(filter, sample, origin)
+    return missing == FIELD_NONE ? sample_filter_admits(filter, sample, start_time)
                                  : refuse_filter(collector, missing);
 }
 
@@ -144,29 +135,57 @@ bool collector_admits_comm(struct collector *collector, const struct slice *comm
     return known->ids[0];
 }
 
-static uint32_t intern_without_semicolons(struct name_table *names, struct slice name)
+static __attribute__((noinline)) uint32_t intern_new_text(struct collector *collector, struct frame_key key)
 {
-    if (!slice_find_byte(name, ';'))
-        return name_table_intern(names, name);
-
     CLEANUP(buffer_deinit) struct buffer copy = { 0 };
-    buffer_append(&copy, name);
-    for (size_t i = 0; i < copy.len; i++) {
-        if (copy.data[i] == ';')
-            copy.data[i] = ':';
+    struct slice text = key.text;
+
+    if (key.variant == KEY_NAME && (slice_find_byte(text, ';') || slice_find_byte(text, '\n'))) {
+        buffer_append(&copy, text);
+        frame_name_clean(&copy);
+        text = buffer_slice(&copy);
     }
-    return name_table_intern(names, buffer_slice(&copy));
+
+    uint32_t id = name_table_intern(collector->names, text);
+    frame_cache_add(&collector->cache, key, &id, 1);
+    return id;
+}
+
+static inline uint32_t intern_text(struct collector *collector, struct slice text, enum key_kind kind)
+{
+    struct frame_key key = frame_key_make(text, kind);
+    const struct frame_list *known = frame_cache_find(&collector->cache, key);
+
+    return LIKELY(known) ? known->ids[0] : intern_new_text(collector, key);
 }
 
 uint32_t collector_name(struct collector *collector, struct slice name)
 {
-    struct frame_key key = frame_key_make(name, KEY_NAME);
-    const struct frame_list *known = frame_cache_find(&collector->cache, key);
+    return intern_text(collector, name, KEY_NAME);
+}
 
-    if (known)
-        return known->ids[0];
+uint32_t collector_label_value(struct collector *collector, struct slice text)
+{
+    return text.len ? intern_text(collector, text, KEY_LABEL_VALUE) : NAME_NONE;
+}
 
-    uint32_t id = intern_without_semicolons(collector->names, name);
-    frame_cache_add(&collector->cache, key, &id, 1);
-    return id;
+uint32_t collector_comm(struct collector *collector, struct slice comm)
+{
+    struct buffer *copy = &collector->text;
+
+    copy->len = 0;
+    for (size_t i = 0; i < comm.len; i++)
+        buffer_append_byte(copy, (char)(comm.data[i] == ';' ? ':' : comm.data[i]));
+    return collector_label_value(collector, buffer_slice(copy));
+}
+
+uint32_t collector_intern_frame(struct collector *collector, struct frame frame)
+{
+    const struct read_options *options = collector->options;
+    unsigned fields = frame.code.frame_count && read_options_symbolise(options) ? FRAME_FIELDS_ALL
+                                                                                : options->needs.frame_fields;
+
+    return fields && frame_keep(collector->names, &frame, fields)
+               ? intern_record(collector, ID_FRAME, &frame, sizeof(frame))
+               : frame.name;
 }

@@ -8,6 +8,7 @@ struct parser {
     struct collector *collector;
     struct line_cursor cursor;
     bool has_two_weights;
+    id_vector frames; /* leaf first */
 };
 
 static const char *const field_hints[] = {
@@ -132,6 +133,14 @@ static void *parser_create(struct collector *collector)
     return parser;
 }
 
+static void parser_destroy(void *self)
+{
+    struct parser *parser = self;
+
+    vector_deinit(&parser->frames);
+    free(parser);
+}
+
 static void *comparison_parser_create(struct collector *collector)
 {
     struct parser *parser = parser_create(collector);
@@ -160,39 +169,45 @@ static bool parse_before(struct slice text, struct tally *amount)
            !__builtin_add_overflow(before.weight, before.millionths >= MILLION / 2, &amount->before);
 }
 
-static void count_stack(struct collector *collector, struct slice stack, struct sample *sample)
+static void name_frames(struct parser *parser, struct slice stack)
+{
+    struct collector *collector = parser->collector;
+    const char *separator;
+
+    parser->frames.len = 0;
+    if (!slice_trim(stack).len && stack.len != 1)
+        return;
+    while ((separator = slice_find_last_byte(stack, ';')) && parser->frames.len < DEPTH_LIMIT) {
+        vector_push(&parser->frames,
+                    collector_name(collector, slice_between(separator + 1, slice_end(stack))));
+        stack = slice_between(stack.data, separator);
+    }
+
+    struct frame first = { .name = collector_name(collector, stack),
+                           .kind = collector->options->no_comm ? FRAME_PLAIN : FRAME_POSSIBLE_ROOT };
+    vector_push(&parser->frames, collector_intern_frame(collector, first));
+}
+
+static void count_stack(struct parser *parser, struct slice stack, const struct added_sample *added)
 {
     static const struct note_kind frame_options_ignored = {
         "options that name frames do not change folded text (", "); use --rename or --hide"
     };
+    struct collector *collector = parser->collector;
     const struct read_options *options = collector->options;
-    struct event *event = collector_see(collector, sample, true);
-    uint32_t node = collector_event_node(collector, NAME_NONE);
 
     if (options->no_comm || options->show_pid || options->show_tid || options->mark_kernel ||
         options->mark_jit)
         findings_note(&collector->findings, &frame_options_ignored, "lines", 1);
-    if (!collector_admits_comm(collector, NULL) || !collector_admits(collector, sample, 0))
-        return;
-    for (size_t depth = 0, has_more = slice_trim(stack).len > 0 || stack.len == 1; has_more; depth++) {
-        size_t len = stack.len;
-        struct slice frame = slice_take_until(&stack, ';');
-
-        if (depth == DEPTH_LIMIT) {
-            findings_refuse(&collector->findings, sample->line, DEPTH_LIMIT_MESSAGE);
-            return;
-        }
-        node = stack_tree_child(&collector->tree, node, collector_name(collector, frame));
-        has_more = frame.len < len;
-    }
-    collector_count(collector, event, sample, node);
+    name_frames(parser, stack);
+    collector_add(collector, added, parser->frames.items, parser->frames.len);
 }
 
 static bool read_record(void *self)
 {
     struct parser *parser = self;
     struct findings *findings = &parser->collector->findings;
-    struct sample sample = line_cursor_sample(&parser->cursor);
+    struct added_sample added = { line_cursor_sample(&parser->cursor) };
     struct slice whole = line_cursor_take(&parser->cursor), line = whole, weight, before;
 
     if (!line.len || is_remark(line))
@@ -200,17 +215,17 @@ static bool read_record(void *self)
     if (!take_weight(&line, &weight) || (parser->has_two_weights && !take_weight(&line, &before))) {
         if (line_cursor_is_unterminated(&parser->cursor) &&
             (!line_is_prompt(line) || slice_find_byte(line, ';')))
-            findings_lose(findings, sample.line, HALF_LINE_MESSAGE);
+            findings_lose(findings, added.sample.line, HALF_LINE_MESSAGE);
         else
-            findings_warn(findings, sample.line,
+            findings_warn(findings, added.sample.line,
                           parser->has_two_weights ? "line does not end in two weights"
                                                   : "line does not end in a weight",
                           whole);
-    } else if (!parse_weight(weight, &sample.amount) ||
-               (parser->has_two_weights && !parse_before(before, &sample.amount))) {
-        findings_refuse(findings, sample.line, "weight passes the limit of 64 bits");
+    } else if (!parse_weight(weight, &added.sample.amount) ||
+               (parser->has_two_weights && !parse_before(before, &added.sample.amount))) {
+        findings_refuse(findings, added.sample.line, "weight passes the limit of 64 bits");
     } else {
-        count_stack(parser->collector, line, &sample);
+        count_stack(parser, line, &added);
     }
     return true;
 }
@@ -232,7 +247,7 @@ const struct format folded_format = {
     .find_caveat = find_caveat,
     .find_boundary = find_boundary,
     .parser_create = parser_create,
-    .parser_destroy = free,
+    .parser_destroy = parser_destroy,
     .parse = parse,
 };
 
@@ -245,6 +260,6 @@ const struct format comparison_format = {
     .survey = survey_comparison,
     .find_boundary = find_boundary,
     .parser_create = comparison_parser_create,
-    .parser_destroy = free,
+    .parser_destroy = parser_destroy,
     .parse = parse,
 };

@@ -35,9 +35,6 @@ struct format {
     const char *name;  /* as in --input-format */
     const char *title; /* as in a sentence */
 
-    bool has_periods;               /* so a weight counts the sample's event */
-    const char *count_name;         /* what it counts otherwise; default: "samples" */
-    const char *what_is_timed;      /* and under --weight=time, if that changes it */
     const char *event_label;        /* names a batch's result for samples with no event; default: "samples" */
     const char *empty_hint;         /* what to try if an input holds no samples */
     const char *const *field_hints; /* by enum sample_field: how to get one that is asked for and missing */

@@ -1,7 +1,7 @@
 /* What the user asks of the readers. Zero is the default. */
 #pragma once
 
-#include "profile/sample_filter.h"
+#include "profile/needs.h"
 
 enum weight {
     WEIGHT_PERIOD,
@@ -10,26 +10,21 @@ enum weight {
 };
 
 struct read_options {
+    struct needs needs;
     const struct debug_paths *debug_paths; /* NULL for the usual places */
-    bool is_live;                          /* samples are passed on as soon as they are known */
     bool takes_comparisons;                /* folded text with two weights */
     const char *event_filter;
     enum weight weight;
     struct sample_filter filter;
     bool is_off_cpu;
-    bool keeps_timeline;
-    const char *needs_times; /* what does, for the refusal of input with none; or NULL */
 
     bool show_pid, show_tid, no_comm;
     bool mark_kernel, mark_jit;
-    bool marks_unseen; /* for a picture: the marks that were not asked for, where no filter sees them */
     bool show_addresses, raw_names, show_source_lines;
-
     bool adds_inlined, shows_context, shows_full_paths;
-
-    /* A report keeps the details of each frame, and the origin of each sample: see detailed_name.h. */
-    bool is_report, ranks_lines, needs_only_leaves;
-    unsigned origin_fields; /* a bit per enum sample_field */
+    /* Frames follow the symbols, as in perf report: one such as `(idle)` is a frame too, and without
+     * `adds_inlined` inlined code belongs to the function that holds it. */
+    bool follows_symbols;
 
     bool no_thread_name, keep_thread_numbers, shorten_packages;
     unsigned
@@ -37,10 +32,11 @@ struct read_options {
     regex_vector idle; /* more frames in which a thread waits */
 };
 
-/* Whether perf's frames are named only after merging, from their addresses. */
-static inline bool read_options_need_sites(const struct read_options *options)
+/* Whether debug information may be looked up after merging, so that frames must keep their addresses. */
+static inline bool read_options_symbolise(const struct read_options *options)
 {
-    return options->show_source_lines || options->adds_inlined || options->is_report;
+    return options->show_source_lines || options->adds_inlined ||
+           options->needs.frame_fields & FRAME_FIELD_SOURCE;
 }
 
 static inline void read_options_deinit(struct read_options *options)

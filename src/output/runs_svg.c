@@ -200,7 +200,7 @@ struct mark {
 static struct mark mark_of(const struct chart *chart, const struct run *run)
 {
     double x = x_at(chart, run->start);
-    size_t row = row_of(chart, chart->report->has_cpus ? run->cpu : run->task.tid);
+    size_t row = row_of(chart, chart->report->has_cpus ? run->cpu : run->labels.tid);
 
     return (struct mark){ x, rows_top() + (double)row * chart->row_height,
                           fmax(x_at(chart, run->start + run->duration) - x, 2) };

@@ -11,9 +11,9 @@
 
 void runs_append_thread(struct buffer *out, const struct name_table *names, const struct run *run)
 {
-    buffer_append(out, run->task.comm ? name_table_get(names, run->task.comm) : SLICE("[unknown]"));
-    if (run->task.tid != ID_UNKNOWN)
-        buffer_printf(out, " (%d)", run->task.tid);
+    buffer_append(out, run->labels.comm ? name_table_get(names, run->labels.comm) : SLICE("[unknown]"));
+    if (run->labels.tid != ID_UNKNOWN)
+        buffer_printf(out, " (%d)", run->labels.tid);
     if (run->threads > 1)
         buffer_printf(out, " +%u", run->threads - 1);
 }
@@ -117,9 +117,9 @@ static json_t *run_to_json(const struct profile *profile, const struct run *run)
     return json_pack(
         "{sf sf sf sI sI so so so so so}", "start", seconds(run->start), "end", seconds(run->end), "duration",
         seconds(run->duration), "samples", (json_int_t)run->len, "threads", (json_int_t)run->threads, "cpu",
-        json_from_id(run->cpu == CPU_UNKNOWN ? ID_UNKNOWN : run->cpu), "pid", json_from_id(run->task.pid),
-        "tid", json_from_id(run->task.tid), "comm",
-        run->task.comm ? json_from_slice(name_table_get(profile->names, run->task.comm)) : json_null(),
+        json_from_id(run->cpu == CPU_UNKNOWN ? ID_UNKNOWN : run->cpu), "pid", json_from_id(run->labels.pid),
+        "tid", json_from_id(run->labels.tid), "comm",
+        run->labels.comm ? json_from_slice(name_table_get(profile->names, run->labels.comm)) : json_null(),
         "stack", json_from_slice(buffer_slice(&stack)));
 }
 
@@ -167,14 +167,15 @@ void runs_write_timestamps(struct output_file *file, const struct runs_result *r
 static void append_sample(struct buffer *out, const struct profile *profile, const struct moment *moment)
 {
     const struct stack_node *nodes = profile->tree.nodes.items;
-    struct task task = task_get(profile->names, moment->task);
+    struct labels labels = labels_get(profile->names, moment->labels);
 
-    buffer_printf(out, "%s %5d/%-5d ", name_table_get(profile->names, task.comm).data, task.pid, task.tid);
+    buffer_printf(out, "%s %5d/%-5d ", name_table_get(profile->names, labels.comm).data, labels.pid,
+                  labels.tid);
     if (moment->cpu != CPU_UNKNOWN)
         buffer_printf(out, "[%03d] ", moment->cpu);
     units_append_seconds(out, moment->time, moment->time_digits, '.');
     buffer_printf(out, ": %10" PRIu64 " %s: \n", moment->weight,
-                  name_table_get(profile->names, task.event).data);
+                  name_table_get(profile->names, labels.event).data);
     /* The root frame is the header's comm. */
     for (uint32_t node = moment->node; nodes[node].parent != profile->top; node = nodes[node].parent)
         buffer_printf(out, "\t%16x %s ([unknown])\n", 0,

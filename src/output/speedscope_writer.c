@@ -13,7 +13,7 @@ struct weighed_stack {
 
 /* One of speedscope's profiles. */
 struct track {
-    struct task task;
+    struct labels labels;
     VECTOR(struct weighed_stack) stacks;
     uint64_t weight;
 };
@@ -39,7 +39,7 @@ static void track_add(struct track *track, uint32_t node, uint64_t weight)
 static void gather_all(struct writer *writer)
 {
     const struct profile *profile = writer->profile;
-    struct track track = { .task.tid = ID_UNKNOWN };
+    struct track track = { .labels.tid = ID_UNKNOWN };
     CLEANUP(stack_walk_deinit) struct stack_walk walk;
 
     stack_walk_init(&walk, &profile->tree, profile->names, profile->top);
@@ -58,15 +58,16 @@ static void gather_threads(struct writer *writer, const struct timeline *timelin
         if (moment->node == STACK_NONE)
             continue;
 
-        struct task task = task_get(writer->profile->names, moment->task);
+        struct labels labels = labels_get(writer->profile->names, moment->labels);
         /* A thread may change its name, which tells threads apart only where they have no ids. */
+        uint32_t owner = (uint32_t)(labels.pid == ID_UNKNOWN ? labels.thread_number : labels.pid);
         uint64_t key =
-            (uint64_t)(uint32_t)task.tid << 32 | (task.tid == ID_UNKNOWN ? task.comm : (uint32_t)task.pid);
+            (uint64_t)(uint32_t)labels.tid << 32 | (labels.tid == ID_UNKNOWN ? labels.comm : owner);
         uint32_t index = id_map_intern(&indexes, key, (uint32_t)writer->tracks.len + 1) - 1;
 
         if (index >= writer->tracks.len)
-            vector_push(&writer->tracks, (struct track){ task });
-        writer->tracks.items[index].task = task;
+            vector_push(&writer->tracks, (struct track){ labels });
+        writer->tracks.items[index].labels = labels;
         track_add(&writer->tracks.items[index], moment->node, moment->weight);
     }
 }
@@ -91,10 +92,10 @@ static void write_track(struct writer *writer, const struct track *track)
     CLEANUP(buffer_deinit) struct buffer name = { 0 };
     struct buffer *out = &writer->file->text;
 
-    buffer_append(&name, track->task.comm ? name_table_get(writer->profile->names, track->task.comm)
-                                          : writer->unit.name);
-    if (track->task.tid != ID_UNKNOWN)
-        buffer_printf(&name, " (%d)", track->task.tid);
+    buffer_append(&name, track->labels.comm ? name_table_get(writer->profile->names, track->labels.comm)
+                                            : writer->unit.name);
+    if (track->labels.tid != ID_UNKNOWN)
+        buffer_printf(&name, " (%d)", track->labels.tid);
     json_append_up_to_list(out,
                            json_pack("{ss so ss si so}", "type", "sampled", "name",
                                      json_from_slice(buffer_slice(&name)), "unit",

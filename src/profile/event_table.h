@@ -5,6 +5,7 @@
 
 #include "base/id_map.h"
 #include "base/vector.h"
+#include "profile/weight_unit.h"
 
 /* Where a sample lies in a job. */
 struct position {
@@ -17,6 +18,7 @@ struct event {
     struct position first; /* of its first sample */
     uint64_t seen;         /* samples, before any filter */
     uint64_t weight;       /* of those that count, with fractions rounded up */
+    struct unit_set units; /* of those that count */
     bool is_chosen;        /* by --event-filter, and later by profile_select() */
     const char *refusal;   /* why it cannot be weighed as asked, or NULL; a static string */
 };

@@ -14,6 +14,12 @@
 #define PAGE_BITS 16
 #define PAGE_LEN (1U << PAGE_BITS)
 
+struct entry {
+    const char *data;
+    uint32_t len;
+    enum id_type type;
+};
+
 struct shard {
     pthread_mutex_t lock; /* guards the rest of the shard */
     struct id_map ids;    /* by hash; names that collide take the next free key */
@@ -24,16 +30,16 @@ struct name_table {
     struct shard shards[SHARD_COUNT];
     _Atomic uint32_t count;
     /* Pages never move, so a name is read without a lock. */
-    _Atomic(struct slice *) pages[1U << (32 - PAGE_BITS)];
+    _Atomic(struct entry *) pages[1U << (32 - PAGE_BITS)];
 };
 
-static struct slice *place_of(struct name_table *table, uint32_t id)
+static struct entry *place_of(struct name_table *table, uint32_t id)
 {
-    _Atomic(struct slice *) *entry = &table->pages[id >> PAGE_BITS];
-    struct slice *page = *entry;
+    _Atomic(struct entry *) *entry = &table->pages[id >> PAGE_BITS];
+    struct entry *page = *entry;
 
     if (!page) {
-        struct slice *fresh = memory_resize(NULL, PAGE_LEN, sizeof(*fresh));
+        struct entry *fresh = memory_resize(NULL, PAGE_LEN, sizeof(*fresh));
 
         if (atomic_compare_exchange_strong(entry, &page, fresh))
             page = fresh;
@@ -49,7 +55,7 @@ struct name_table *name_table_create(void)
 
     for (size_t i = 0; i < SHARD_COUNT; i++)
         pthread_mutex_init(&table->shards[i].lock, NULL);
-    *place_of(table, table->count++) = SLICE("");
+    *place_of(table, table->count++) = (struct entry){ "", 0, ID_NAME };
     return table;
 }
 
@@ -67,34 +73,71 @@ void name_table_destroy(struct name_table *table)
     free(table);
 }
 
-uint32_t name_table_intern(struct name_table *table, struct slice name)
+static inline struct entry entry_of(const struct name_table *table, uint32_t id)
 {
-    if (!name.len)
-        return NAME_NONE;
+    const struct entry *page = table->pages[id >> PAGE_BITS];
 
-    uint64_t key = hash_slice(name);
+    return page[id % PAGE_LEN];
+}
+
+static bool is_entry(struct entry entry, enum id_type type, struct slice bytes)
+{
+    return entry.type == type && slice_equal((struct slice){ entry.data, entry.len }, bytes);
+}
+
+static uint32_t intern(struct name_table *table, enum id_type type, struct slice bytes)
+{
+    uint64_t key = hash_slice(bytes);
     struct shard *shard = &table->shards[key % SHARD_COUNT];
     uint32_t id;
 
     pthread_mutex_lock(&shard->lock);
-    while ((id = id_map_get(&shard->ids, key)) && !slice_equal(name_table_get(table, id), name))
+    while ((id = id_map_get(&shard->ids, key)) && !is_entry(entry_of(table, id), type, bytes))
         key++;
     if (!id) {
         id = table->count++;
-        if (id == UINT32_MAX)
+        if (id == UINT32_MAX || bytes.len > UINT32_MAX)
             memory_exhausted();
-        *place_of(table, id) = arena_copy(&shard->bytes, name);
+        *place_of(table, id) =
+            (struct entry){ arena_copy(&shard->bytes, bytes).data, (uint32_t)bytes.len, type };
         id_map_intern(&shard->ids, key, id);
     }
     pthread_mutex_unlock(&shard->lock);
     return id;
 }
 
+uint32_t name_table_intern(struct name_table *table, struct slice name)
+{
+    return name.len ? intern(table, ID_NAME, name) : NAME_NONE;
+}
+
 struct slice name_table_get(const struct name_table *table, uint32_t id)
 {
-    const struct slice *page = table->pages[id >> PAGE_BITS];
+    struct entry entry = entry_of(table, id);
 
-    return page[id % PAGE_LEN];
+    if (UNLIKELY(entry.type != ID_NAME)) {
+        id = NAME_NONE;
+        if (entry.type == ID_FRAME)
+            memcpy(&id, entry.data, sizeof(id));
+        entry = entry_of(table, id);
+    }
+    return (struct slice){ entry.data, entry.len };
+}
+
+enum id_type name_table_type(const struct name_table *table, uint32_t id)
+{
+    return entry_of(table, id).type;
+}
+
+uint32_t name_table_intern_record(struct name_table *table, enum id_type type, const void *record,
+                                  size_t size)
+{
+    return intern(table, type, (struct slice){ record, size });
+}
+
+void name_table_get_record(const struct name_table *table, uint32_t id, void *record, size_t size)
+{
+    memcpy(record, entry_of(table, id).data, size);
 }
 
 uint32_t name_table_count(const struct name_table *table)

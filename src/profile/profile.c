@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "base/limits.h"
+#include "profile/frame.h"
 
 void profile_init(struct profile *profile, struct name_table *names)
 {
@@ -28,6 +29,75 @@ void profile_replace_tree(struct profile *profile, struct stack_tree tree, const
     move_moments(profile, places);
     stack_tree_deinit(&profile->tree);
     profile->tree = tree;
+}
+
+void frame_map_init(struct frame_map *map, const struct name_table *names)
+{
+    *map = (struct frame_map){ memory_zeroed(name_table_count(names), sizeof(*map->spans)) };
+}
+
+void frame_map_deinit(struct frame_map *map)
+{
+    free(map->spans);
+    vector_deinit(&map->frames);
+}
+
+void frame_map_add(struct frame_map *map, uint32_t old, uint32_t frame)
+{
+    if (!map->spans[old].is_replaced)
+        map->spans[old] = (struct frame_span){ true, (uint32_t)map->frames.len };
+    map->spans[old].len++;
+    vector_push(&map->frames, frame);
+}
+
+void profile_map_frames(struct profile *profile, const struct frame_map *map)
+{
+    const struct stack_tree *old = &profile->tree;
+    CLEANUP(memory_release) uint32_t *places = memory_zeroed(old->nodes.len, sizeof(*places));
+    struct stack_tree tree;
+
+    stack_tree_init(&tree);
+    for (uint32_t i = 1; i < old->nodes.len; i++) {
+        struct stack_node node = old->nodes.items[i];
+        struct frame_span span = map->spans[node.frame];
+
+        places[i] =
+            span.is_replaced ? places[node.parent] : stack_tree_child(&tree, places[node.parent], node.frame);
+        for (uint32_t j = 0; j < span.len; j++)
+            places[i] = stack_tree_child(&tree, places[i], map->frames.items[span.first + j]);
+        if (node.tally)
+            stack_tree_add(&tree, places[i], *stack_tree_tally(old, i));
+    }
+    profile->top = places[profile->top];
+    profile_replace_tree(profile, tree, places);
+}
+
+void profile_merge_frames(struct profile *profile, unsigned fields)
+{
+    struct name_table *names = profile->names;
+    uint32_t count = name_table_count(names);
+    CLEANUP(frame_map_deinit) struct frame_map map;
+    CLEANUP(memory_release) uint32_t *reduced = memory_zeroed(count, sizeof(*reduced));
+    CLEANUP(id_map_deinit) struct id_map first_with = { 0 };
+    CLEANUP(id_map_deinit) struct id_map shared = { 0 };
+
+    frame_map_init(&map, names);
+    vector_for_each (node, &profile->tree.nodes) {
+        uint32_t id = node->frame;
+
+        if (!id || reduced[id] || name_table_type(names, id) == ID_LABELS)
+            continue;
+        reduced[id] = frame_intern(names, frame_get(names, id), fields);
+        if (id_map_intern(&first_with, reduced[id], id) != id)
+            id_map_intern(&shared, reduced[id], 1);
+    }
+    /* The others keep their fields, which a later result may need. */
+    for (uint32_t id = 1; id < count; id++) {
+        if (reduced[id] && id_map_get(&shared, reduced[id]))
+            frame_map_add(&map, id, reduced[id]);
+    }
+    if (map.frames.len)
+        profile_map_frames(profile, &map);
 }
 
 struct error *profile_absorb(struct profile *profile, struct profile *from)
@@ -133,7 +203,7 @@ static void keep_chosen_moments(const struct profile *profile, struct timeline *
     size_t kept = 0;
 
     for (size_t i = 0; i < timeline->len; i++) {
-        if (profile_has_chosen(profile, task_get(profile->names, timeline->moments[i].task).event))
+        if (profile_has_chosen(profile, labels_get(profile->names, timeline->moments[i].labels).event))
             timeline->moments[kept++] = timeline->moments[i];
     }
     timeline->len = kept;
@@ -153,6 +223,26 @@ struct error *profile_select(struct profile *profile, enum event_choice choice)
     vector_for_each (timeline, &profile->timelines)
         keep_chosen_moments(profile, timeline);
     return NULL;
+}
+
+struct unit_set profile_units(const struct profile *profile)
+{
+    struct unit_set units = { 0 };
+
+    vector_for_each (event, &profile->events.events) {
+        if (event->is_chosen)
+            unit_set_merge(&units, &event->units);
+    }
+    return units;
+}
+
+struct weight_unit profile_unit(const struct profile *profile)
+{
+    struct unit_set units = profile_units(profile);
+
+    if (unit_set_is_mixed(&units))
+        return (struct weight_unit){ UNIT_EVENTS, SLICE("mixed units") };
+    return units.first.kind == UNIT_UNKNOWN ? UNIT_OF_SAMPLES : units.first;
 }
 
 struct tally profile_total(const struct profile *profile)

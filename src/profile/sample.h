@@ -1,10 +1,9 @@
 /* What every format reports of a sample, besides its stack. */
 #pragma once
 
+#include "profile/labels.h"
 #include "profile/stack_tree.h"
 
-/* -1 is taken: perf prints it for a task that has exited. */
-#define ID_UNKNOWN INT32_MIN
 #define TIME_UNKNOWN UINT64_MAX
 
 /* All but the first get their weight later, from the timeline. */
@@ -24,17 +23,16 @@ struct switch_ids {
 };
 
 struct sample {
-    uint32_t event; /* a name id, or NAME_NONE */
+    struct labels labels;
     struct tally amount;
-    int32_t pid, tid, cpu;
     uint64_t time;   /* nanoseconds */
     uint64_t offset; /* of its text in the decoded input */
     uint64_t line;   /* in its chunk */
 
-    /* Only a timeline or a report needs these. */
+    /* Only a timeline needs these. */
     enum sample_kind kind;
     struct switch_ids switched;
-    uint32_t task; /* from collector_task(); 0 if nothing is known of it */
+    uint32_t thread_labels; /* from collector_thread_labels(), if the parser has it at hand; else 0 */
     uint32_t len, time_digits;
 };
 
@@ -42,10 +40,8 @@ struct sample {
 static inline struct sample sample_at(uint64_t offset, uint64_t line)
 {
     return (struct sample){
+        .labels = NO_LABELS,
         .amount = { .weight = 1, .samples = 1 },
-        .pid = ID_UNKNOWN,
-        .tid = ID_UNKNOWN,
-        .cpu = ID_UNKNOWN,
         .time = TIME_UNKNOWN,
         .offset = offset,
         .line = line,

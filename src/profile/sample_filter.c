@@ -60,11 +60,11 @@ struct error *time_range_parse(struct time_range *range, struct slice text)
 
 enum sample_field sample_filter_lacks(const struct sample_filter *filter, const struct sample *sample)
 {
-    if (filter->pids.len && sample->pid == ID_UNKNOWN)
+    if (filter->pids.len && sample->labels.pid == ID_UNKNOWN)
         return FIELD_PID;
-    if (filter->tids.len && sample->tid == ID_UNKNOWN)
+    if (filter->tids.len && sample->labels.tid == ID_UNKNOWN)
         return FIELD_TID;
-    if (filter->cpus.len && sample->cpu == ID_UNKNOWN)
+    if (filter->cpus.len && sample->labels.cpu == ID_UNKNOWN)
         return FIELD_CPU;
     if ((filter->time.from.is_set || filter->time.to.is_set) && sample->time == TIME_UNKNOWN)
         return FIELD_TIME;
@@ -89,8 +89,9 @@ bool sample_filter_admits(const struct sample_filter *filter, const struct sampl
 {
     const struct time_range *time = &filter->time;
 
-    return id_set_admits(&filter->pids, sample->pid) && id_set_admits(&filter->tids, sample->tid) &&
-           id_set_admits(&filter->cpus, sample->cpu) &&
+    return id_set_admits(&filter->pids, sample->labels.pid) &&
+           id_set_admits(&filter->tids, sample->labels.tid) &&
+           id_set_admits(&filter->cpus, sample->labels.cpu) &&
            (!time->from.is_set || sample->time >= bound_time(time->from, origin)) &&
            (!time->to.is_set || sample->time < bound_time(time->to, origin));
 }

@@ -32,6 +32,7 @@ enum sample_field {
     FIELD_TIME,
     FIELD_COMM,
     FIELD_INPUT,
+    FIELD_OTHER_LABELS,
     FIELD_NONE,
 };
 

@@ -4,14 +4,6 @@
 
 _Static_assert(sizeof(struct moment) == 40, "the manual states the memory per sample");
 
-bool task_is_idle(const struct name_table *names, struct task task)
-{
-    struct slice comm = name_table_get(names, task.comm);
-
-    return task.tid == 0 || slice_is(comm, "swapper") ||
-           (slice_cut_prefix(&comm, "swapper/") && slice_all(comm, is_digit));
-}
-
 void timeline_deinit(struct timeline *timeline)
 {
     mapped_resize(timeline->moments, timeline->capacity * sizeof(struct moment), 0);

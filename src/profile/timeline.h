@@ -1,24 +1,7 @@
 /* The samples of one input, one by one, for the analyses that need their order. */
 #pragma once
 
-#include "profile/name_table.h"
 #include "profile/sample.h"
-
-/* Who was sampled, and for which event. Few are distinct, so the name table holds their bytes. */
-struct task {
-    int32_t pid, tid;
-    uint32_t comm, event; /* name ids */
-};
-
-static inline struct task task_get(const struct name_table *names, uint32_t id)
-{
-    struct task task;
-
-    memcpy(&task, name_table_get(names, id).data, sizeof(task));
-    return task;
-}
-
-bool task_is_idle(const struct name_table *names, struct task task);
 
 struct moment {
     uint64_t time, offset;
@@ -26,10 +9,10 @@ struct moment {
         uint64_t weight;
         struct switch_ids switched; /* of a switch out */
     };
-    uint32_t node; /* STACK_NONE if it does not count */
-    uint32_t len;  /* of its text */
-    uint32_t task;
-    int cpu : 23; /* CPU_UNKNOWN if it is */
+    uint32_t node;   /* STACK_NONE if it does not count */
+    uint32_t len;    /* of its text */
+    uint32_t labels; /* of its thread and event; the CPU changes too often to be among them */
+    int cpu : 23;    /* CPU_UNKNOWN if it is */
     unsigned time_digits : 4;
     unsigned kind : 3; /* enum sample_kind */
 };

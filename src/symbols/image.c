@@ -1,6 +1,5 @@
 #include "symbols/image.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -165,11 +164,13 @@ static bool to_address(struct image *image, uint64_t *place)
     return is_known;
 }
 
-bool image_append_symbol(struct image *image, uint64_t place, struct buffer *out)
+enum image_answer image_append_symbol(struct image *image, uint64_t place, struct buffer *out,
+                                      uint64_t *offset)
 {
     if (image->kind == IMAGE_GENERATED) {
-        buffer_printf(out, "%s+0x%" PRIx64, image->path, place - image->anchor_address);
-        return true;
+        buffer_append_string(out, image->path);
+        *offset = place - image->anchor_address;
+        return IMAGE_SYMBOL;
     }
     if (image->kind == IMAGE_KERNEL_MODULE)
         image = image->kernel;
@@ -177,16 +178,14 @@ bool image_append_symbol(struct image *image, uint64_t place, struct buffer *out
 
     const struct address_symbol *symbol =
         to_address(image, &place) ? address_table_find(&image->symbols, place) : NULL;
-    if (!symbol) {
-        buffer_append_string(out, "[unknown]");
-        return image->is_found;
-    }
+    if (!symbol)
+        return image->is_found ? IMAGE_NO_SYMBOL : IMAGE_MISSING;
     if (image->kind == IMAGE_FILE)
         demangle_append(out, slice_from_string(symbol->name), false);
     else
         buffer_append_string(out, symbol->name);
-    buffer_printf(out, "+0x%" PRIx64, place - symbol->start);
-    return true;
+    *offset = place - symbol->start;
+    return IMAGE_SYMBOL;
 }
 
 Dwarf_Frame *image_find_frame(struct image *image, uint64_t place)

@@ -43,8 +43,15 @@ void image_deinit(struct image *image);
 
 /* `place` is an offset in a file, and otherwise a run-time address. Any thread may call these. */
 
-/* Appends SYMBOL+0xOFFSET or [unknown]. False if the image itself is not to be had. */
-bool image_append_symbol(struct image *image, uint64_t place, struct buffer *out);
+enum image_answer {
+    IMAGE_SYMBOL,
+    IMAGE_NO_SYMBOL, /* at that place */
+    IMAGE_MISSING,   /* the image itself is not to be had */
+};
+
+/* Appends the name of the symbol at `place`, if there is one, and sets the offset into it. */
+enum image_answer image_append_symbol(struct image *image, uint64_t place, struct buffer *out,
+                                      uint64_t *offset);
 
 /* The unwinding rules there, which the caller frees; or NULL. */
 Dwarf_Frame *image_find_frame(struct image *image, uint64_t place);

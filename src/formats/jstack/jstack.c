@@ -224,9 +224,9 @@ static bool read_thread(struct parser *parser, const struct jstack_header *heade
 
     const struct read_options *options = thread->collector->options;
 
-    if (options->filter.tids.len || options->is_report || options->keeps_timeline ||
+    if (options->filter.tids.len || collector_keeps_labels(thread->collector) ||
         options->weight == WEIGHT_TIME)
-        sample.tid = jstack_header_tid(header);
+        sample.labels.tid = jstack_header_tid(header);
     if (options->weight == WEIGHT_TIME)
         jstack_header_read_cpu_time(header, &sample);
     jstack_thread_start(thread, sample, header->name);
@@ -307,7 +307,6 @@ const struct format jstack_format = {
     .name = "jstack",
     .title = "a Java thread dump",
     .event_label = "jstack",
-    .what_is_timed = "cpu",
     .empty_hint = "no thread's header was found",
     .field_hints = jstack_field_hints,
     .recognise = recognise,

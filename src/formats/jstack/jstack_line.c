@@ -150,7 +150,7 @@ void jstack_header_read_cpu_time(const struct jstack_header *header, struct samp
             milliseconds.whole < INT64_MAX / MILLION) {
             sample->kind = SAMPLE_CPU_TIME;
             sample->amount.weight = milliseconds.whole * MILLION + milliseconds.billionths / 1000;
-            sample->pid = (int32_t)(number & INT32_MAX);
+            sample->labels.thread_number = (int32_t)(number & INT32_MAX);
         }
     }
 }

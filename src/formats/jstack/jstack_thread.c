@@ -1,7 +1,5 @@
 #include "formats/jstack/jstack_thread.h"
 
-#include "profile/detailed_name.h"
-
 const char *const jstack_field_hints[] = {
     [FIELD_PID] = "a thread dump is of one process",
     [FIELD_TID] = "this kind of thread dump has none; take it with jstack",
@@ -115,23 +113,15 @@ static const struct frame_list *name_frame(struct jstack_thread *thread, struct 
         return known;
 
     struct slice method = without_module(slice_trim(slice_take_until(&text, '(')));
-    struct slice line = source_line(text), source = options->show_source_lines ? line : SLICE("");
-    thread->text.len = 0;
-    if (options->shorten_packages)
+    struct frame_text frame = { method.len ? method : SLICE("[unknown]"), method,
+                                .source = source_line(text) };
+    if (options->shorten_packages) {
+        thread->text.len = 0;
         append_with_short_packages(&thread->text, method);
-    else
-        buffer_append(&thread->text, method.len ? method : SLICE("[unknown]"));
-    if (source.len)
-        buffer_append_byte(&thread->text, ':');
-    buffer_append(&thread->text, source);
-    if (options->is_report) {
-        struct slice rest = line;
-
-        detailed_name_append(&thread->text, &(struct function_details){ method, SLICE(""),
-                                                                        slice_take_until(&rest, ':'), line });
+        frame.name = buffer_slice(&thread->text);
     }
 
-    uint32_t name = collector_name(collector, buffer_slice(&thread->text));
+    uint32_t name = collector_frame(collector, &frame);
     bool waits = is_waiting_method(method) || regex_vector_matches(&options->idle, method);
     return frame_cache_add(&collector->cache, key, (uint32_t[]){ name, name }, waits ? 2 : 1);
 }
@@ -151,7 +141,7 @@ static bool name_frames(struct jstack_thread *thread)
     return waits;
 }
 
-static uint32_t name_root(struct jstack_thread *thread)
+static struct slice root_name(struct jstack_thread *thread)
 {
     struct slice name = thread->name, stem = name;
 
@@ -163,12 +153,7 @@ static uint32_t name_root(struct jstack_thread *thread)
         if (!slice_starts_with(slice_skip(name, i), "\r\n"))
             buffer_append_byte(&thread->text, (char)(is_one_of(name.data[i], "\r\n") ? ' ' : name.data[i]));
     }
-    name = name.len ? buffer_slice(&thread->text) : SLICE("[unknown]");
-    if (thread->collector->options->is_report)
-        thread->sample.task =
-            collector_task(thread->collector, (struct task){ thread->sample.pid, thread->sample.tid,
-                                                             collector_name(thread->collector, name) });
-    return collector_root_name(thread->collector, name);
+    return name.len ? buffer_slice(&thread->text) : SLICE("[unknown]");
 }
 
 /* Settles the thread's state, and names its frames if it counts. */
@@ -201,43 +186,28 @@ static bool is_in_wanted_state(struct jstack_thread *thread)
     return wanted & 1U << thread->state;
 }
 
-static bool is_admitted(struct jstack_thread *thread)
-{
-    struct sample sample = thread->sample;
-
-    sample.pid = ID_UNKNOWN;
-    return collector_admits(thread->collector, &sample, 0) &&
-           collector_admits_comm(thread->collector, &thread->name);
-}
-
 void jstack_thread_count(struct jstack_thread *thread)
 {
     struct collector *collector = thread->collector;
     const struct read_options *options = collector->options;
-    struct event *event = collector_see(collector, &thread->sample, true);
+    struct added_sample added = { thread->sample, .unit = UNIT_OF_SAMPLES,
+                                  .comm = thread->name.len ? thread->name : SLICE(""),
+                                  .has_no_root = options->no_thread_name };
 
     if (thread->frames.len > DEPTH_LIMIT)
         findings_refuse(&collector->findings, thread->sample.line, DEPTH_LIMIT_MESSAGE);
-    if (!thread->frames.len || !is_admitted(thread) || !is_in_wanted_state(thread)) {
-        /* The next dump's time is measured from here. */
-        if (thread->sample.kind == SAMPLE_CPU_TIME)
-            collector_record(collector, &thread->sample, STACK_NONE);
+    if (!thread->frames.len || !collector_wants(collector, &added) || !is_in_wanted_state(thread)) {
+        collector_leave_out(collector, &added);
         return;
     }
     if (thread->is_truncated)
         findings_note(&collector->findings, &truncated, "threads", 1);
-    if (options->weight == WEIGHT_TIME && thread->sample.kind != SAMPLE_CPU_TIME)
-        event->refusal = "the dump has no cpu= fields, which jstack prints from JDK 11 on";
-
-    uint32_t node = collector_event_node(collector, NAME_NONE);
-    uint32_t root = name_root(thread);
-    if (!options->no_comm && !options->no_thread_name)
-        node = stack_tree_child(&collector->tree, node, root);
+    if (thread->sample.kind == SAMPLE_CPU_TIME)
+        added.unit = (struct weight_unit){ UNIT_NANOSECONDS, SLICE("cpu") };
+    else
+        added.why_no_time = "the dump has no cpu= fields, which jstack prints from JDK 11 on";
+    added.root = root_name(thread);
     if (options->java_states)
-        node = stack_tree_child(
-            &collector->tree, node,
-            collector_root_name(collector, slice_from_string(java_state_names[thread->state])));
-    for (size_t i = thread->ids.len; i-- > 0;)
-        node = stack_tree_child(&collector->tree, node, thread->ids.items[i]);
-    collector_count(collector, event, &thread->sample, node);
+        added.state = slice_from_string(java_state_names[thread->state]);
+    collector_add(collector, &added, thread->ids.items, thread->ids.len);
 }

@@ -2,7 +2,7 @@
 
 #include "formats/line_cursor.h"
 #include "formats/lockstat/lockstat_line.h"
-#include "formats/symbol_tidy.h"
+#include "symbols/symbol_tidy.h"
 
 /* lockstat hides the frames below the caller, if it finds that among the first four. */
 #define CALLER_SEARCH_DEPTH 4
@@ -12,6 +12,7 @@ struct parser {
     struct line_cursor cursor;
     struct lockstat_section section;
     VECTOR(struct slice) stack; /* leaf first, without the caller */
+    id_vector frames;
 };
 
 static const char *const field_hints[] = {
@@ -87,6 +88,7 @@ static void parser_destroy(void *self)
     struct parser *parser = self;
 
     vector_deinit(&parser->stack);
+    vector_deinit(&parser->frames);
     free(parser);
 }
 
@@ -142,9 +144,9 @@ static size_t first_caller(const struct parser *parser, const struct lockstat_li
                     !slice_is(event, LOCKSTAT_PROFILE_TITLE));
 }
 
-static uint32_t descend(struct collector *collector, uint32_t node, struct slice frame)
+static void push_frame(struct parser *parser, struct slice frame)
 {
-    return stack_tree_child(&collector->tree, node, collector_name(collector, symbol_without_offset(frame)));
+    vector_push(&parser->frames, collector_name(parser->collector, symbol_without_offset(frame)));
 }
 
 /* Only an offset, or a blank after it, shows that a name on the input's last line is whole. `before` is the
@@ -152,7 +154,7 @@ static uint32_t descend(struct collector *collector, uint32_t node, struct slice
 static bool is_cut(struct parser *parser, struct slice text, struct slice frame, struct slice before)
 {
     static const struct note_kind unclosed = { "a name may be cut short in ", ", which has no line end",
-                                               true };
+                                               SEVERITY_CAVEAT };
     struct findings *findings = &parser->collector->findings;
 
     if (!line_cursor_is_unterminated(&parser->cursor) || !frame.len || symbol_has_offset(frame) ||
@@ -165,35 +167,28 @@ static bool is_cut(struct parser *parser, struct slice text, struct slice frame,
     return symbol_has_offset(before);
 }
 
-static void count_record(struct parser *parser, const struct lockstat_line *row, struct sample *sample)
+static void count_record(struct parser *parser, const struct lockstat_line *row, const struct sample *sample)
 {
     static const struct note_kind rates = { "the weights of ",
                                             " are rates per second, as lockstat -R prints them" };
     struct collector *collector = parser->collector;
-    const struct read_options *options = collector->options;
-    struct slice name = event_of(&parser->section, row);
-    const char *refusal = options->weight == WEIGHT_TIME ? why_no_time(&parser->section, row, name) : NULL;
-    size_t first = first_caller(parser, row, name);
+    struct added_sample added = { *sample,
+                                  event_of(&parser->section, row),
+                                  { UNIT_SAMPLES, SLICE("events") } };
 
-    if (!weigh(row, options->weight == WEIGHT_TIME && !refusal, &sample->amount))
+    if (collector->options->weight == WEIGHT_TIME) {
+        added.why_no_time = why_no_time(&parser->section, row, added.event);
+        added.unit = (struct weight_unit){ UNIT_NANOSECONDS, SLICE("lock") };
+    }
+    if (!weigh(row, added.unit.kind == UNIT_NANOSECONDS && !added.why_no_time, &added.sample.amount))
         findings_refuse(&collector->findings, sample->line, "weight passes the limit of 64 bits");
-    if (parser->stack.len - first >= DEPTH_LIMIT)
-        findings_refuse(&collector->findings, sample->line, DEPTH_LIMIT_MESSAGE);
-    sample->event = collector_name(collector, name);
-
-    bool is_wanted = !options->event_filter || !name.len || slice_is(name, options->event_filter);
-    struct event *event = collector_see(collector, sample, is_wanted);
-    if (!is_wanted || !collector_admits_comm(collector, NULL) || !collector_admits(collector, sample, 0))
-        return;
-    if (refusal)
-        event->refusal = refusal;
-    if (parser->section.has_rates)
+    if (parser->section.has_rates && collector_wants(collector, &added))
         findings_note(&collector->findings, &rates, "records", 1);
-
-    uint32_t node = collector_event_node(collector, sample->event);
-    for (size_t i = parser->stack.len; i > first; i--)
-        node = descend(collector, node, parser->stack.items[i - 1]);
-    collector_count(collector, event, sample, descend(collector, node, row->frame));
+    parser->frames.len = 0;
+    push_frame(parser, row->frame);
+    for (size_t i = first_caller(parser, row, added.event); i < parser->stack.len; i++)
+        push_frame(parser, parser->stack.items[i]);
+    collector_add(collector, &added, parser->frames.items, parser->frames.len);
 }
 
 static void complain(struct parser *parser, struct slice text)
@@ -283,8 +278,6 @@ static size_t parse(void *self, const struct chunk *chunk)
 const struct format lockstat_format = {
     .name = "lockstat",
     .title = "a lockstat report",
-    .count_name = "events",
-    .what_is_timed = "lock",
     .empty_hint = "let lockstat run for longer",
     .field_hints = field_hints,
     .recognise = recognise,

@@ -4,15 +4,16 @@
 #include "base/lanes.h"
 
 struct perf_frame {
-    struct slice address;
-    struct slice symbol; /* with its offset */
+    struct slice printed_address; /* empty where there is no text */
+    uint64_t address;
+    struct slice symbol; /* without its offset */
+    bool has_offset;
+    uint64_t offset;
     struct slice module; /* or empty */
-    struct slice source; /* FILE:LINE, or empty */
-    bool is_added;       /* an inlined call that the input lacks */
 };
 
-/* Fills in symbol and module from what follows the address. */
-void perf_frame_split(struct perf_frame *frame, struct slice text);
+/* Of a frame line. */
+struct perf_frame perf_frame_parse(struct slice line);
 
 /* The quick way for a whole frame line whose module, if it has one, holds no parenthesis. Moves the end of
  * `text`, which follows the address in `line`, to the end of the symbol's name. False for other lines. */

@@ -1,7 +1,7 @@
 /* Finds the frame of a one-line sample, among the fields that may stand around it. */
 #include "formats/perf/perf_frame.h"
 #include "formats/perf/perf_header.h"
-#include "formats/symbol_tidy.h"
+#include "symbols/symbol_tidy.h"
 
 size_t perf_len_before_trailer(struct slice text)
 {

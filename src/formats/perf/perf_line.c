@@ -2,8 +2,8 @@
 
 #include "base/macros.h"
 #include "formats/perf/perf_frame.h"
-#include "formats/symbol_tidy.h"
 #include "profile/sample.h"
+#include "symbols/symbol_tidy.h"
 
 static bool is_field_byte(char c)
 {

@@ -1,9 +1,10 @@
 #include "formats/perf/perf_names.h"
 
+#include <inttypes.h>
+
 #include "formats/perf/perf_event_name.h"
 #include "formats/perf/perf_switch.h"
-#include "formats/symbol_tidy.h"
-#include "profile/frame_mark.h"
+#include "symbols/symbol_tidy.h"
 
 void perf_namer_deinit(struct perf_namer *namer)
 {
@@ -17,6 +18,17 @@ static bool event_matches(struct slice event, const char *filter)
     return slice_is(event, filter) || slice_is(perf_event_without_modifiers(event), filter);
 }
 
+static struct weight_unit unit_of(struct collector *collector, const struct perf_event *event)
+{
+    if (collector->options->is_off_cpu)
+        return (struct weight_unit){ UNIT_NANOSECONDS, SLICE("off-cpu") };
+    if (event->is_clock)
+        return (struct weight_unit){ UNIT_NANOSECONDS, SLICE("cpu") };
+    return (struct weight_unit){ UNIT_EVENTS, event->name ? perf_event_without_modifiers(
+                                                                name_table_get(collector->names, event->name))
+                                                          : SLICE("events") };
+}
+
 struct perf_event perf_name_event(struct perf_namer *namer, struct slice printed)
 {
     const char *filter = namer->collector->options->event_filter;
@@ -26,28 +38,18 @@ struct perf_event perf_name_event(struct perf_namer *namer, struct slice printed
 
     struct slice name = buffer_slice(&namer->name);
     bool matches = !filter || !name.len || event_matches(name, filter) || event_matches(printed, filter);
-    return (struct perf_event){
+    struct perf_event event = {
         .name = collector_name(namer->collector, name),
         .is_wanted = matches && (!namer->collector->options->is_off_cpu || perf_is_switch_event(name)),
         .is_clock = perf_event_is_clock(printed),
     };
-}
 
-static void append_id(struct buffer *out, char separator, int32_t id)
-{
-    buffer_append_byte(out, separator);
-    if (id == ID_UNKNOWN) {
-        buffer_append_byte(out, '?');
-        return;
-    }
-    if (id < 0)
-        buffer_append_byte(out, '-');
-    buffer_append_number(out, (uint64_t)abs(id));
+    event.unit = unit_of(namer->collector, &event);
+    return event;
 }
 
 uint32_t perf_name_root(struct perf_namer *namer, struct slice comm, int32_t pid, int32_t tid)
 {
-    const struct read_options *options = namer->collector->options;
     struct buffer *name = &namer->name;
 
     comm = slice_trim(comm);
@@ -56,13 +58,7 @@ uint32_t perf_name_root(struct perf_namer *namer, struct slice comm, int32_t pid
         if (!slice_starts_with(slice_skip(comm, i), "\r\n"))
             buffer_append_byte(name, (char)(is_space(comm.data[i]) ? '_' : comm.data[i]));
     }
-    if (!comm.len)
-        buffer_append(name, SLICE("[unknown]"));
-    if (options->show_pid || options->show_tid)
-        append_id(name, '-', pid);
-    if (options->show_tid)
-        append_id(name, '/', tid);
-    return collector_root_name(namer->collector, buffer_slice(name));
+    return collector_root(namer->collector, buffer_slice(name), pid, tid);
 }
 
 static struct slice module_base_name(struct slice module)
@@ -96,25 +92,13 @@ static bool is_jit_module(struct slice module)
     return slice_starts_with(base, "jitted-") && slice_ends_with(base, ".so");
 }
 
-enum module_kind perf_module_kind(const struct read_options *options, struct slice module)
+enum frame_kind perf_module_kind(const struct read_options *options, struct slice module)
 {
-    if ((options->mark_kernel || options->marks_unseen) && is_kernel_module(module))
-        return MODULE_KERNEL;
-    if ((options->mark_jit || options->marks_unseen) && is_jit_module(module))
-        return MODULE_JIT;
-    return MODULE_UNMARKED;
-}
+    bool is_needed = options->needs.frame_fields & FRAME_FIELD_CODE_KIND;
 
-static const char *module_mark(const struct read_options *options, struct slice module)
-{
-    switch (perf_module_kind(options, module)) {
-    case MODULE_KERNEL:
-        return options->mark_kernel ? "_[k]" : UNSEEN_KERNEL_MARK;
-    case MODULE_JIT:
-        return options->mark_jit ? "_[j]" : UNSEEN_JIT_MARK;
-    default:
-        return "";
-    }
+    if ((options->mark_kernel || is_needed) && is_kernel_module(module))
+        return FRAME_KERNEL;
+    return (options->mark_jit || is_needed) && is_jit_module(module) ? FRAME_JIT : FRAME_PLAIN;
 }
 
 static struct slice name_after_module(struct perf_namer *namer, const struct perf_frame *frame)
@@ -127,79 +111,90 @@ static struct slice name_after_module(struct perf_namer *namer, const struct per
     name->len = 0;
     buffer_append_byte(name, '[');
     buffer_append(name, base);
-    if (namer->collector->options->show_addresses)
-        buffer_printf(name, " <%.*s>", SLICE_ARGS(frame->address));
+    if (namer->collector->options->show_addresses && frame->printed_address.len)
+        buffer_printf(name, " <%.*s>", SLICE_ARGS(frame->printed_address));
+    else if (namer->collector->options->show_addresses)
+        buffer_printf(name, " <%" PRIx64 ">", frame->address);
     buffer_append_byte(name, ']');
     return buffer_slice(name);
 }
 
-static void remove_quotes(struct buffer *name)
+struct frame perf_frame_details(struct perf_namer *namer, const struct perf_frame *frame,
+                                const struct perf_frame *holder, bool is_return_address)
 {
-    size_t kept = 0;
+    struct collector *collector = namer->collector;
+    bool has_symbol = holder->symbol.len && !slice_is(holder->symbol, "[unknown]");
+    struct frame details = {
+        .function = collector_label_value(collector, frame->symbol.len ? frame->symbol : SLICE("[unknown]")),
+        .module = slice_is(holder->module, "inlined") ? NAME_NONE
+                                                      : collector_label_value(collector, holder->module),
+        .code = { holder->address, holder->offset, .frame_count = 1 },
+        .flags =
+            (holder->has_offset ? FRAME_HAS_OFFSET : 0) | (is_return_address ? FRAME_IS_RETURN_ADDRESS : 0),
+    };
 
-    for (size_t i = 0; i < name->len; i++) {
-        if (name->data[i] != '"' && name->data[i] != '\'')
-            name->data[kept++] = name->data[i];
-    }
-    name->len = kept;
+    if (has_symbol)
+        details.code.symbol =
+            frame == holder ? details.function : collector_label_value(collector, holder->symbol);
+    return details;
 }
 
-static void set_tidy_name(struct perf_namer *namer, struct slice symbol, bool is_java)
+static void set_tidy_name(struct perf_namer *namer, struct slice symbol, const char *mark, bool is_java)
 {
-    bool is_raw = namer->collector->options->raw_names;
     struct buffer *name = &namer->name;
 
     name->len = 0;
-    if (is_raw || slice_starts_with(symbol, "RegExp:"))
+    if (namer->collector->options->raw_names)
         buffer_append(name, symbol);
     else
-        symbol_append_without_arguments(name, symbol);
-    if (!is_raw)
-        remove_quotes(name);
+        symbol_append_tidied(name, symbol);
     if (is_java && slice_first(buffer_slice(name)) == 'L' && slice_find_byte(buffer_slice(name), '/'))
         memmove(name->data, name->data + 1, --name->len);
     if (!name->len)
         buffer_append_byte(name, ' ');
-}
 
-static void push_name(struct perf_namer *namer, struct slice source, const char *mark)
-{
-    struct buffer *name = &namer->name;
-    struct slice unmarked = buffer_slice(name);
     /* Some JIT maps bring marks of their own. */
+    struct slice unmarked = buffer_slice(name);
     const char *own_mark = frame_take_mark(&unmarked);
-
-    name->len = unmarked.len;
-
-    if (source.len) {
-        buffer_append_byte(name, ':');
-        buffer_append(name, source);
-    }
-    buffer_append_string(name, own_mark);
     if (strcmp(own_mark, mark) != 0 && strcmp(own_mark, "_[i]") != 0)
         buffer_append_string(name, mark);
-    vector_push(&namer->ids, collector_name(namer->collector, buffer_slice(name)));
 }
 
-void perf_name_frame(struct perf_namer *namer, const struct perf_frame *frame, bool is_java)
+static void push_frame(struct perf_namer *namer, struct slice name, struct frame frame)
 {
-    struct slice chain = symbol_without_offset(frame->symbol);
-    const char *mark = frame->is_added ? "_[i]" : module_mark(namer->collector->options, frame->module);
+    frame.name = collector_name(namer->collector, name);
+    vector_push(&namer->ids, collector_intern_frame(namer->collector, frame));
+}
 
-    namer->ids.len = 0;
-    if (chain.len && perf_frame_last_group(chain) == 0)
-        return;
-    if (slice_is(chain, "[unknown]"))
-        chain = name_after_module(namer, frame);
-    if (slice_starts_with(chain, "RegExp:")) {
-        set_tidy_name(namer, chain, is_java);
-        push_name(namer, frame->source, mark);
+void perf_name_frame(struct perf_namer *namer, const struct perf_frame *frame, const struct frame *details,
+                     bool is_java)
+{
+    const struct read_options *options = namer->collector->options;
+    struct slice chain = frame->symbol;
+    struct frame innermost = details ? *details : (struct frame){ 0 };
+
+    innermost.kind = perf_module_kind(options, frame->module);
+    if (chain.len && perf_frame_last_group(chain) == 0) {
+        if (options->follows_symbols)
+            push_frame(namer, chain, innermost);
         return;
     }
-    do {
-        set_tidy_name(namer, symbol_take_caller(&chain), is_java);
+    if (slice_is(chain, "[unknown]"))
+        chain = name_after_module(namer, frame);
+
+    const char *mark = collector_mark(namer->collector, innermost.kind);
+    bool is_pattern = slice_starts_with(chain, "RegExp:");
+    for (;; mark = "_[i]") {
+        set_tidy_name(namer, is_pattern ? chain : symbol_take_caller(&chain), mark, is_java);
+        if (is_pattern || !chain.len)
+            break;
         /* The address, and so the source line, lies in the innermost function. */
-        push_name(namer, chain.len ? SLICE("") : frame->source, mark);
-        mark = "_[i]";
-    } while (chain.len);
+        push_frame(namer, buffer_slice(&namer->name),
+                   (struct frame){ .function = innermost.function,
+                                   innermost.module,
+                                   .kind = innermost.kind,
+                                   innermost.flags & FRAME_CONTINUES_FUNCTION });
+        innermost.flags |= FRAME_CONTINUES_FUNCTION;
+    }
+    push_frame(namer, buffer_slice(&namer->name), innermost);
 }

@@ -15,8 +15,9 @@ struct perf_namer {
 
 struct perf_event {
     uint32_t name;
-    bool is_wanted; /* by --event-filter and --off-cpu */
-    bool is_clock;  /* its period is nanoseconds */
+    bool is_wanted;          /* by --event-filter and --off-cpu */
+    bool is_clock;           /* its period is nanoseconds */
+    struct weight_unit unit; /* of its periods, or of its waits under --off-cpu */
 };
 
 void perf_namer_deinit(struct perf_namer *namer);
@@ -26,14 +27,43 @@ struct perf_event perf_name_event(struct perf_namer *namer, struct slice printed
 
 uint32_t perf_name_root(struct perf_namer *namer, struct slice comm, int32_t pid, int32_t tid);
 
-enum module_kind {
-    MODULE_UNMARKED,
-    MODULE_KERNEL,
-    MODULE_JIT,
-};
+/* Says what a sample that counts is weighed in. `has_period` is false where its weight is 1 for lack of one.
+ */
+static inline void perf_note_unit(struct event *event, const struct perf_event *named,
+                                  const struct sample *sample, bool has_period)
+{
+    static const struct weight_unit samples = { UNIT_SAMPLES, { "samples", sizeof("samples") - 1 } };
 
-/* All that the names of a known symbol owe to its module. */
-enum module_kind perf_module_kind(const struct read_options *options, struct slice module);
+    /* A period of 1 is right in either unit. */
+    if (sample->kind != SAMPLE_PLAIN || sample->amount.weight > 1)
+        collector_note_unit(event, &named->unit);
+    else if (!has_period)
+        collector_note_unit(event, &samples);
+}
 
-/* Sets `namer->ids` to the frames that one of perf's stands for, caller first: none, one or several. */
-void perf_name_frame(struct perf_namer *namer, const struct perf_frame *frame, bool is_java);
+/* All that the names of a known symbol owe to its module. FRAME_PLAIN unless the kind is asked for. */
+enum frame_kind perf_module_kind(const struct read_options *options, struct slice module);
+
+/* Whether frames need more of a line than their names and kinds do. */
+static inline bool perf_needs_details(const struct read_options *options)
+{
+    return read_options_symbolise(options) || options->follows_symbols ||
+           options->needs.frame_fields & (FRAME_FIELD_FUNCTION | FRAME_FIELD_MODULE | FRAME_FIELD_ADDRESS);
+}
+
+/* The details of a frame whose code is that of `holder`: the frame itself, or the one that it is inlined
+ * into. */
+struct frame perf_frame_details(struct perf_namer *namer, const struct perf_frame *frame,
+                                const struct perf_frame *holder, bool is_return_address);
+
+/* Whether a frame's address is where a call returns to, given that of the frame which it has called. Where
+ * the kernel was entered, the program was stopped and made no call. */
+static inline bool perf_is_return_address(uint64_t address, uint64_t callee)
+{
+    return (address >> 56 == 0xff) == (callee >> 56 == 0xff);
+}
+
+/* Adds to `namer->ids` the frames that one of perf's stands for, caller first: none, one or several. The last
+ * gets all the `details`, which may be NULL, and the others their function and module. */
+void perf_name_frame(struct perf_namer *namer, const struct perf_frame *frame, const struct frame *details,
+                     bool is_java);

@@ -4,7 +4,7 @@
 
 #include "base/decimal.h"
 #include "formats/perf/perf_cursor.h"
-#include "formats/perf/perf_sites.h"
+#include "formats/perf/perf_details.h"
 #include "formats/perf/perf_survey.h"
 #include "formats/perf/perf_switch.h"
 
@@ -12,7 +12,7 @@ struct parser {
     struct collector *collector;
     struct perf_cursor cursor;
     const char *slow_until; /* the fast way has failed for the indented lines up to here */
-    bool needs_sites;
+    bool needs_details;
     bool needs_fields;         /* of a header, beyond those that name a stack */
     struct perf_layout layout; /* the chunk's, if that does not know the first sample's time yet */
     struct perf_stack stack;
@@ -33,9 +33,9 @@ static void *parser_create(struct collector *collector)
     struct parser *parser = memory_new(struct parser);
 
     parser->collector = collector;
-    parser->needs_fields = sample_filter_is_active(&collector->options->filter) ||
-                           collector->options->keeps_timeline || collector->options->is_report;
-    parser->needs_sites = read_options_need_sites(collector->options);
+    parser->needs_fields =
+        sample_filter_is_active(&collector->options->filter) || collector_keeps_labels(collector);
+    parser->needs_details = perf_needs_details(collector->options);
     perf_stack_init(&parser->stack, collector);
     return parser;
 }
@@ -148,7 +148,7 @@ static void take_source(struct parser *parser)
 {
     struct slice *text = &vector_last(&parser->stack.lines)->text;
 
-    if (parser->needs_sites)
+    if (parser->needs_details)
         *text = slice_between(text->data, slice_end(parser->cursor.line.text));
 }
 
@@ -231,9 +231,9 @@ static void read_fields(const struct perf_header *header, struct sample *sample)
 {
     struct slice time = header->time;
 
-    sample->pid = header->pid;
-    sample->tid = header->tid;
-    sample->cpu = header->cpu;
+    sample->labels.pid = header->pid;
+    sample->labels.tid = header->tid;
+    sample->labels.cpu = header->cpu;
     if (time.len && decimal_parse_seconds(time, &sample->time))
         sample->time_digits = (uint32_t)slice_take_last_while(&time, is_digit).len;
 }
@@ -271,6 +271,8 @@ static void count_sample(struct parser *parser, const struct draft *draft, const
             event->refusal = "the text has no periods; print them with perf script -F +period";
     }
     weigh(parser, &draft->header, sample);
+    perf_note_unit(event, &thread->event, sample,
+                   draft->header.period.len && collector->options->weight != WEIGHT_SAMPLES);
     collector_count(collector, event, sample, end.node);
 }
 
@@ -285,9 +287,8 @@ static void read_sample(struct parser *parser, struct draft *draft)
         thread->is_wanted;
     struct stack_end end = { 0 };
 
-    sample.event = thread->event.name;
-    sample.task = thread->task;
-    if (is_wanted && !parser->needs_sites && !draft->header.frame.len &&
+    perf_thread_label(thread, &sample);
+    if (is_wanted && !parser->needs_details && !draft->header.frame.len &&
         read_plain_chain(parser, thread, &end)) {
         count_sample(parser, draft, thread, &sample, end);
         return;
@@ -300,13 +301,14 @@ static void read_sample(struct parser *parser, struct draft *draft)
         return;
     }
     if (is_wanted) {
-        count_sample(parser, draft, thread, &sample,
-                     (parser->needs_sites ? perf_sites_resolve : perf_stack_resolve)(&parser->stack, thread));
+        count_sample(
+            parser, draft, thread, &sample,
+            (parser->needs_details ? perf_details_resolve : perf_stack_resolve)(&parser->stack, thread));
         return;
     }
     collector_see(parser->collector, &sample, thread->event.is_wanted);
     /* It still shows the sampling interval, or which thread was switched in. */
-    if (thread->event.is_wanted && parser->collector->options->keeps_timeline)
+    if (thread->event.is_wanted && parser->collector->options->needs.timeline)
         collector_record(parser->collector, &sample, STACK_NONE);
 }
 
@@ -319,6 +321,20 @@ static void read_switch_record(struct parser *parser, const struct draft *draft)
         collector_record(parser->collector, &sample, STACK_NONE);
 }
 
+/* As perf script --show-lost-events prints it. */
+static bool read_lost_record(struct parser *parser, const struct draft *draft)
+{
+    struct slice line = slice_trim(slice_between(draft->start, parser->cursor.at));
+    uint64_t count;
+
+    if (!slice_to_number(slice_take_last_word(&line), &count) ||
+        !slice_is(slice_take_last_word(&line), "lost") ||
+        !slice_is(slice_take_last_word(&line), "PERF_RECORD_LOST"))
+        return false;
+    findings_add_lost_samples(&parser->collector->findings, count);
+    return true;
+}
+
 static void read_from_header(struct parser *parser)
 {
     struct perf_cursor *cursor = &parser->cursor;
@@ -329,7 +345,7 @@ static void read_from_header(struct parser *parser)
     perf_cursor_advance(cursor);
     if (!draft.header.is_record)
         read_sample(parser, &draft);
-    else if (parser->collector->options->is_off_cpu)
+    else if (!read_lost_record(parser, &draft) && parser->collector->options->is_off_cpu)
         read_switch_record(parser, &draft);
 }
 
@@ -450,7 +466,6 @@ static size_t parse(void *self, const struct chunk *chunk)
 const struct format perf_script_format = {
     .name = "perf",
     .title = "perf script text",
-    .has_periods = true,
     .empty_hint = "record for longer, or at a higher rate with perf record -F",
     .field_hints = perf_field_hints,
     .recognise = perf_recognise,

@@ -1,9 +1,9 @@
 /* Each short cut must give what the long way gives, for lines that are nearly right too. */
 #include "formats/perf/perf_frame.h"
 #include "formats/perf/perf_header_memo.h"
-#include "formats/symbol_tidy.h"
 #include "support/random.h"
 #include "support/testing.h"
+#include "symbols/symbol_tidy.h"
 
 #define ROUNDS 30000
 #define LINE_MAX_LEN 160
@@ -115,13 +115,12 @@ static void a_quickly_cut_name_equals_a_split_one(void **state)
 
     for (size_t round = 0; round < ROUNDS; round++) {
         struct slice text = mutate(line + PERF_ADDRESS_SPAN, random_pick(&random, ends), &random), module;
-        struct perf_frame frame;
+        struct perf_frame frame = perf_frame_parse(slice_between(line, slice_end(text)));
 
-        perf_frame_split(&frame, text);
         if (!perf_frame_cut_to_name(slice_between(line, slice_end(text)), &text, &module))
             continue;
         cut++;
-        assert_same_text(slice_trim_start(text), symbol_without_offset(frame.symbol));
+        assert_same_text(slice_trim_start(text), frame.symbol);
         assert_same_text(symbol_without_offset(module), frame.module);
     }
     assert_true(cut > ROUNDS / 4);

@@ -1,13 +1,13 @@
 #include "formats/perf/perf_stack.h"
 
 #include "base/search.h"
-#include "formats/symbol_tidy.h"
+#include "symbols/symbol_tidy.h"
 
 enum {
     KEY_IS_JAVA = KEY_KIND_END,
     KEY_HAS_ADDRESS = KEY_KIND_END << 1,
     KEY_IS_BARE_NAME = KEY_KIND_END << 2,
-    KEY_MODULE_KIND = KEY_KIND_END << 3, /* times an enum module_kind */
+    KEY_MODULE_KIND = KEY_KIND_END << 3, /* times an enum frame_kind */
 };
 
 const char *const perf_field_hints[] = {
@@ -25,7 +25,8 @@ void perf_stack_init(struct perf_stack *stack, struct collector *collector)
     *stack = (struct perf_stack){
         .namer.collector = collector,
         .scanner = scanner_fastest(),
-        .marks_modules = options->mark_kernel || options->mark_jit || options->marks_unseen,
+        .marks_modules =
+            options->mark_kernel || options->mark_jit || options->needs.frame_fields & FRAME_FIELD_CODE_KIND,
     };
     caller_cache_init(&stack->callers, collector->cache.budget / 3);
 }
@@ -34,6 +35,7 @@ void perf_stack_deinit(struct perf_stack *stack)
 {
     perf_namer_deinit(&stack->namer);
     vector_deinit(&stack->lines);
+    vector_deinit(&stack->frames);
     caller_cache_deinit(&stack->callers);
     for (size_t i = 0; i < ARRAY_LEN(stack->threads); i++)
         vector_deinit(&stack->threads[i].memo.steps);
@@ -75,11 +77,12 @@ static void start_thread(struct perf_stack *stack, struct perf_thread *thread,
     thread->has_fields = header->has_fields;
     thread->is_java = is_java;
     thread->root = root;
-    if (collector->options->keeps_timeline || collector->options->is_report)
-        thread->task = collector_task(
-            collector, (struct task){ header->pid, header->tid,
-                                      header->comm.len ? collector_name(collector, header->comm) : NAME_NONE,
-                                      thread->event.name });
+    if (collector_keeps_labels(collector))
+        thread->comm_label = collector_comm(collector, header->comm);
+    if (collector->options->needs.timeline)
+        thread->labels = collector_thread_labels(
+            collector, (struct labels){ header->pid, header->tid, .thread_number = ID_UNKNOWN,
+                                        thread->comm_label, thread->event.name });
     thread->is_wanted = thread->event.is_wanted &&
                         collector_admits_comm(collector, header->has_fields ? &header->comm : NULL);
 }
@@ -130,13 +133,10 @@ static struct slice after_address(struct slice text)
 static __attribute__((noinline)) const struct frame_list *name_line(struct perf_stack *stack,
                                                                     const struct frame_line *line)
 {
-    struct slice text = line->text;
-    struct perf_frame frame = { .source = SLICE("") };
+    struct perf_frame frame = perf_frame_parse(line->text);
 
-    slice_take_while(&text, is_blank);
-    frame.address = slice_take_while(&text, is_hex);
-    perf_frame_split(&frame, text);
-    perf_name_frame(&stack->namer, &frame, line->key.variant & KEY_IS_JAVA);
+    stack->namer.ids.len = 0;
+    perf_name_frame(&stack->namer, &frame, NULL, line->key.variant & KEY_IS_JAVA);
     return frame_cache_add(&stack->namer.collector->cache, line->key, stack->namer.ids.items,
                            stack->namer.ids.len);
 }

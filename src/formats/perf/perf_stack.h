@@ -21,13 +21,13 @@ struct perf_thread {
     bool has_fields, is_java;
     bool is_wanted; /* by its event and its name */
     struct perf_event event;
-    uint32_t task; /* for a timeline or a report */
-    uint32_t root; /* the node that its stacks hang from */
+    uint32_t comm_label, labels; /* ids, where labels are kept */
+    uint32_t root;               /* the node that its stacks hang from */
     struct chain_memo memo;
 };
 
 struct frame_line {
-    struct slice text;      /* from the address on, and for a site over its source line */
+    struct slice text;      /* from the address on, and over its source line if details are needed */
     struct frame_key key;   /* the part of it on which the names depend */
     uint32_t len_to_finish; /* from the line's start to the chain's end */
 };
@@ -38,6 +38,7 @@ struct perf_stack {
     const struct perf_layout *layout;
     bool marks_modules;
     VECTOR(struct frame_line) lines; /* leaf first */
+    id_vector frames;                /* likewise */
     struct caller_cache callers;
     uint64_t tree_generation; /* for which `callers` holds */
     uint64_t chunk_number;
@@ -53,6 +54,13 @@ void perf_stack_deinit(struct perf_stack *stack);
 void perf_stack_start_chunk(struct perf_stack *stack, const struct perf_layout *layout);
 
 struct perf_thread *perf_stack_thread(struct perf_stack *stack, const struct perf_header *header);
+
+static inline void perf_thread_label(const struct perf_thread *thread, struct sample *sample)
+{
+    sample->labels.event = thread->event.name;
+    sample->labels.comm = thread->comm_label;
+    sample->thread_labels = thread->labels;
+}
 
 struct stack_end {
     uint32_t node;

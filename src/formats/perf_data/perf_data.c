@@ -1,10 +1,8 @@
-/* The parallel step. A frame that is new becomes the line that perf would print, and is named as that is. */
+/* The parallel step: from a sample's addresses to its frames, which are named as those of perf's text are. */
 #include "formats/perf_data/perf_data.h"
 
-#include <inttypes.h>
-
 #include "base/threshold.h"
-#include "formats/perf/perf_sites.h"
+#include "formats/perf/perf_stack.h"
 #include "formats/perf/perf_switch.h"
 #include "formats/perf_data/frames.h"
 
@@ -23,8 +21,7 @@ struct parser {
     struct perf_stack stack;
     struct unwinder unwinder;
     frame_vector frames;
-    struct buffer line;
-    id_vector ids;
+    struct buffer symbol;
 };
 
 static const char *const field_hints[] = {
@@ -37,7 +34,7 @@ static const char *const field_hints[] = {
 
 static const struct note_kind no_symbols = {
     "frames with no symbol, as their file is missing or of another build: ",
-    "; bring it with perf archive, --symfs or --kallsyms", true
+    "; bring it with perf archive, --symfs or --kallsyms", SEVERITY_WARNING
 };
 
 static enum likelihood recognise(struct slice head)
@@ -62,81 +59,88 @@ static void parser_destroy(void *self)
     perf_stack_deinit(&parser->stack);
     unwinder_deinit(&parser->unwinder);
     vector_deinit(&parser->frames);
-    vector_deinit(&parser->ids);
-    buffer_deinit(&parser->line);
+    buffer_deinit(&parser->symbol);
     free(parser);
 }
 
-/* What a frame's names depend on. */
+/* What a frame depends on. */
 struct frame_identity {
     uint64_t place;
-    uint32_t image, is_java;
+    uint32_t image;
+    uint16_t is_java, is_return_address;
 };
 
-/* The list starts with the path of a file that is missing, or NAME_NONE. Then come the frame's names or,
- * for sites, its line. */
+/* The list starts with the path of a file that is missing, or NAME_NONE. Then come the frames. */
 static __attribute__((noinline)) const struct frame_list *
-name_frame(struct parser *parser, struct image *image, uint64_t place, struct frame_key key, bool is_java)
+name_frame(struct parser *parser, struct image *image, struct frame_identity identity, struct frame_key key)
 {
     struct collector *collector = parser->collector;
-    struct buffer *line = &parser->line;
+    struct perf_namer *namer = &parser->stack.namer;
+    struct perf_frame frame = { .address = identity.place,
+                                .module = slice_from_string(image ? image->path : "[unknown]") };
 
-    line->len = parser->ids.len = 0;
-    buffer_printf(line, "%" PRIx64 " %s", place, image ? "" : "[unknown]");
+    parser->symbol.len = namer->ids.len = 0;
 
-    bool is_missing = image && !image_append_symbol(image, place, line);
-    buffer_printf(line, " (%s)", image ? image->path : "[unknown]");
-    vector_push(&parser->ids,
-                is_missing ? name_table_intern(collector->names, slice_from_string(image->path)) : NAME_NONE);
-    if (read_options_need_sites(collector->options)) {
-        /* Says that it has no line, since whatever lies at its path is another build. */
-        buffer_append_string(line, is_missing ? "\n??:0" : "");
-        vector_push(&parser->ids, name_table_intern(collector->names, buffer_slice(line)));
+    enum image_answer answer =
+        image ? image_append_symbol(image, identity.place, &parser->symbol, &frame.offset) : IMAGE_NO_SYMBOL;
+    frame.has_offset = answer == IMAGE_SYMBOL;
+    frame.symbol = frame.has_offset ? slice_trim_start(buffer_slice(&parser->symbol)) : SLICE("[unknown]");
+    vector_push(&namer->ids,
+                answer == IMAGE_MISSING ? name_table_intern(collector->names, frame.module) : NAME_NONE);
+    if (perf_needs_details(collector->options)) {
+        struct frame details = perf_frame_details(namer, &frame, &frame, identity.is_return_address);
+
+        /* Whatever lies at the path of a missing file is another build, and has the wrong lines. */
+        details.flags |= answer == IMAGE_MISSING ? FRAME_HAS_FINAL_SOURCE : 0;
+        perf_name_frame(namer, &frame, &details, identity.is_java);
     } else {
-        struct slice text = buffer_slice(line);
-        struct perf_frame parts = { slice_take_word(&text), .source = SLICE("") };
-
-        perf_frame_split(&parts, text);
-        perf_name_frame(&parser->stack.namer, &parts, is_java);
-        vector_for_each (id, &parser->stack.namer.ids)
-            vector_push(&parser->ids, *id);
+        perf_name_frame(namer, &frame, NULL, identity.is_java);
     }
-    return frame_cache_add(&collector->cache, key, parser->ids.items, parser->ids.len);
+    return frame_cache_add(&collector->cache, key, namer->ids.items, namer->ids.len);
 }
 
 static inline const struct frame_list *find_frame(struct parser *parser, struct located_frame frame,
-                                                  bool is_java)
+                                                  bool is_java, bool is_return_address)
 {
     struct collector *collector = parser->collector;
     const struct mapping *mapping = address_space_find(frame.space, frame.address);
     struct frame_identity identity = { frame.address - (mapping ? mapping->bias : 0),
-                                       mapping ? mapping->number : 0, is_java };
+                                       mapping ? mapping->number : 0, is_java, is_return_address };
     struct frame_key key =
         frame_key_make((struct slice){ (const char *)&identity, sizeof(identity) }, KEY_ADDRESS);
     const struct frame_list *list = frame_cache_find(&collector->cache, key);
 
     if (UNLIKELY(!list))
-        list = name_frame(parser, mapping ? mapping->image : NULL, identity.place, key, is_java);
+        list = name_frame(parser, mapping ? mapping->image : NULL, identity, key);
     if (UNLIKELY(list->ids[0]))
         findings_note(&collector->findings, &no_symbols, name_table_get(collector->names, list->ids[0]).data,
                       1);
     return list;
 }
 
+static inline uint32_t descend(struct collector *collector, uint32_t node, const struct frame_list *list)
+{
+    for (uint32_t i = 1; i < list->len; i++)
+        node = stack_tree_child(&collector->tree, node, list->ids[i]);
+    return node;
+}
+
 static uint32_t resolve(struct parser *parser, const struct perf_thread *thread)
 {
     struct collector *collector = parser->collector;
+    const struct located_frame *frames = parser->frames.items;
+    size_t count = collector->options->needs.only_leaves ? MIN_OF(parser->frames.len, 1) : parser->frames.len;
     uint32_t node = thread->root;
 
-    if (read_options_need_sites(collector->options)) {
-        parser->stack.lines.len = 0;
-        vector_for_each (frame, &parser->frames)
-            perf_stack_push(&parser->stack,
-                            name_table_get(collector->names, find_frame(parser, *frame, false)->ids[1]));
-        return perf_sites_resolve(&parser->stack, thread).node;
+    if (read_options_symbolise(collector->options)) {
+        for (size_t i = count; i-- > 0;)
+            node = descend(collector, node,
+                           find_frame(parser, frames[i], thread->is_java,
+                                      i && perf_is_return_address(frames[i].address, frames[i - 1].address)));
+        return node;
     }
-    for (size_t i = parser->frames.len; i-- > 0;) {
-        struct located_frame frame = parser->frames.items[i];
+    for (size_t i = count; i-- > 0;) {
+        struct located_frame frame = frames[i];
         uint32_t space = (frame.space ? frame.space->number : 0) * 2 + thread->is_java;
         struct recent_frame *recent =
             &parser->recent[(frame.address + space) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
@@ -146,11 +150,10 @@ static uint32_t resolve(struct parser *parser, const struct perf_thread *thread)
             continue;
         }
 
-        const struct frame_list *list = find_frame(parser, frame, thread->is_java);
+        const struct frame_list *list = find_frame(parser, frame, thread->is_java, false);
         if (list->len == 2 && !list->ids[0])
             *recent = (struct recent_frame){ frame.address, space, list->ids[1] };
-        for (uint32_t j = 1; j < list->len; j++)
-            node = stack_tree_child(&collector->tree, node, list->ids[j]);
+        node = descend(collector, node, list);
     }
     return node;
 }
@@ -180,7 +183,8 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
                         struct slice record)
 {
     static const struct note_kind not_unwound = {
-        "the stacks of ", " are not of x86-64 or AArch64, and so not unwound; try perf script"
+        "the stacks of ", " are not of x86-64 or AArch64, and so not unwound; try perf script",
+        SEVERITY_WARNING
     };
     struct collector *collector = parser->collector;
     const struct read_options *options = collector->options;
@@ -188,9 +192,9 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
     struct record_fields fields;
 
     record_decode(prepared->attr, record, &fields);
-    sample.pid = fields.pid;
-    sample.tid = fields.tid;
-    sample.cpu = fields.cpu;
+    sample.labels.pid = fields.pid;
+    sample.labels.tid = fields.tid;
+    sample.labels.cpu = fields.cpu;
     sample.time = prepared->attr->sample_type & PERF_SAMPLE_TIME ? fields.time : TIME_UNKNOWN;
     sample.time_digits = 6;
     if (record_type(record) != PERF_RECORD_SAMPLE) {
@@ -204,10 +208,11 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
                                                .tid = fields.tid,
                                                .event = slice_from_string(prepared->event->name),
                                                .has_fields = true });
-    sample.event = thread->event.name;
-    sample.task = thread->task;
     /* perf prints no period for a tracepoint. */
-    if (options->weight != WEIGHT_SAMPLES && prepared->event->type != PERF_TYPE_TRACEPOINT)
+    bool has_period = options->weight != WEIGHT_SAMPLES && prepared->event->type != PERF_TYPE_TRACEPOINT;
+
+    perf_thread_label(thread, &sample);
+    if (has_period)
         sample.amount.weight = MAX_OF(prepared->period, 1);
 
     struct event *event = collector_see(collector, &sample, thread->event.is_wanted);
@@ -220,8 +225,9 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
     if (collector_admits(collector, &sample, prepared->origin) && thread->is_wanted) {
         if (!frames_collect(&parser->frames, &parser->unwinder, prepared, record, &fields))
             findings_note(&collector->findings, &not_unwound, "samples", 1);
+        perf_note_unit(event, &thread->event, &sample, has_period);
         collector_count(collector, event, &sample, resolve(parser, thread));
-    } else if (options->keeps_timeline) {
+    } else if (options->needs.timeline) {
         collector_record(collector, &sample, STACK_NONE);
     }
 }
@@ -249,7 +255,6 @@ static size_t parse(void *self, const struct chunk *chunk)
 const struct format perf_data_format = {
     .name = "perf-data",
     .title = "a perf.data recording",
-    .has_periods = true,
     .empty_hint = "record for longer, or at a higher rate with perf record -F",
     .field_hints = field_hints,
     .recognise = recognise,

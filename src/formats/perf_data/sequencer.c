@@ -196,10 +196,6 @@ static void take_record(struct sequencer *self, struct slice record)
 
 static void conclude(struct sequencer *self)
 {
-    static const struct note_kind lost = {
-        "the kernel lost ", "; record at a lower rate, or with larger buffers (perf record -m)"
-    };
-
     const struct error *failure = self->stream.failure;
 
     self->has_ended = true;
@@ -210,8 +206,7 @@ static void conclude(struct sequencer *self)
             error_create(failure->kind, "%s; the whole samples that were read count", failure->message));
     if (self->stream.loss)
         findings_lose(self->findings, 0, self->stream.loss);
-    if (self->lost[0] || self->lost[1])
-        findings_note(self->findings, &lost, "samples", MAX_OF(self->lost[0], self->lost[1]));
+    findings_add_lost_samples(self->findings, MAX_OF(self->lost[0], self->lost[1]));
 }
 
 bool sequencer_next_chunk(void *context, size_t size, struct buffer *chunk, struct findings *findings)
@@ -232,7 +227,7 @@ bool sequencer_next_chunk(void *context, size_t size, struct buffer *chunk, stru
         } else if (self->due) {
             drop_delivered(self);
             /* The next record may be long in coming. */
-            if (self->options->is_live)
+            if (self->options->needs.early_samples)
                 return true;
         } else {
             struct slice record = record_stream_next(&self->stream);

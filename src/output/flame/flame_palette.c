@@ -69,7 +69,7 @@ const char *const flame_palette_names[] = { "hot",    "java",   "js",     "perl"
 
 /* In the order of their names. */
 static const struct palette {
-    enum family by_kind[FRAME_KIND_COUNT]; /* WARM stands for the family of a plain frame */
+    enum family by_kind[FRAME_CODE_KIND_COUNT]; /* WARM stands for the family of a plain frame */
     enum family (*by_name)(struct slice name, enum frame_kind kind); /* of plain and JIT frames */
 } palettes[] = {
     { { WARM, BLUE, GREEN, AQUA, PURPLE } },

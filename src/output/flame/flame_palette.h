@@ -1,7 +1,7 @@
 /* The colours of frames, as 0xRRGGBB. All are light enough for dark text. */
 #pragma once
 
-#include "profile/frame_mark.h"
+#include "profile/frame.h"
 
 /* The values of --colors, ending in NULL. A palette is an index of these. */
 extern const char *const flame_palette_names[];

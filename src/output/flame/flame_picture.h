@@ -3,7 +3,7 @@
 
 #include "output/flame/flame_label.h"
 #include "output/flame/flame_svg.h"
-#include "profile/frame_mark.h"
+#include "profile/frame.h"
 
 struct flame_picture {
     struct output_file *file;

@@ -28,9 +28,9 @@ static const char style_sheet[] =
 struct frame_look flame_picture_look(const struct flame_picture *picture, const struct flame_frame *frame)
 {
     const struct flame *flame = picture->flame;
-    struct frame_look look = { name_table_get(flame->names, frame->name), .colour = FLAME_COLOUR_NEUTRAL };
+    struct frame_look look = { .colour = FLAME_COLOUR_NEUTRAL };
 
-    look.kind = frame_take_kind(&look.name);
+    look.kind = frame_code_kind(flame->names, frame->name, &look.name);
     if (!frame->depth)
         look.name = SLICE("all");
     if (flame->before_scale > 0)
@@ -101,7 +101,7 @@ struct legend {
     struct {
         const char *meaning;
         uint32_t colour;
-    } entries[FRAME_KIND_COUNT];
+    } entries[FRAME_CODE_KIND_COUNT];
     size_t len;
 };
 
@@ -119,16 +119,16 @@ static struct legend legend_of_kinds(const struct flame_picture *picture)
 {
     static const char *const meanings[] = { "other", "kernel", "JIT", "inlined", "waker" };
     unsigned palette = picture->style->palette;
-    bool is_there[FRAME_KIND_COUNT] = { false };
+    bool is_there[FRAME_CODE_KIND_COUNT] = { false };
     struct legend legend = { .len = 0 };
 
     vector_for_each (frame, &picture->flame->frames) {
-        struct slice name = name_table_get(picture->flame->names, frame->name);
+        struct slice name;
 
-        is_there[frame_take_kind(&name)] = true;
+        is_there[frame_code_kind(picture->flame->names, frame->name, &name)] = true;
     }
-    for (size_t i = 1; i <= FRAME_KIND_COUNT; i++) {
-        enum frame_kind kind = i % FRAME_KIND_COUNT;
+    for (size_t i = 1; i <= FRAME_CODE_KIND_COUNT; i++) {
+        enum frame_kind kind = i % FRAME_CODE_KIND_COUNT;
         uint32_t colour = flame_colour_of_kind(palette, kind);
 
         if (kind ? !is_there[kind] || colour == flame_colour_of_kind(palette, FRAME_PLAIN) : !legend.len)

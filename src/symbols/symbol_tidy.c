@@ -1,4 +1,4 @@
-#include "formats/symbol_tidy.h"
+#include "symbols/symbol_tidy.h"
 
 static const char openers[] = "(<[{", closers[] = ")>]}";
 
@@ -133,4 +133,20 @@ void symbol_append_without_arguments(struct buffer *out, struct slice symbol)
         scan.at = symbol.len - rest.len;
     }
     buffer_append(out, slice_between(kept, slice_end(symbol)));
+}
+
+void symbol_append_tidied(struct buffer *out, struct slice symbol)
+{
+    size_t kept = out->len;
+
+    /* V8 names a regular expression's code after its pattern. */
+    if (slice_starts_with(symbol, "RegExp:"))
+        buffer_append(out, symbol);
+    else
+        symbol_append_without_arguments(out, symbol);
+    for (size_t i = kept; i < out->len; i++) {
+        if (out->data[i] != '"' && out->data[i] != '\'')
+            out->data[kept++] = out->data[i];
+    }
+    out->len = kept;
 }

@@ -1,4 +1,4 @@
-#include "formats/findings.h"
+#include "profile/findings.h"
 
 #include "base/limits.h"
 
@@ -43,6 +43,11 @@ void findings_note(struct findings *findings, const struct note_kind *kind, cons
     }
 }
 
+void findings_add_lost_samples(struct findings *findings, uint64_t count)
+{
+    findings->lost_samples += MIN_OF(count, UINT64_MAX - findings->lost_samples);
+}
+
 static void keep_at_line(struct error **first, uint64_t line, const char *message)
 {
     if (*first)
@@ -83,6 +88,7 @@ void findings_append(struct findings *findings, struct findings *next)
     move_error(&findings->loss, &next->loss, findings->lines);
     move_error(&findings->refusal, &next->refusal, findings->lines);
     findings->lines += next->lines;
+    findings_add_lost_samples(findings, next->lost_samples);
     findings->unclosed_braces += next->unclosed_braces;
     if (!event_table_merge(&findings->events, &next->events))
         findings_refuse(findings, findings->lines, "by this line, the " WEIGHT_LIMIT_MESSAGE);

@@ -1,4 +1,4 @@
-#include "formats/symbol_tidy.h"
+#include "symbols/symbol_tidy.h"
 
 #include "support/testing.h"
 

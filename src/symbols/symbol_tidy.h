@@ -15,3 +15,6 @@ static inline bool symbol_has_offset(struct slice symbol)
 struct slice symbol_take_caller(struct slice *chain);
 
 void symbol_append_without_arguments(struct buffer *out, struct slice symbol);
+
+/* A name as folded text shows it: with no arguments and no quotes. */
+void symbol_append_tidied(struct buffer *out, struct slice symbol);

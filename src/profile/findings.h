@@ -14,10 +14,19 @@ struct warning {
     char excerpt[72];
 };
 
+enum severity {
+    SEVERITY_NOTE,    /* explains the result */
+    SEVERITY_CAVEAT,  /* a note that the result may lack detail; a batch's ledger has these too */
+    SEVERITY_WARNING, /* the result is wrong or incomplete, which --strict does not accept */
+    SEVERITY_LOSS,    /* part of the input could not be read, and the rest counts */
+    SEVERITY_REFUSAL, /* none of the input counts */
+};
+
 /* A note is told once per job, as `before`, a list of counts with their items, and `after`. */
 struct note_kind {
     const char *before, *after;
-    bool is_for_ledger; /* a batch, which tells no notes, has this one as the file's message */
+    enum severity severity;
+    bool is_told_per_item; /* so each item gets a line of its own, with no count */
 };
 
 struct note {
@@ -32,6 +41,8 @@ struct findings {
     uint64_t lines;
     int64_t unclosed_braces; /* of a format that nests; any left at the end mean a loss */
     struct event_table events;
+    uint64_t samples_seen; /* of all events; set once the input has ended */
+    uint64_t lost_samples; /* that the profiler says it could not record */
     uint64_t warning_count;
     struct warning warnings[WARNINGS_KEPT]; /* the first ones */
     struct error *loss;                     /* some of the input is lost, and the rest counts */
@@ -42,6 +53,7 @@ void findings_deinit(struct findings *findings);
 
 void findings_warn(struct findings *findings, uint64_t line, const char *problem, struct slice text);
 void findings_note(struct findings *findings, const struct note_kind *kind, const char *item, uint64_t count);
+void findings_add_lost_samples(struct findings *findings, uint64_t count);
 void findings_lose(struct findings *findings, uint64_t line, const char *message);
 void findings_refuse(struct findings *findings, uint64_t line, const char *message);
 
