@@ -46,9 +46,6 @@ def check_job(case, inputs, options, shard_count):
     options = {**options, "--layout": LAYOUT, "--group-by": [",".join(keys)] * bool(keys)}
 
     def limits():
-        if any(sample.period % 1 for source in inputs if source.format == "folded" for sample in source.samples):
-            if case.avoids("spilled fractions"):
-                return {}
         return {"--memory-limit": case.random.choice([[], "16M", "1M"] if case.is_large else [[], "16M", "64K", "4K"])}
 
     if shard_count:
