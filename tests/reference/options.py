@@ -103,7 +103,7 @@ class Drawer:
         self.eagerness = 0.2
         for name in ("--hide", "--skip-after"):
             self.options.pop(name, None)
-        self.options.update(self.random.choice([{}, {"--include": [r"f\d*[05]\b"]}, {"--exclude": [r"f\d*77\b"]},
+        self.options.update(self.random.choice([{}, {"--include": [r"f\d*77\b"]}, {"--exclude": [r"f\d*77\b"]},
                                                 {"--include": [r"f\d*[0-4]7\b"], "--hide": [r"f\d*9\b"]}]))
 
     def java(self):
