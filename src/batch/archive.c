@@ -4,7 +4,7 @@
 #include <fts.h>
 #include <unistd.h>
 
-#include "input/input.h"
+#include "formats/opening.h"
 #include "profile/name_table.h"
 
 struct walker {
@@ -38,7 +38,7 @@ static void add_concluded(struct walker *walker, const char *path, size_t base_l
 
 static void add_file(struct walker *walker, const char *path, size_t base_len, const struct stat *status)
 {
-    if (!S_ISREG(status->st_mode) && !input_is_recording_folder(path)) {
+    if (!S_ISREG(status->st_mode) && !opening_find_folder(path)) {
         add_concluded(walker, path, base_len, ENTRY_SKIPPED, "it is no regular file");
         return;
     }
@@ -123,7 +123,7 @@ static struct error *walk(struct walker *walker, const char *folder)
         else if (kind == FTS_D && found->fts_statp->st_dev == walker->out_status.st_dev &&
                  found->fts_statp->st_ino == walker->out_status.st_ino)
             fts_set(tree, found, FTS_SKIP);
-        else if (kind == FTS_D ? input_is_recording_folder(path.data) && !fts_set(tree, found, FTS_SKIP)
+        else if (kind == FTS_D ? opening_find_folder(path.data) && !fts_set(tree, found, FTS_SKIP)
                                : kind != FTS_DP)
             add_file(walker, path.data, base_len, found->fts_statp);
     }
@@ -164,13 +164,8 @@ static void add_listed(struct walker *walker, const char *listed, const string_v
         return;
     }
 
-    /* A --threads folder and its file `data` are one recording. */
-    if (slice_ends_with(slice_from_string(target), "/data")) {
-        char *slash = target + strlen(target) - strlen("/data");
-
-        *slash = '\0';
-        *slash = input_is_recording_folder(target) ? '\0' : '/';
-    }
+    /* A recording's folder and its main file are one recording. */
+    opening_find_folder_of(target);
     if (!is_within(target, walker->out) && take_once(walker, target))
         add_file(walker, path, base_len, &status);
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/spelling.h"
+#include "base/spelling.h"
 
 const struct command *const commands[] = {
     &collapse_command, &runs_command, &report_command, &flamegraph_command, &diff_command,

@@ -1,10 +1,8 @@
 #include "cli/job_settings.h"
 
-#include <ctype.h>
 #include <unistd.h>
 
 #include "engine/cpu_count.h"
-#include "formats/java_state.h"
 
 #define FIELD(member) offsetof(struct job_settings, member)
 
@@ -55,28 +53,6 @@ static struct error *parse_rename(void *field, const char *value)
     return error;
 }
 
-static struct error *parse_states(void *field, const char *value)
-{
-    CLEANUP(buffer_deinit) struct buffer name = { 0 };
-    struct slice list = slice_from_string(value);
-    struct error *error = NULL;
-
-    do {
-        struct slice item = slice_trim(slice_take_until(&list, ','));
-        unsigned state = 0;
-
-        name.len = 0;
-        for (size_t i = 0; i < item.len; i++)
-            buffer_append_byte(&name, (char)toupper((unsigned char)item.data[i]));
-        if (slice_is(buffer_slice(&name), "ALL"))
-            *(unsigned *)field = JAVA_ALL_STATES;
-        else
-            error = option_parse_choice(java_state_names, buffer_string(&name), &state);
-        *(unsigned *)field |= 1U << state;
-    } while (list.len && !error);
-    return error;
-}
-
 /* clang-format off */
 const struct cli_option output_option[] = {
     { .name = "output", .letter = 'o', .kind = OPTION_TEXT, .field = FIELD(output), .value_name = "FILE",
@@ -94,7 +70,7 @@ const struct cli_option general_options[] = {
     { .name = "threads", .letter = 'j', .kind = OPTION_COUNT, .field = FIELD(threads), .value_name = "N",
       .most = THREAD_LIMIT, .help = "use N threads (default: one per CPU)" },
     { .name = "input-format", .kind = OPTION_CUSTOM, .field = FIELD(input_format), .value_name = "FORMAT",
-      .parse = parse_input_format, .help = "perf, perf-data, jstack, lockstat, folded or diff" },
+      .parse = parse_input_format, .help = "what the inputs are (default: by their content)" },
     { .name = "chunk-size", .kind = OPTION_SIZE, .field = FIELD(chunk_size), .value_name = "SIZE",
       .most = 256 * MIB, .help = "give a thread SIZE at a time (default: 512K)" },
     { .name = "stats", .field = FIELD(shows_stats), .help = "print sizes, times and peak memory" },
@@ -175,22 +151,6 @@ const struct cli_option filter_options[] = {
       .parse = parse_time, .help = "in seconds; +1.5 counts from the first sample" },
     { .name = "idle", .kind = OPTION_REGEX, .field = FIELD(read.idle), .value_name = "REGEX",
       .help = "a matching frame means waiting, for Java and runs" },
-    { 0 },
-};
-
-const struct cli_option java_options[] = {
-    { .name = "states", .kind = OPTION_CUSTOM, .field = FIELD(read.java_states), .value_name = "LIST",
-      .choices = java_state_names, .parse = parse_states,
-      .help = "count these states, or all, and show them" },
-    { .name = "no-include-tname", .field = FIELD(read.no_thread_name), .help = "leave out the thread's name" },
-    { .name = "include-tid", .field = FIELD(read.keep_thread_numbers), .help = "keep the final -DIGITS of that name" },
-    { .name = "shorten-pkgs", .field = FIELD(read.shorten_packages), .help = "cut each package to one letter" },
-    { .name = "include-tname", .kind = OPTION_UNFLAG, .field = FIELD(read.no_thread_name) },
-    { .name = "no-include-tid", .kind = OPTION_UNFLAG, .field = FIELD(read.keep_thread_numbers) },
-    { .name = "no-shorten-pkgs", .kind = OPTION_UNFLAG, .field = FIELD(read.shorten_packages) },
-    { .name = "noinclude-tname", .field = FIELD(read.no_thread_name) },
-    { .name = "noinclude-tid", .kind = OPTION_UNFLAG, .field = FIELD(read.keep_thread_numbers) },
-    { .name = "noshorten-pkgs", .kind = OPTION_UNFLAG, .field = FIELD(read.shorten_packages) },
     { 0 },
 };
 /* clang-format on */

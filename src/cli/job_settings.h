@@ -25,14 +25,14 @@ struct job_settings {
 };
 
 extern const struct cli_option output_option[], output_folder_option[], general_options[], event_options[],
-    frame_options[], source_options[], filter_options[], java_options[];
+    frame_options[], source_options[], filter_options[];
 
 /* For a command's list of groups. */
 /* clang-format off */
 #define SAMPLE_OPTION_GROUPS \
     { "Events", event_options, .shapes_stacks = true }, { "Frames", frame_options, .shapes_stacks = true }, \
     { "Source", source_options, .shapes_stacks = true }, { "Filters", filter_options, .shapes_stacks = true }
-#define JAVA_OPTION_GROUP { "Java", java_options, .shapes_stacks = true }
+#define JAVA_OPTION_GROUP FORMAT_OPTION_GROUPS_AT(offsetof(struct job_settings, read.own))
 /* clang-format on */
 
 void job_settings_deinit(struct job_settings *settings);

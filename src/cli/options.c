@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/regex.h"
-#include "cli/spelling.h"
+#include "base/spelling.h"
 
 /* getopt_long() returns this plus an option's index. */
 #define FIRST_LONG_CODE 256
@@ -79,25 +79,6 @@ static const struct bound_option *find_option(const struct option_index *index, 
             return bound;
     }
     return NULL;
-}
-
-struct error *option_parse_choice(const char *const *choices, const char *value, unsigned *index)
-{
-    CLEANUP(buffer_deinit) struct buffer list = { 0 };
-    const char *nearest = spelling_nearest(slice_from_string(value), choices);
-
-    for (unsigned i = 0; choices[i]; i++) {
-        if (!*choices[i])
-            continue;
-        if (!strcmp(value, choices[i])) {
-            *index = i;
-            return NULL;
-        }
-        buffer_printf(&list, "%s%s", list.len ? ", " : "", choices[i]);
-    }
-    if (nearest)
-        return error_create(ERROR_USAGE, "did you mean '%s'? (choices: %s)", nearest, buffer_string(&list));
-    return error_create(ERROR_USAGE, "the choices are %s", buffer_string(&list));
 }
 
 static struct error *parse_size(const char *value, uint64_t most, size_t *size)

@@ -1,10 +1,11 @@
 #include "cli/overwriting.h"
 
+#include <dirent.h>
 #include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "formats/folded.h"
+#include "formats/opening.h"
 #include "output/output_file.h"
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
@@ -27,43 +28,39 @@ static bool find_output(const char *path, struct stat *status)
            S_ISREG(status->st_mode) && status->st_size;
 }
 
-/* A recording of several files is named by its folder or by its first file, and has DATA.0 and so on. */
+/* A recording of several files is named by its folder or by its main file. */
 static bool is_part_of_recording(const struct stat *file, const char *input)
 {
-    CLEANUP(buffer_deinit) struct buffer path = { 0 };
+    CLEANUP(memory_release) char *path = realpath(input, NULL);
+    const struct folder_layout *layout = path ? opening_find_folder(path) : NULL;
 
-    if (input_is_recording_folder(input)) {
-        buffer_printf(&path, "%s/data", input);
-        if (is_at(file, buffer_string(&path)))
-            return true;
-    } else if (slice_is(slice_base_name(slice_from_string(input)), "data")) {
-        buffer_append_string(&path, input);
-    }
-    for (size_t stem = path.len, part = 0; stem; part++) {
-        path.len = stem;
-        buffer_printf(&path, ".%zu", part);
-        if (access(buffer_string(&path), F_OK))
-            break;
-        if (is_at(file, path.data))
-            return true;
-    }
-    return false;
+    if (path && !layout)
+        layout = opening_find_folder_of(path);
+
+    DIR *folder = layout ? opendir(path) : NULL;
+    bool is_part = false;
+    struct stat status;
+
+    if (!folder)
+        return false;
+    for (const struct dirent *entry; !is_part && (entry = readdir(folder));)
+        is_part = layout->is_part(slice_from_string(entry->d_name)) &&
+                  !fstatat(dirfd(folder), entry->d_name, &status, 0) && is_same_file(file, &status);
+    closedir(folder);
+    return is_part;
 }
 
-static bool holds_folded_text(const struct job_settings *settings, const char *path)
+static bool holds_mergeable_result(const struct job_settings *settings, const char *path)
 {
+    struct opening opening = { settings->input_format };
     struct input input;
-    struct error *error = input_open(&input, output_is_standard(path) ? "/dev/stdout" : path);
-    const struct format *format = settings->input_format;
-    enum likelihood likelihood;
+    struct error *error = opening_open(&opening, &input, output_is_standard(path) ? "/dev/stdout" : path);
+    bool is_mergeable = !error && (!opening.format || opening.format->is_own_result);
 
-    if (!error && !format)
-        format = format_recognise(input_head(&input), &likelihood);
-
-    bool is_folded = !error && (format == &folded_format || !slice_trim(input_head(&input)).len);
     error_destroy(error);
+    error_destroy(opening.doubt);
     input_close(&input);
-    return is_folded;
+    return is_mergeable;
 }
 
 static struct error *refuse(const char *path, const char *input)
@@ -81,7 +78,7 @@ struct error *overwriting_check(const struct job_settings *settings, const char 
         return NULL;
     vector_for_each (input, &settings->inputs) {
         if (is_part_of_recording(&output, *input) ||
-            (is_at(&output, *input) && !(is_mergeable && holds_folded_text(settings, path))))
+            (is_at(&output, *input) && !(is_mergeable && holds_mergeable_result(settings, path))))
             return refuse(path, *input);
     }
     for (size_t i = 0; i < ARRAY_LEN(symbol_files); i++) {

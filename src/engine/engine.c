@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include "base/threshold.h"
+#include "base/wording.h"
 #include "engine/cpu_count.h"
 #include "engine/input_queue.h"
 #include "engine/worker.h"
@@ -37,6 +38,16 @@ static void settle_doubt(const struct engine_job *job, struct reader *reader, st
     }
 }
 
+static struct error *describe_early_end(const struct reader *reader, uint64_t lines)
+{
+    const struct error *cause = reader->error;
+
+    if (reader->format && !reader->format->text)
+        return error_create(cause->kind, "%s; only the whole samples before that count", cause->message);
+    return error_create(cause->kind, "%s; only the whole samples of the first %llu line%s count",
+                        cause->message, (unsigned long long)lines, plural(lines));
+}
+
 static void report(const struct engine_job *job, struct open_input *input)
 {
     struct merger *merger = &input->merger;
@@ -63,12 +74,8 @@ static void report(const struct engine_job *job, struct open_input *input)
         findings->samples_seen += event->seen;
     merger->profile.events = findings->events;
     findings->events = (struct event_table){ 0 };
-    if (input->reader.error && !findings->loss) {
-        findings->loss = error_create(input->reader.error->kind,
-                                      "%s; only the whole samples of the first %llu line%s count",
-                                      input->reader.error->message, (unsigned long long)findings->lines,
-                                      findings->lines == 1 ? "" : "s");
-    }
+    if (input->reader.error && !findings->loss)
+        findings->loss = describe_early_end(&input->reader, findings->lines);
     if (findings->unclosed_braces > 0)
         findings_lose(findings, 0, "a document in it is cut short, so only its whole samples count");
     if (!merger->profile.events.events.len)

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/threshold.h"
+#include "formats/opening.h"
 
 /* A boundary is looked for in a window that starts this small and doubles up to the larger size. */
 #define FIRST_WINDOW THRESHOLD(8 * KIB, 128)
@@ -18,53 +19,34 @@ void claim_deinit(struct claim *claim)
     buffer_deinit(&claim->context);
 }
 
-static struct error *no_profile(struct slice head)
-{
-    if (slice_find_byte(head, '\0'))
-        return error_create(ERROR_NO_PROFILE,
-                            "it is no profile that foldstack knows, and holds NUL bytes; if it "
-                            "is UTF-16 with no byte order mark, convert it with iconv");
-    return error_create(ERROR_NO_PROFILE, "it is no profile that foldstack knows");
-}
-
 struct error *reader_open(struct reader *reader, const struct engine_job *job, size_t index)
 {
-    const struct format *format = job->format;
     const char *path = job->paths[index];
+    struct opening opening = { job->format, job->takes_only_regular_files };
 
     *reader = (struct reader){ .chunk_size = job->chunk_size, .has_ended = true };
 
-    struct error *error =
-        (job->takes_only_regular_files ? input_open_regular : input_open)(&reader->input, path);
-    if (error)
+    struct error *error = opening_open(&opening, &reader->input, path);
+    const struct format *format = reader->format = opening.format;
+
+    reader->doubt = opening.doubt;
+    reader->caveat = opening.caveat;
+    if (!format)
         return error;
-
-    struct slice head = input_head(&reader->input);
-    if (!slice_trim(head).len && head.len < INPUT_HEAD_LEN)
-        return source_take_error(reader->input.text);
-
-    enum likelihood likelihood = FORMAT_CERTAIN;
-    reader->format = format ? format : format_recognise(head, &likelihood);
-    if (!reader->format)
-        return no_profile(head);
-    if (likelihood == FORMAT_UNPROVEN)
-        reader->doubt = no_profile(head);
-    if (!format && reader->format->find_caveat)
-        reader->caveat = reader->format->find_caveat(head);
-    if (reader->format->open)
-        error = reader->format->open(&reader->input, path, job->options, &reader->context);
-    else
-        reader->context = memory_zeroed(1, reader->format->context_size);
-    if (reader->format->survey)
-        error = reader->format->survey(reader->context, head, job->options);
+    if (format->chunks)
+        error = format->chunks->open(&reader->input, path, job->options, &reader->context);
+    if (format->text)
+        reader->context = memory_zeroed(1, format->text->context_size);
+    if (format->text && format->text->survey)
+        error = format->text->survey(reader->context, input_head(&reader->input), job->options);
     reader->has_ended = error != NULL;
     return error;
 }
 
 void reader_close(struct reader *reader)
 {
-    if (reader->format && reader->format->close)
-        reader->format->close(reader->context);
+    if (reader->format && reader->format->chunks)
+        reader->format->chunks->close(reader->context);
     else
         free(reader->context);
     input_close(&reader->input);
@@ -105,7 +87,7 @@ static size_t find_cut(const struct reader *reader, struct buffer *buffer, uint6
 
         struct slice lines = slice_head(slice_skip(buffer_slice(buffer), skip), window);
         slice_take_until(&lines, '\n');
-        size_t cut = reader->format->find_boundary(reader->context, slice_whole_lines(lines));
+        size_t cut = reader->format->text->find_boundary(reader->context, slice_whole_lines(lines));
         if (cut)
             return (size_t)(lines.data - buffer->data) + cut;
         if (*is_at_end || window >= last_window)
@@ -115,14 +97,14 @@ static size_t find_cut(const struct reader *reader, struct buffer *buffer, uint6
 
 static bool is_settled(const struct reader *reader)
 {
-    return !reader->format->is_settled || reader->format->is_settled(reader->context);
+    return !reader->format->text->is_settled || reader->format->text->is_settled(reader->context);
 }
 
 /* What follows `len` bytes of the buffer is left for the next chunk. */
 static void advance(struct reader *reader, const struct buffer *buffer, size_t len)
 {
     if (!is_settled(reader))
-        reader->format->follow(reader->context, slice_head(buffer_slice(buffer), len));
+        reader->format->text->follow(reader->context, slice_head(buffer_slice(buffer), len));
     reader->position += len;
     reader->carry.len = 0;
     if (!reader->input.is_seekable)
@@ -147,10 +129,10 @@ static void claim_from_format(struct reader *reader, struct claim *claim, struct
 {
     claim->text.len = 0;
     reader->has_ended =
-        !reader->format->next_chunk(reader->context, reader->chunk_size, &claim->text, findings) ||
+        !reader->format->chunks->next_chunk(reader->context, reader->chunk_size, &claim->text, findings) ||
         findings->refusal;
     reader->position += claim->text.len;
-    claim->chunk = (struct chunk){ buffer_slice(&claim->text) };
+    claim->chunk = (struct chunk){ buffer_slice(&claim->text), .context = reader->context };
     claim->is_loaded = true;
 }
 
@@ -210,7 +192,7 @@ static void claim_lines(struct reader *reader, struct claim *claim)
     claim->is_loaded = false;
     buffer->len = claim->context.len = 0;
     if (!is_settled(reader)) {
-        buffer_append(&claim->context, (struct slice){ reader->context, reader->format->context_size });
+        buffer_append(&claim->context, (struct slice){ reader->context, reader->format->text->context_size });
         chunk->context = claim->context.data;
     } else if (reader->input.is_seekable && claim_range(reader, claim, boundary)) {
         return;
@@ -235,7 +217,7 @@ static void claim_lines(struct reader *reader, struct claim *claim)
 
 void reader_claim(struct reader *reader, struct claim *claim, struct findings *findings)
 {
-    if (reader->format->next_chunk)
+    if (reader->format->chunks)
         claim_from_format(reader, claim, findings);
     else
         claim_lines(reader, claim);
@@ -268,7 +250,15 @@ struct error *reader_load(const struct reader *reader, struct claim *claim)
     return error;
 }
 
+void reader_end_whole(struct reader *reader)
+{
+    error_keep_first(&reader->error, source_take_error(reader->input.text));
+    reader->position = input_bytes_taken(&reader->input);
+    reader->has_ended = true;
+}
+
 uint64_t reader_progress(const struct reader *reader)
 {
-    return reader->input.is_seekable ? reader->position : input_bytes_taken(&reader->input);
+    return reader->input.is_seekable && !reader->format->whole ? reader->position
+                                                               : input_bytes_taken(&reader->input);
 }

@@ -49,5 +49,8 @@ struct error *reader_load(const struct reader *reader, struct claim *claim);
  * number of threads may call at once. */
 void reader_probe(struct reader *reader, struct claim *claim);
 
+/* In place of all that, after a whole_reader has had the input. */
+void reader_end_whole(struct reader *reader);
+
 /* How far it has come, in bytes of the file. */
 uint64_t reader_progress(const struct reader *reader);

@@ -31,11 +31,12 @@ static void use_format(struct worker *worker, const struct format *format)
 {
     if (format == worker->format)
         return;
-    if (worker->format)
+    if (worker->format && worker->format->parser_destroy)
         worker->format->parser_destroy(worker->parser);
     worker->format = format;
     worker->collector.field_hints = format ? format->field_hints : NULL;
-    worker->parser = format ? format->parser_create(&worker->collector) : NULL;
+    worker->parser =
+        format && format->parser_create ? format->parser_create(&worker->collector) : &worker->collector;
 }
 
 void worker_deinit(struct worker *worker)
@@ -76,12 +77,12 @@ static void refuse_line_after(struct worker *worker, struct slice lines)
     findings_refuse(&worker->collector.findings, count_lines(lines) + 1, LINE_LIMIT_MESSAGE);
 }
 
-static size_t parse_chunk(struct worker *worker, const struct chunk *chunk)
+static size_t parse_text(struct worker *worker, const struct chunk *chunk)
 {
-    size_t len = worker->format->next_chunk ? chunk->text.len : len_before_long_line(chunk->text);
+    size_t len = len_before_long_line(chunk->text);
 
     if (len == chunk->text.len)
-        return worker->format->parse(worker->parser, chunk);
+        return worker->format->text->parse(worker->parser, chunk);
     refuse_line_after(worker, slice_head(chunk->text, len));
     return 0;
 }
@@ -95,31 +96,9 @@ static void open_on_first_turn(struct worker *worker, struct open_input *input)
         return;
     input->is_opened = true;
     findings.refusal = reader_open(&input->reader, job, input->index);
-    if (job->options->needs.text && !findings.refusal && !input->reader.input.is_binary)
+    if (job->options->needs.text && !findings.refusal && input->reader.format && input->reader.format->text)
         findings.refusal = kept_text_init(&input->text, &input->reader.input);
     merger_add_findings(&input->merger, input->chunks_claimed++, &findings);
-}
-
-/* Claims a chunk, and parses it at once if the next chunk's start depends on that. */
-static bool take_turn(struct worker *worker, struct open_input *input, uint64_t *number)
-{
-    struct claim *claim = &worker->claim;
-    struct reader *reader = &input->reader;
-
-    open_on_first_turn(worker, input);
-    if (reader->has_ended || input->merger.is_refused)
-        return false;
-    use_format(worker, reader->format);
-    *number = input->chunks_claimed++;
-    reader_claim(reader, claim, &worker->collector.findings);
-    if (claim->chunk.end == CHUNK_OPEN) {
-        if (!reader_resume(reader, claim, parse_chunk(worker, &claim->chunk)))
-            refuse_line_after(worker, claim->chunk.text);
-        reader->has_ended |= worker->collector.findings.refusal != NULL;
-    }
-    *worker->bytes_done += reader_progress(reader) - input->bytes_reported;
-    input->bytes_reported = reader_progress(reader);
-    return true;
 }
 
 static void pass_on_overflow(void *context, struct profile *profile)
@@ -141,14 +120,95 @@ static void give_up_tree(struct worker *worker, struct merger *merger)
     worker_pool_count_work(start);
 }
 
-void worker_read_input(struct worker *worker, struct open_input *input)
+/* Gives the merger the timeline so far, and the tree if that has outgrown its share. */
+static void hand_over(struct worker *worker)
+{
+    struct collector *collector = &worker->collector;
+    struct merger *merger = &worker->input->merger;
+
+    if (collector->moments.len)
+        merger_add_moments(merger, collector->moments.items, collector->moments.len, &worker->unmoved);
+    collector->moments.len = 0;
+    if (collector->tree.nodes.len <= worker->node_share)
+        return;
+    give_up_tree(worker, merger);
+    if (worker->job->overflow)
+        merger_shed_tree(merger, worker->job->node_limit, pass_on_overflow, worker);
+}
+
+/* The caller has the input's turn. */
+static void report_progress(struct worker *worker)
+{
+    struct open_input *input = worker->input;
+
+    *worker->bytes_done += reader_progress(&input->reader) - input->bytes_reported;
+    input->bytes_reported = reader_progress(&input->reader);
+}
+
+static void pause_whole_reading(void *context)
+{
+    hand_over(context);
+    report_progress(context);
+}
+
+static void read_whole(struct worker *worker, struct reader *reader)
 {
     struct collector *collector = &worker->collector;
 
-    collector->input = input->index;
+    collector->pause = (struct collector_pause){ pause_whole_reading, worker };
+    worker->format->whole->read(worker->parser, &reader->input);
+    collector->pause = (struct collector_pause){ 0 };
+    /* An input with no lines would pass for an empty one. */
+    collector->findings.lines = MAX_OF(collector->findings.lines, 1);
+    reader_end_whole(reader);
+}
+
+/* Claims a chunk, and parses it at once if the next chunk's start depends on that. */
+static bool take_turn(struct worker *worker, struct open_input *input, uint64_t *number)
+{
+    struct claim *claim = &worker->claim;
+    struct reader *reader = &input->reader;
+
+    open_on_first_turn(worker, input);
+    if (reader->has_ended || input->merger.is_refused)
+        return false;
+    use_format(worker, reader->format);
+    *number = input->chunks_claimed++;
+    if (reader->format->whole)
+        read_whole(worker, reader);
+    else
+        reader_claim(reader, claim, &worker->collector.findings);
+    if (reader->format->text && claim->chunk.end == CHUNK_OPEN) {
+        if (!reader_resume(reader, claim, parse_text(worker, &claim->chunk)))
+            refuse_line_after(worker, claim->chunk.text);
+        reader->has_ended |= worker->collector.findings.refusal != NULL;
+    }
+    report_progress(worker);
+    return true;
+}
+
+/* The part of a chunk's work that needs no turn. */
+static void parse_claim(struct worker *worker, struct reader *reader)
+{
+    struct claim *claim = &worker->claim;
+    struct findings *findings = &worker->collector.findings;
+
+    if (worker->format->chunks)
+        worker->format->chunks->parse(worker->parser, &claim->chunk);
+    if (!worker->format->text)
+        return;
+    if (!claim->is_loaded)
+        findings->refusal = reader_load(reader, claim);
+    if (claim->chunk.end != CHUNK_OPEN && !findings->refusal)
+        parse_text(worker, &claim->chunk);
+}
+
+void worker_read_input(struct worker *worker, struct open_input *input)
+{
+    worker->input = input;
+    worker->collector.input = input->index;
     worker->claim.boundary = 0;
     for (;;) {
-        struct claim *claim = &worker->claim;
         uint64_t number;
 
         pthread_mutex_lock(&input->turn);
@@ -158,23 +218,12 @@ void worker_read_input(struct worker *worker, struct open_input *input)
             break;
 
         double start = clock_seconds();
-        if (!claim->is_loaded)
-            collector->findings.refusal = reader_load(&input->reader, claim);
-        if (claim->chunk.end != CHUNK_OPEN && (!collector->findings.refusal || worker->format->next_chunk))
-            parse_chunk(worker, &claim->chunk);
+        parse_claim(worker, &input->reader);
         worker_pool_count_work(start);
-        merger_add_findings(&input->merger, number, &collector->findings);
-        if (collector->moments.len)
-            merger_add_moments(&input->merger, collector->moments.items, collector->moments.len,
-                               &worker->unmoved);
-        collector->moments.len = 0;
-        if (collector->tree.nodes.len > worker->node_share) {
-            give_up_tree(worker, &input->merger);
-            if (worker->job->overflow)
-                merger_shed_tree(&input->merger, worker->job->node_limit, pass_on_overflow, worker);
-        }
+        merger_add_findings(&input->merger, number, &worker->collector.findings);
+        hand_over(worker);
         start = clock_seconds();
-        reader_probe(&input->reader, claim);
+        reader_probe(&input->reader, &worker->claim);
         worker_pool_count_work(start);
     }
     give_up_tree(worker, &input->merger);

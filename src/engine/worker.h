@@ -9,6 +9,7 @@ struct worker {
     _Atomic uint64_t *bytes_done;
     size_t node_share; /* a tree with more nodes goes to the merger */
     size_t node_share_max;
+    struct open_input *input; /* that it is reading */
     struct claim claim;
     struct collector collector;
     range_vector unmoved;        /* the moments that point into the collector's tree */

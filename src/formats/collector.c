@@ -15,6 +15,7 @@ void collector_deinit(struct collector *collector)
     findings_deinit(&collector->findings);
     vector_deinit(&collector->moments);
     buffer_deinit(&collector->text);
+    vector_deinit(&collector->frames);
 }
 
 static const char *hint_for(const struct collector *collector, enum sample_field field)

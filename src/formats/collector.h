@@ -21,6 +21,14 @@ struct collector {
     size_t input;
     const char *const *field_hints; /* of the current format */
     struct buffer text;             /* for putting names together */
+    id_vector frames;               /* for a parser to gather a stack in */
+
+    /* If set, collector_add() calls it now and then, so that a reader with no chunks needs no more memory. */
+    struct collector_pause {
+        void (*call)(void *context);
+        void *context;
+        unsigned samples;
+    } pause;
 };
 
 /* The low bits of a frame_key's variant. The bits above are the format's own. */

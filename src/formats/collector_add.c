@@ -1,6 +1,10 @@
 /* The easy way into the collector, which applies the user's options to what a parser has read. */
 #include "formats/collector.h"
 
+#include "base/threshold.h"
+
+#define SAMPLES_BETWEEN_PAUSES THRESHOLD(1024, 3)
+
 const char *collector_mark(const struct collector *collector, enum frame_kind kind)
 {
     if (kind == FRAME_KERNEL && collector->options->mark_kernel)
@@ -123,6 +127,8 @@ void collector_add(struct collector *collector, const struct added_sample *added
 {
     struct sample sample;
 
+    if (UNLIKELY(collector->pause.call) && !(++collector->pause.samples % SAMPLES_BETWEEN_PAUSES))
+        collector->pause.call(collector->pause.context);
     if (count > DEPTH_LIMIT) {
         findings_refuse(&collector->findings, added->sample.line, DEPTH_LIMIT_MESSAGE);
         return;

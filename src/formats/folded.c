@@ -241,14 +241,18 @@ static size_t parse(void *self, const struct chunk *chunk)
 const struct format folded_format = {
     .name = "folded",
     .title = "folded text",
+    .is_own_result = true,
     .empty_hint = "a line is frames joined by ';', a space and a weight",
     .field_hints = field_hints,
     .recognise = recognise,
     .find_caveat = find_caveat,
-    .find_boundary = find_boundary,
     .parser_create = parser_create,
     .parser_destroy = parser_destroy,
-    .parse = parse,
+    .text =
+        &(const struct text_reader){
+            .find_boundary = find_boundary,
+            .parse = parse,
+        },
 };
 
 const struct format comparison_format = {
@@ -257,9 +261,12 @@ const struct format comparison_format = {
     .empty_hint = "a line is frames joined by ';' and two weights, each after a space",
     .field_hints = field_hints,
     .recognise = recognise_comparison,
-    .survey = survey_comparison,
-    .find_boundary = find_boundary,
     .parser_create = comparison_parser_create,
     .parser_destroy = parser_destroy,
-    .parse = parse,
+    .text =
+        &(const struct text_reader){
+            .survey = survey_comparison,
+            .find_boundary = find_boundary,
+            .parse = parse,
+        },
 };

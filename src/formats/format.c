@@ -20,7 +20,7 @@ const struct format *format_recognise(struct slice head, enum likelihood *likeli
 
     *likelihood = FORMAT_RULED_OUT;
     for (const struct format *const *format = formats; *format && *likelihood != FORMAT_CERTAIN; format++) {
-        enum likelihood own = (*format)->recognise(head);
+        enum likelihood own = (*format)->recognise ? (*format)->recognise(head) : FORMAT_RULED_OUT;
 
         if (own > *likelihood) {
             *likelihood = own;

@@ -1,7 +1,6 @@
-/* All that the engine knows of an input format.
- *
- * The contract that makes the result independent of chunking: wherever find_boundary() cuts, and wherever
- * parse() stops in an open chunk, a parser that had read on would be in the state of a fresh one. */
+/* All that the rest of the program knows of an input format. A format has one of three kinds of reader: for
+ * text that can be cut at boundaries, for binary data that makes its own chunks, or for input that is read
+ * whole. */
 #pragma once
 
 #include "formats/collector.h"
@@ -18,7 +17,7 @@ enum chunk_end {
 };
 
 struct chunk {
-    struct slice text; /* whole lines */
+    struct slice text; /* whole lines, or what a chunk_reader has made */
     enum chunk_end end;
     uint64_t offset;     /* in the decoded input */
     const void *context; /* as it was at the chunk's start */
@@ -31,6 +30,51 @@ enum likelihood {
     FORMAT_CERTAIN,
 };
 
+/* Text that the engine cuts into chunks, which all workers parse at once.
+ *
+ * The result must not depend on the cuts. So wherever find_boundary() cuts, and wherever parse() stops in an
+ * open chunk, a parser that had read on would be in the state of a fresh one. */
+struct text_reader {
+    /* What a parser must know of the whole input is its context. That is plain data which starts as zeros,
+     * and survey(), if there is one, fills it from the head. */
+    size_t context_size;
+    struct error *(*survey)(void *context, struct slice head, const struct read_options *options);
+    /* Both optional. For as long as a context is not settled, each chunk passes through follow(), in order.
+     */
+    bool (*is_settled)(const void *context);
+    void (*follow)(void *context, struct slice lines);
+    /* The first offset at which `lines`, whole lines from anywhere in the input, may be cut; else 0. */
+    size_t (*find_boundary)(const void *context, struct slice lines);
+    /* Returns how much it has read, which only in an open or a refused chunk is less than all, and adds
+     * that part's lines to the findings. */
+    size_t (*parse)(void *parser, const struct chunk *chunk);
+};
+
+/* Input that the format itself puts into chunks, one at a time, for all workers to parse at once. */
+struct chunk_reader {
+    /* close() follows open() even after an error. */
+    struct error *(*open)(struct input *input, const char *path, const struct read_options *options,
+                          void **context);
+    /* Appends about `size` bytes. Returns false with the last chunk. */
+    bool (*next_chunk)(void *context, size_t size, struct buffer *chunk, struct findings *findings);
+    void (*close)(void *context);
+    /* Gets every chunk, also that of a refused input. Counts each record as a line of the findings. */
+    void (*parse)(void *parser, const struct chunk *chunk);
+};
+
+/* Input that one worker reads from its start to its end, with collector_add(). */
+struct whole_reader {
+    /* An error that has ended `input->text` early is told by the engine, unless this takes it. */
+    void (*read)(void *parser, struct input *input);
+};
+
+/* For a format whose recordings may be folders. */
+struct folder_layout {
+    const char *main_file;               /* the one to open, which may also be named in place of the folder */
+    bool (*recognise)(const char *path); /* whether the path is such a folder */
+    bool (*is_part)(struct slice name);  /* whether a file in it belongs to the recording */
+};
+
 struct format {
     const char *name;  /* as in --input-format */
     const char *title; /* as in a sentence */
@@ -38,41 +82,30 @@ struct format {
     const char *event_label;        /* names a batch's result for samples with no event; default: "samples" */
     const char *empty_hint;         /* what to try if an input holds no samples */
     const char *const *field_hints; /* by enum sample_field: how to get one that is asked for and missing */
+    const struct folder_layout *folder; /* may be NULL */
+    bool is_own_result; /* what folding writes, so a file of it may be merged with others in place */
 
-    /* Whether an input with this head, which may end within a line, is in the format. */
+    /* A binary format has this, and may peek at as much as it needs of the decompressed bytes. It is asked
+     * before anything is taken for text. */
+    bool (*recognise_bytes)(struct source *bytes);
+    /* A text format has this in its place. The head is UTF-8 with LF or CR LF, and may end within a line. */
     enum likelihood (*recognise)(struct slice head);
     /* Optional. Why an input that it has recognised may still be no profile, as a static string; or NULL. A
      * batch tells this, since nobody has picked its files. */
     const char *(*find_caveat)(struct slice head);
 
-    /* The serial step. The context is plain data that starts as zeros, and survey(), if there is one, fills
-     * it from the head. */
-    size_t context_size;
-    struct error *(*survey)(void *context, struct slice head, const struct read_options *options);
-    /* Both optional. For as long as a context is not settled, each chunk passes through follow(). */
-    bool (*is_settled)(const void *context);
-    void (*follow)(void *context, struct slice lines);
-    /* The first offset at which `lines`, whole lines from anywhere in the input, may be cut; else 0. */
-    size_t (*find_boundary)(const void *context, struct slice lines);
-
-    /* A format that is no text has these three in place of the above, and makes its chunks itself. close()
-     * follows open() even after an error. next_chunk() returns false with the last, and every chunk is
-     * parsed. */
-    struct error *(*open)(struct input *input, const char *path, const struct read_options *options,
-                          void **context);
-    bool (*next_chunk)(void *context, size_t size, struct buffer *chunk, struct findings *findings);
-    void (*close)(void *context);
-
-    /* The parallel step. A parser belongs to one worker. */
+    /* A parser belongs to one worker. Without these two, the parser is the worker's collector. */
     void *(*parser_create)(struct collector *collector);
     void (*parser_destroy)(void *parser);
-    /* Returns how much it has read, which only in an open or a refused chunk is less than all, and adds
-     * that part's lines to the findings. */
-    size_t (*parse)(void *parser, const struct chunk *chunk);
+
+    /* One of these is set. */
+    const struct text_reader *text;
+    const struct chunk_reader *chunks;
+    const struct whole_reader *whole;
 };
 
 /* In the order in which they are tried, ending in NULL. */
 extern const struct format *const formats[];
 
-/* The first of the most likely ones; NULL if all are ruled out. */
+/* Of text: the first of the most likely ones; NULL if all are ruled out. */
 const struct format *format_recognise(struct slice head, enum likelihood *likelihood);

@@ -1,6 +1,7 @@
 /* What the user asks of the readers. Zero is the default. */
 #pragma once
 
+#include "formats/format_options.h"
 #include "profile/needs.h"
 
 enum weight {
@@ -26,9 +27,7 @@ struct read_options {
      * `adds_inlined` inlined code belongs to the function that holds it. */
     bool follows_symbols;
 
-    bool no_thread_name, keep_thread_numbers, shorten_packages;
-    unsigned
-        java_states;   /* a bit per enum java_state; 0 for the runnable ones, with no frame for the state */
+    struct format_options own;
     regex_vector idle; /* more frames in which a thread waits */
 };
 

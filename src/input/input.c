@@ -42,36 +42,6 @@ static void release_file(struct source *source)
     close(((struct file_source *)source)->fd);
 }
 
-/* -1 unless the path is a folder with a recording. */
-static int open_in_folder(const char *path)
-{
-    CLEANUP(buffer_deinit) struct buffer inner = { 0 };
-
-    buffer_printf(&inner, "%s/data.0", path);
-    if (access(buffer_string(&inner), F_OK))
-        return -1;
-    inner.len -= strlen(".0");
-
-    int fd = open(buffer_string(&inner), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    char head[8];
-    ssize_t len = descriptor_read_at(fd, 0, head, sizeof(head));
-
-    /* Whoever reads it for good tells why it cannot be read. */
-    if (len < 0 || magic_find((struct slice){ head, (size_t)len })->kind == MAGIC_BINARY)
-        return fd;
-    close(fd);
-    return -1;
-}
-
-bool input_is_recording_folder(const char *path)
-{
-    int fd = open_in_folder(path);
-
-    if (fd >= 0)
-        close(fd);
-    return fd >= 0;
-}
-
 static int open_without_waiting(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
@@ -82,12 +52,12 @@ static int open_without_waiting(const char *path)
 
 static struct error *open_file(struct input *input, const char *path, bool must_be_regular)
 {
-    int fd = is_standard_input(path) ? dup(STDIN_FILENO) : open_in_folder(path);
+    int fd = is_standard_input(path) ? dup(STDIN_FILENO)
+             : must_be_regular       ? open_without_waiting(path)
+                                     : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
 
     *input = (struct input){ 0 };
-    if (fd < 0 && !is_standard_input(path))
-        fd = must_be_regular ? open_without_waiting(path) : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_from_errno();
     input->file = memory_new(struct file_source);
@@ -133,59 +103,49 @@ static void add_layer(struct input *input, struct source *(*wrap)(struct source 
     input->is_seekable = false;
 }
 
-static struct error *unwrap(struct input *input, const char *path)
-{
-    for (int layers = 0; layers <= MOST_LAYERS; layers++) {
-        const struct magic *magic = magic_find(source_peek(input->text, MAGIC_LEN));
-
-        switch (magic->kind) {
-        case MAGIC_ZSTD:
-        case MAGIC_GZIP:
-            add_layer(input, source_decompress);
-            break;
-        case MAGIC_UTF16:
-            add_layer(input, source_from_utf16);
-            break;
-        case MAGIC_UTF8:
-            source_skip(input->text, magic->len);
-            input->file->start += magic->len;
-            return NULL;
-        case MAGIC_FOREIGN:
-            return refuse_foreign(magic, path);
-        case MAGIC_BINARY:
-            input->is_binary = true;
-            return NULL;
-        case MAGIC_NONE:
-            return NULL;
-        }
-    }
-    return error_create(ERROR_FAILED, "it is packed more than %d times over", MOST_LAYERS);
-}
-
-static struct error *open_text(struct input *input, const char *path, bool must_be_regular)
+struct error *input_open_bytes(struct input *input, const char *path, bool must_be_regular)
 {
     struct error *error = open_file(input, path, must_be_regular);
-    if (!error)
-        error = unwrap(input, path);
-    if (error || input->is_binary)
-        return error;
+
+    for (int layers = 0; !error; layers++) {
+        const struct magic *magic = magic_find(source_peek(input->text, MAGIC_LEN));
+
+        if (magic->kind == MAGIC_FOREIGN)
+            return refuse_foreign(magic, path);
+        if (magic->kind != MAGIC_ZSTD && magic->kind != MAGIC_GZIP)
+            break;
+        if (layers == MOST_LAYERS)
+            return error_create(ERROR_FAILED, "it is packed more than %d times over", MOST_LAYERS);
+        add_layer(input, source_decompress);
+    }
+    return error;
+}
+
+void input_decode_text(struct input *input)
+{
+    if (magic_find(source_peek(input->text, MAGIC_LEN))->kind == MAGIC_UTF16)
+        add_layer(input, source_from_utf16);
+
+    const struct magic *magic = magic_find(source_peek(input->text, MAGIC_LEN));
+    if (magic->kind == MAGIC_UTF8) {
+        source_skip(input->text, magic->len);
+        input->file->start += magic->len;
+    }
     /* A file that fits in the head is not read twice. */
     input->is_seekable &= input->file->size > INPUT_HEAD_LEN;
 
     struct slice head = input_head(input);
     if (!slice_find_byte(head, '\n') && slice_find_byte(head, '\r'))
         add_layer(input, source_from_cr_lines);
-    return NULL;
 }
 
 struct error *input_open(struct input *input, const char *path)
 {
-    return open_text(input, path, false);
-}
+    struct error *error = input_open_bytes(input, path, false);
 
-struct error *input_open_regular(struct input *input, const char *path)
-{
-    return open_text(input, path, true);
+    if (!error)
+        input_decode_text(input);
+    return error;
 }
 
 void input_close(struct input *input)
@@ -196,9 +156,7 @@ void input_close(struct input *input)
 
 struct slice input_head(struct input *input)
 {
-    size_t len = input->is_binary ? 8 : INPUT_HEAD_LEN;
-
-    return slice_head(source_peek(input->text, len), len);
+    return slice_head(source_peek(input->text, INPUT_HEAD_LEN), INPUT_HEAD_LEN);
 }
 
 struct error *input_read_at(const struct input *input, uint64_t offset, char *out, size_t *len)

@@ -1,4 +1,4 @@
-/* A file or standard input as plain text with LF or CR LF line ends, whatever it was saved as. */
+/* A file or standard input as plain bytes or text, whatever it was saved as. */
 #pragma once
 
 #include "base/threshold.h"
@@ -10,14 +10,16 @@
 struct input {
     struct source *text; /* the top layer */
     struct file_source *file;
-    bool is_binary;   /* so its head is only its first bytes */
     bool is_seekable; /* the text is the file's own bytes, so input_read_at() works */
 };
 
-/* "-" is standard input. Blocks until the head is there. Call input_close() even after an error. */
+/* A file's bytes, decompressed. "-" is standard input. With `must_be_regular` a FIFO or a device is an error,
+ * so that nothing waits for one. Call input_close() even after an error. */
+struct error *input_open_bytes(struct input *input, const char *path, bool must_be_regular);
+/* Makes text of those, in UTF-8 and with LF or CR LF line ends. Blocks until the head is there. */
+void input_decode_text(struct input *input);
+/* Both steps at once. */
 struct error *input_open(struct input *input, const char *path);
-/* Likewise, but a FIFO or a device is an error, so that nothing waits for one. */
-struct error *input_open_regular(struct input *input, const char *path);
 /* A regular file's own bytes, whatever they look like. */
 struct error *input_open_raw(struct input *input, const char *path);
 void input_close(struct input *input);
@@ -33,9 +35,6 @@ int input_duplicate(const struct input *input, uint64_t *start);
 
 /* How much `text` has taken from the file, before decompression. */
 uint64_t input_bytes_taken(const struct input *input);
-
-/* Whether the path is a folder as perf record --threads writes it, which is one input. */
-bool input_is_recording_folder(const char *path);
 
 /* False if the input is no regular file. */
 bool input_size(const char *path, uint64_t *size);

@@ -21,8 +21,6 @@ static const struct magic table[] = {
     { MAGIC_FOREIGN, "a zip archive", "unzip -p", AT(0, "PK\x03\x04") },
     { MAGIC_FOREIGN, "a tar archive", "tar -xOf", AT(257, "ustar\0") },
     { MAGIC_FOREIGN, "a tar archive", "tar -xOf", AT(257, "ustar  \0") },
-    { MAGIC_BINARY, "perf.data", NULL, AT(0, "PERFILE2") },
-    { MAGIC_BINARY, "perf.data", NULL, AT(0, "2ELIFREP") },
 };
 
 const struct magic *magic_find(struct slice head)

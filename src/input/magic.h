@@ -12,7 +12,6 @@ enum magic_kind {
     MAGIC_GZIP,
     MAGIC_UTF8,
     MAGIC_UTF16,
-    MAGIC_BINARY,  /* a profile that is no text */
     MAGIC_FOREIGN, /* recognised, but left to another program */
 };
 

@@ -310,10 +310,13 @@ const struct format jstack_format = {
     .empty_hint = "no thread's header was found",
     .field_hints = jstack_field_hints,
     .recognise = recognise,
-    .context_size = sizeof(struct dump_kind),
-    .survey = survey,
-    .find_boundary = find_boundary,
     .parser_create = parser_create,
     .parser_destroy = parser_destroy,
-    .parse = parse,
+    .text =
+        &(const struct text_reader){
+            .context_size = sizeof(struct dump_kind),
+            .survey = survey,
+            .find_boundary = find_boundary,
+            .parse = parse,
+        },
 };

@@ -115,7 +115,7 @@ static const struct frame_list *name_frame(struct jstack_thread *thread, struct 
     struct slice method = without_module(slice_trim(slice_take_until(&text, '(')));
     struct frame_text frame = { method.len ? method : SLICE("[unknown]"), method,
                                 .source = source_line(text) };
-    if (options->shorten_packages) {
+    if (options->own.java.shorten_packages) {
         thread->text.len = 0;
         append_with_short_packages(&thread->text, method);
         frame.name = buffer_slice(&thread->text);
@@ -145,8 +145,8 @@ static struct slice root_name(struct jstack_thread *thread)
 {
     struct slice name = thread->name, stem = name;
 
-    if (!thread->collector->options->keep_thread_numbers && slice_take_last_while(&stem, is_digit).len &&
-        slice_cut_suffix(&stem, "-"))
+    if (!thread->collector->options->own.java.keep_thread_numbers &&
+        slice_take_last_while(&stem, is_digit).len && slice_cut_suffix(&stem, "-"))
         name = stem;
     thread->text.len = 0;
     for (size_t i = 0; i < name.len; i++) {
@@ -160,7 +160,7 @@ static struct slice root_name(struct jstack_thread *thread)
 static bool is_in_wanted_state(struct jstack_thread *thread)
 {
     struct findings *findings = &thread->collector->findings;
-    unsigned asked = thread->collector->options->java_states;
+    unsigned asked = thread->collector->options->own.java.states;
     unsigned wanted = asked ? asked : 1U << JAVA_RUNNABLE;
 
     if (thread->is_stateless) {
@@ -192,7 +192,7 @@ void jstack_thread_count(struct jstack_thread *thread)
     const struct read_options *options = collector->options;
     struct added_sample added = { thread->sample, .unit = UNIT_OF_SAMPLES,
                                   .comm = thread->name.len ? thread->name : SLICE(""),
-                                  .has_no_root = options->no_thread_name };
+                                  .has_no_root = options->own.java.no_thread_name };
 
     if (thread->frames.len > DEPTH_LIMIT)
         findings_refuse(&collector->findings, thread->sample.line, DEPTH_LIMIT_MESSAGE);
@@ -207,7 +207,7 @@ void jstack_thread_count(struct jstack_thread *thread)
     else
         added.why_no_time = "the dump has no cpu= fields, which jstack prints from JDK 11 on";
     added.root = root_name(thread);
-    if (options->java_states)
+    if (options->own.java.states)
         added.state = slice_from_string(java_state_names[thread->state]);
     collector_add(collector, &added, thread->ids.items, thread->ids.len);
 }

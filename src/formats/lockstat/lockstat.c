@@ -12,7 +12,6 @@ struct parser {
     struct line_cursor cursor;
     struct lockstat_section section;
     VECTOR(struct slice) stack; /* leaf first, without the caller */
-    id_vector frames;
 };
 
 static const char *const field_hints[] = {
@@ -88,7 +87,6 @@ static void parser_destroy(void *self)
     struct parser *parser = self;
 
     vector_deinit(&parser->stack);
-    vector_deinit(&parser->frames);
     free(parser);
 }
 
@@ -144,9 +142,9 @@ static size_t first_caller(const struct parser *parser, const struct lockstat_li
                     !slice_is(event, LOCKSTAT_PROFILE_TITLE));
 }
 
-static void push_frame(struct parser *parser, struct slice frame)
+static void push_frame(struct collector *collector, struct slice frame)
 {
-    vector_push(&parser->frames, collector_name(parser->collector, symbol_without_offset(frame)));
+    vector_push(&collector->frames, collector_name(collector, symbol_without_offset(frame)));
 }
 
 /* Only an offset, or a blank after it, shows that a name on the input's last line is whole. `before` is the
@@ -184,11 +182,11 @@ static void count_record(struct parser *parser, const struct lockstat_line *row,
         findings_refuse(&collector->findings, sample->line, "weight passes the limit of 64 bits");
     if (parser->section.has_rates && collector_wants(collector, &added))
         findings_note(&collector->findings, &rates, "records", 1);
-    parser->frames.len = 0;
-    push_frame(parser, row->frame);
+    collector->frames.len = 0;
+    push_frame(collector, row->frame);
     for (size_t i = first_caller(parser, row, added.event); i < parser->stack.len; i++)
-        push_frame(parser, parser->stack.items[i]);
-    collector_add(collector, &added, parser->frames.items, parser->frames.len);
+        push_frame(collector, parser->stack.items[i]);
+    collector_add(collector, &added, collector->frames.items, collector->frames.len);
 }
 
 static void complain(struct parser *parser, struct slice text)
@@ -281,11 +279,14 @@ const struct format lockstat_format = {
     .empty_hint = "let lockstat run for longer",
     .field_hints = field_hints,
     .recognise = recognise,
-    .context_size = sizeof(struct lockstat_section),
-    .is_settled = is_never_settled,
-    .follow = follow,
-    .find_boundary = find_boundary,
     .parser_create = parser_create,
     .parser_destroy = parser_destroy,
-    .parse = parse,
+    .text =
+        &(const struct text_reader){
+            .context_size = sizeof(struct lockstat_section),
+            .is_settled = is_never_settled,
+            .follow = follow,
+            .find_boundary = find_boundary,
+            .parse = parse,
+        },
 };

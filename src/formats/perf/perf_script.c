@@ -469,12 +469,15 @@ const struct format perf_script_format = {
     .empty_hint = "record for longer, or at a higher rate with perf record -F",
     .field_hints = perf_field_hints,
     .recognise = perf_recognise,
-    .context_size = sizeof(struct perf_layout),
-    .survey = perf_survey,
-    .is_settled = perf_is_settled,
-    .follow = perf_follow,
-    .find_boundary = perf_find_boundary,
     .parser_create = parser_create,
     .parser_destroy = parser_destroy,
-    .parse = parse,
+    .text =
+        &(const struct text_reader){
+            .context_size = sizeof(struct perf_layout),
+            .survey = perf_survey,
+            .is_settled = perf_is_settled,
+            .follow = perf_follow,
+            .find_boundary = perf_find_boundary,
+            .parse = parse,
+        },
 };

@@ -5,6 +5,7 @@
 #include "formats/perf/perf_stack.h"
 #include "formats/perf/perf_switch.h"
 #include "formats/perf_data/frames.h"
+#include "formats/perf_data/recording_files.h"
 
 #define RECENT_BITS THRESHOLD(14, 3)
 
@@ -36,12 +37,6 @@ static const struct note_kind no_symbols = {
     "frames with no symbol, as their file is missing or of another build: ",
     "; bring it with perf archive, --symfs or --kallsyms", SEVERITY_WARNING
 };
-
-static enum likelihood recognise(struct slice head)
-{
-    return slice_starts_with(head, "PERFILE2") || slice_starts_with(head, "2ELIFREP") ? FORMAT_CERTAIN
-                                                                                      : FORMAT_RULED_OUT;
-}
 
 static void *parser_create(struct collector *collector)
 {
@@ -232,7 +227,7 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
     }
 }
 
-static size_t parse(void *self, const struct chunk *chunk)
+static void parse(void *self, const struct chunk *chunk)
 {
     struct parser *parser = self;
     struct prepared_record prepared;
@@ -249,7 +244,6 @@ static size_t parse(void *self, const struct chunk *chunk)
         address_space_release(prepared.kernel);
         parser->collector->findings.lines++;
     }
-    return chunk->text.len;
 }
 
 const struct format perf_data_format = {
@@ -257,11 +251,9 @@ const struct format perf_data_format = {
     .title = "a perf.data recording",
     .empty_hint = "record for longer, or at a higher rate with perf record -F",
     .field_hints = field_hints,
-    .recognise = recognise,
-    .open = sequencer_open,
-    .next_chunk = sequencer_next_chunk,
-    .close = sequencer_close,
+    .folder = &recording_folder,
+    .recognise_bytes = recording_recognise,
     .parser_create = parser_create,
     .parser_destroy = parser_destroy,
-    .parse = parse,
+    .chunks = &(const struct chunk_reader){ sequencer_open, sequencer_next_chunk, sequencer_close, parse },
 };

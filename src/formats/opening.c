@@ -1,0 +1,93 @@
+#include "formats/opening.h"
+
+const struct folder_layout *opening_find_folder(const char *path)
+{
+    for (const struct format *const *format = formats; *format; format++) {
+        if ((*format)->folder && (*format)->folder->recognise(path))
+            return (*format)->folder;
+    }
+    return NULL;
+}
+
+const struct folder_layout *opening_find_folder_of(char *path)
+{
+    char *slash = strrchr(path, '/');
+
+    for (const struct format *const *format = formats; slash && *format; format++) {
+        const struct folder_layout *folder = (*format)->folder;
+
+        if (!folder || strcmp(slash + 1, folder->main_file) != 0)
+            continue;
+        *slash = '\0';
+        if (folder->recognise(path))
+            return folder;
+        *slash = '/';
+    }
+    return NULL;
+}
+
+static struct error *open_bytes(struct input *input, const char *path, bool must_be_regular)
+{
+    CLEANUP(buffer_deinit) struct buffer inner = { 0 };
+    const struct folder_layout *folder = strcmp(path, "-") ? opening_find_folder(path) : NULL;
+
+    if (!folder)
+        return input_open_bytes(input, path, must_be_regular);
+    buffer_printf(&inner, "%s/%s", path, folder->main_file);
+    return input_open_bytes(input, buffer_string(&inner), true);
+}
+
+static const struct format *recognise_bytes(struct source *bytes)
+{
+    const struct format *const *format = formats;
+
+    while (*format && !((*format)->recognise_bytes && (*format)->recognise_bytes(bytes)))
+        format++;
+    return *format;
+}
+
+static struct error *no_profile(struct slice head)
+{
+    if (slice_find_byte(head, '\0'))
+        return error_create(ERROR_NO_PROFILE,
+                            "it is no profile that foldstack knows, and holds NUL bytes; if it "
+                            "is UTF-16 with no byte order mark, convert it with iconv");
+    return error_create(ERROR_NO_PROFILE, "it is no profile that foldstack knows");
+}
+
+static struct error *recognise_text(struct opening *opening, struct slice head)
+{
+    enum likelihood likelihood;
+
+    opening->format = format_recognise(head, &likelihood);
+    if (!opening->format)
+        return no_profile(head);
+    if (likelihood == FORMAT_UNPROVEN)
+        opening->doubt = no_profile(head);
+    if (opening->format->find_caveat)
+        opening->caveat = opening->format->find_caveat(head);
+    return NULL;
+}
+
+struct error *opening_open(struct opening *opening, struct input *input, const char *path)
+{
+    const struct format *named = opening->format;
+    struct error *error = open_bytes(input, path, opening->must_be_regular);
+
+    opening->format = NULL;
+    if (error)
+        return error;
+    if (!named)
+        opening->format = recognise_bytes(input->text);
+    else if (named->recognise_bytes && source_peek(input->text, 1).len)
+        opening->format = named;
+    if (opening->format)
+        return NULL;
+    input_decode_text(input);
+
+    struct slice head = input_head(input);
+    if (!slice_trim(head).len && head.len < INPUT_HEAD_LEN)
+        return source_take_error(input->text);
+    opening->format = named;
+    return named ? NULL : recognise_text(opening, head);
+}
