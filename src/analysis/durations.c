@@ -13,7 +13,7 @@ struct weigher {
 };
 
 struct thread_state {
-    struct moment *waiting; /* its last switch out, until it is switched in */
+    struct timed_sample *waiting; /* its last switch out, until it is switched in */
     bool is_known, is_preempted;
     int32_t own_tid;   /* of a tracepoint's id: what the headers call that thread */
     uint64_t cpu_time; /* in the last dump */
@@ -36,16 +36,16 @@ static struct thread_state *thread_state(struct weigher *weigher, int32_t space,
     return &weigher->threads.items[index - 1];
 }
 
-static void settle(struct weigher *weigher, struct moment *moment, uint64_t weight)
+static void settle(struct weigher *weigher, struct timed_sample *sample, uint64_t weight)
 {
-    moment->kind = SAMPLE_PLAIN;
-    moment->weight = weight;
+    sample->kind = SAMPLE_PLAIN;
+    sample->weight = weight;
     if (!weight)
-        moment->node = STACK_NONE;
-    if (moment->node == STACK_NONE)
+        sample->node = STACK_NONE;
+    if (sample->node == STACK_NONE)
         return;
     weigher->has_overflowed |= __builtin_add_overflow(weigher->total, weight, &weigher->total);
-    stack_tree_add(&weigher->profile->tree, moment->node, (struct tally){ .weight = weight, .samples = 1 });
+    stack_tree_add(&weigher->profile->tree, sample->node, (struct tally){ .weight = weight, .samples = 1 });
 }
 
 /* In a container, a tracepoint's payload and the headers have different ids for one thread. */
@@ -69,7 +69,7 @@ static void switch_in(struct weigher *weigher, int32_t tid, uint64_t time)
 {
     struct thread_state *thread = thread_state(weigher, HEADER_IDS, tid);
     struct profile *profile = weigher->profile;
-    struct moment *out = thread->waiting;
+    struct timed_sample *out = thread->waiting;
 
     if (!out)
         return;
@@ -89,39 +89,39 @@ static void give_up(struct weigher *weigher, struct thread_state *thread)
     thread->waiting = NULL;
 }
 
-static void switch_out(struct weigher *weigher, struct moment *moment, struct labels labels)
+static void switch_out(struct weigher *weigher, struct timed_sample *sample, struct labels labels)
 {
-    struct switch_ids ids = moment->switched;
+    struct switch_ids ids = sample->switched;
     int32_t tid = labels.tid >= 0 || ids.previous == ID_UNKNOWN ? labels.tid : ids.previous;
 
     if (ids.next != ID_UNKNOWN && thread_state(weigher, PAYLOAD_IDS, ids.next)->is_known)
-        switch_in(weigher, thread_state(weigher, PAYLOAD_IDS, ids.next)->own_tid, moment->time);
+        switch_in(weigher, thread_state(weigher, PAYLOAD_IDS, ids.next)->own_tid, sample->time);
     if (ids.previous != ID_UNKNOWN)
         *thread_state(weigher, PAYLOAD_IDS, ids.previous) =
             (struct thread_state){ .is_known = true, .own_tid = tid };
-    if (moment->kind == SAMPLE_EXIT || tid < 0 || labels_are_idle(weigher->profile->names, labels) ||
+    if (sample->kind == SAMPLE_EXIT || tid < 0 || labels_are_idle(weigher->profile->names, labels) ||
         !profile_has_chosen(weigher->profile, labels.event)) {
-        settle(weigher, moment, 0);
+        settle(weigher, sample, 0);
         return;
     }
 
     struct thread_state *thread = thread_state(weigher, HEADER_IDS, tid);
     give_up(weigher, thread);
-    *thread = (struct thread_state){ .waiting = moment, .is_preempted = moment->kind == SAMPLE_PREEMPTED };
+    *thread = (struct thread_state){ .waiting = sample, .is_preempted = sample->kind == SAMPLE_PREEMPTED };
 }
 
 static void weigh_waits(struct weigher *weigher, struct timeline *timeline)
 {
     for (size_t i = 0; i < timeline->len; i++) {
-        struct moment *moment = &timeline->moments[i];
-        struct labels labels = labels_get(weigher->profile->names, moment->labels);
+        struct timed_sample *sample = &timeline->samples[i];
+        struct labels labels = labels_get(weigher->profile->names, sample->labels);
 
-        if (moment->kind == RECORD_SWITCH_IN)
-            switch_in(weigher, labels.tid, moment->time);
-        else if (moment->kind == RECORD_PREEMPTED)
+        if (sample->kind == RECORD_SWITCH_IN)
+            switch_in(weigher, labels.tid, sample->time);
+        else if (sample->kind == RECORD_PREEMPTED)
             thread_state(weigher, HEADER_IDS, labels.tid)->is_preempted = true;
         else
-            switch_out(weigher, moment, labels);
+            switch_out(weigher, sample, labels);
     }
     vector_for_each (thread, &weigher->threads)
         give_up(weigher, thread);
@@ -156,18 +156,18 @@ struct error *durations_weigh_cpu_times(struct profile *profile, uint64_t *unkno
 
     vector_for_each (timeline, &profile->timelines) {
         for (size_t i = 0; i < timeline->len; i++) {
-            struct moment *moment = &timeline->moments[i];
+            struct timed_sample *sample = &timeline->samples[i];
 
-            if (moment->kind != SAMPLE_CPU_TIME)
+            if (sample->kind != SAMPLE_CPU_TIME)
                 continue;
 
-            struct labels labels = labels_get(profile->names, moment->labels);
+            struct labels labels = labels_get(profile->names, sample->labels);
             struct thread_state *thread = thread_state(&weigher, labels.thread_number, labels.tid);
-            uint64_t now = moment->weight;
+            uint64_t now = sample->weight;
 
             weigher.measured += thread->is_known;
-            weigher.unknown += !thread->is_known && moment->node != STACK_NONE;
-            settle(&weigher, moment, thread->is_known && now > thread->cpu_time ? now - thread->cpu_time : 0);
+            weigher.unknown += !thread->is_known && sample->node != STACK_NONE;
+            settle(&weigher, sample, thread->is_known && now > thread->cpu_time ? now - thread->cpu_time : 0);
             *thread = (struct thread_state){ .is_known = true, .cpu_time = now };
         }
     }

@@ -1,5 +1,5 @@
 /* Weights that no single sample holds: the time from one to another. Both functions add them to the tree of
- * a profile whose events are chosen and whose timelines are sorted, and leave ordinary moments. */
+ * a profile whose events are chosen and whose timelines are sorted, and leave ordinary samples. */
 #pragma once
 
 #include "profile/profile.h"

@@ -55,10 +55,10 @@ static void lay_out_in_time(struct flame_tree *shown, const struct profile *prof
     vector_push(&shown->starts, 0);
     vector_for_each (timeline, &profile->timelines) {
         for (size_t i = 0; i < timeline->len; i++) {
-            struct moment moment = timeline->moments[i];
+            struct timed_sample sample = timeline->samples[i];
 
-            if (moment.node != STACK_NONE && moment.weight)
-                extend_chart(shown, &stretches, places ? places[moment.node] : moment.node, moment.weight);
+            if (sample.node != STACK_NONE && sample.weight)
+                extend_chart(shown, &stretches, places ? places[sample.node] : sample.node, sample.weight);
         }
     }
     free(stretches.by_node);

@@ -52,19 +52,19 @@ static void judge_nodes(struct finder *finder, const regex_vector *idle)
     }
 }
 
-static void keep_busy_moments(struct finder *finder, struct timeline *timeline)
+static void keep_busy_samples(struct finder *finder, struct timeline *timeline)
 {
     const struct name_table *names = finder->profile->names;
     size_t kept = 0;
 
     for (size_t i = 0; i < timeline->len; i++) {
-        const struct moment *moment = &timeline->moments[i];
-        uint8_t *labels = &finder->label_sets[moment->labels];
+        const struct timed_sample *sample = &timeline->samples[i];
+        uint8_t *labels = &finder->label_sets[sample->labels];
 
         if (!*labels)
-            *labels = labels_are_idle(names, labels_get(names, moment->labels)) ? IDLE : BUSY;
-        if (*labels == BUSY && moment->node != STACK_NONE && finder->nodes[moment->node] != IDLE)
-            timeline->moments[kept++] = *moment;
+            *labels = labels_are_idle(names, labels_get(names, sample->labels)) ? IDLE : BUSY;
+        if (*labels == BUSY && sample->node != STACK_NONE && finder->nodes[sample->node] != IDLE)
+            timeline->samples[kept++] = *sample;
     }
     timeline->len = kept;
 }
@@ -72,7 +72,7 @@ static void keep_busy_moments(struct finder *finder, struct timeline *timeline)
 /* The most frequent key so far. */
 struct mode {
     uint32_t count, distinct;
-    const struct moment *example;
+    const struct timed_sample *example;
 };
 
 enum {
@@ -84,7 +84,7 @@ enum {
     MODE_COUNT
 };
 
-static void describe(struct finder *finder, const struct moment *moments, struct run *run)
+static void describe(struct finder *finder, const struct timed_sample *samples, struct run *run)
 {
     const struct profile *profile = finder->profile;
     struct mode modes[MODE_COUNT] = { 0 };
@@ -94,11 +94,11 @@ static void describe(struct finder *finder, const struct moment *moments, struct
         id_map_deinit(&finder->indexes);
     id_map_clear(&finder->indexes);
     finder->counts.len = 0;
-    for (const struct moment *moment = moments; moment < moments + run->len; moment++) {
-        uint32_t keys[MODE_COUNT] = { (uint32_t)moment->cpu,
-                                      (uint32_t)labels_get(profile->names, moment->labels).tid,
-                                      moment->labels, moment->node,
-                                      profile->tree.nodes.items[moment->node].frame };
+    for (const struct timed_sample *sample = samples; sample < samples + run->len; sample++) {
+        uint32_t keys[MODE_COUNT] = { (uint32_t)sample->cpu,
+                                      (uint32_t)labels_get(profile->names, sample->labels).tid,
+                                      sample->labels, sample->node,
+                                      profile->tree.nodes.items[sample->node].frame };
 
         for (uint64_t kind = 0; kind < MODE_COUNT; kind++) {
             uint32_t index =
@@ -110,7 +110,7 @@ static void describe(struct finder *finder, const struct moment *moments, struct
                 mode->distinct++;
             }
             if (++finder->counts.items[index - 1] > mode->count)
-                *mode = (struct mode){ mode->count + 1, mode->distinct, moment };
+                *mode = (struct mode){ mode->count + 1, mode->distinct, sample };
         }
     }
     if (!modes[MODE_CPU].example || !modes[MODE_LABELS].example || !modes[MODE_STACK].example ||
@@ -136,7 +136,7 @@ static bool has_company(const struct run_report *report, size_t first, size_t en
 
 static void consider(struct finder *finder, struct run_report *report, size_t first, size_t end)
 {
-    const struct moment *busy = report->busy;
+    const struct timed_sample *busy = report->busy;
 
     if (end - first < finder->options.min_samples)
         return;
@@ -157,13 +157,13 @@ static void consider(struct finder *finder, struct run_report *report, size_t fi
 static void find_runs(struct finder *finder, struct run_report *report)
 {
     const struct name_table *names = finder->profile->names;
-    const struct moment *busy = report->busy;
+    const struct timed_sample *busy = report->busy;
     size_t first = 0;
 
     for (size_t i = 1; i <= report->busy_len; i++) {
         if (i < report->busy_len &&
-            moment_lane(names, &busy[i], report->by == RUN_BY_CPU) ==
-                moment_lane(names, &busy[first], report->by == RUN_BY_CPU) &&
+            sample_lane(names, &busy[i], report->by == RUN_BY_CPU) ==
+                sample_lane(names, &busy[first], report->by == RUN_BY_CPU) &&
             (unsigned __int128)(busy[i].time - busy[i - 1].time) * 2 <=
                 (unsigned __int128)report->interval * 5)
             continue;
@@ -196,14 +196,14 @@ static struct error *report_on(struct finder *finder, struct timeline *timeline,
     id_vector lanes = { 0 };
 
     report->samples = timeline->len;
-    report->first_time = timeline->moments[0].time;
-    report->last_time = timeline->moments[timeline->len - 1].time;
+    report->first_time = timeline->samples[0].time;
+    report->last_time = timeline->samples[timeline->len - 1].time;
     report->has_cpus = true;
     for (size_t i = 0; i < timeline->len; i++)
-        report->has_cpus &= timeline->moments[i].cpu != CPU_UNKNOWN;
+        report->has_cpus &= timeline->samples[i].cpu != CPU_UNKNOWN;
     report->by = report->has_cpus ? finder->options.by : RUN_BY_THREAD;
     for (size_t i = 0; report->by == RUN_BY_THREAD && i < timeline->len; i++) {
-        if (labels_get(names, timeline->moments[i].labels).tid == ID_UNKNOWN)
+        if (labels_get(names, timeline->samples[i].labels).tid == ID_UNKNOWN)
             return error_create(ERROR_FAILED, "finding runs needs %s; print them with perf script -F +tid",
                                 report->has_cpus ? "thread ids, for --by=thread"
                                                  : "CPU numbers or thread ids");
@@ -216,8 +216,8 @@ static struct error *report_on(struct finder *finder, struct timeline *timeline,
     vector_sort(&report->lanes, compare_ids);
     vector_deinit(&lanes);
 
-    keep_busy_moments(finder, timeline);
-    report->busy = timeline->moments;
+    keep_busy_samples(finder, timeline);
+    report->busy = timeline->samples;
     report->busy_len = timeline->len;
     if (report->interval)
         find_runs(finder, report);

@@ -21,7 +21,7 @@ struct run_options {
 #define RUN_MIN_SAMPLES 4
 
 struct run {
-    size_t first, len; /* among the busy moments */
+    size_t first, len; /* among the busy samples */
     uint64_t start, end, duration;
     uint32_t threads;
     /* The most frequent; of equally frequent ones, the first to get that far. */
@@ -40,8 +40,8 @@ struct run_report {
     uint64_t interval;                       /* 0 if it cannot be told */
     bool has_cpus;
     enum run_lane by;
-    VECTOR(int32_t) lanes;     /* the CPUs that have samples, else the threads; sorted */
-    const struct moment *busy; /* in time order; borrowed from the timeline */
+    VECTOR(int32_t) lanes;           /* the CPUs that have samples, else the threads; sorted */
+    const struct timed_sample *busy; /* in time order; borrowed from the timeline */
     size_t busy_len;
     VECTOR(struct run) runs; /* in time order */
     VECTOR(struct gap) gaps;
@@ -51,7 +51,7 @@ typedef VECTOR(struct run_report) run_report_vector;
 
 void run_reports_deinit(run_report_vector *reports);
 
-/* Adds a report for each sorted timeline of a selected profile, and leaves only busy moments in those. */
+/* Adds a report for each sorted timeline of a selected profile, and leaves only busy samples in those. */
 struct error *runs_find(struct profile *profile, const struct run_options *options, const regex_vector *idle,
                         run_report_vector *reports);
 

@@ -55,16 +55,16 @@ uint64_t sampling_interval(const struct name_table *names, const struct timeline
     size_t len = 0;
 
     for (size_t i = 0; i < timeline->len; i++) {
-        const struct moment *moment = &timeline->moments[i];
-        uint32_t lane = (uint32_t)moment_lane(names, moment, by_cpu);
+        const struct timed_sample *sample = &timeline->samples[i];
+        uint32_t lane = (uint32_t)sample_lane(names, sample, by_cpu);
         uint32_t index = id_map_intern(&indexes, lane, (uint32_t)last_times.len + 1) - 1;
 
         if (index >= last_times.len) {
-            vector_push(&last_times, moment->time);
+            vector_push(&last_times, sample->time);
             vector_push(lanes, lane);
         } else {
-            gaps[len++] = moment->time - last_times.items[index];
-            last_times.items[index] = moment->time;
+            gaps[len++] = sample->time - last_times.items[index];
+            last_times.items[index] = sample->time;
         }
     }
 

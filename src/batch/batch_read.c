@@ -21,7 +21,7 @@ struct reading {
     struct entry *entry;
     string_vector spills; /* runs of what outgrew memory */
     uint64_t samples;
-    struct findings findings; /* of finishing its stacks */
+    struct outcome outcome; /* of finishing its stacks */
 };
 
 struct wave {
@@ -80,11 +80,11 @@ static struct error *write_run(struct profile *profile, const struct format *for
 /* False if there is nothing to write. */
 static bool finish(struct batch *batch, struct reading *reading, struct profile *profile)
 {
-    error_keep_first(&reading->findings.refusal,
-                     finish_profile(profile, &batch->options.finish, &reading->findings));
-    error_keep_first(&reading->findings.refusal, profile_check_events(profile));
+    error_keep_first(&reading->outcome.refusal,
+                     finish_profile(profile, &batch->options.finish, &reading->outcome));
+    error_keep_first(&reading->outcome.refusal, profile_check_events(profile));
     reading->samples += profile_total(profile).samples;
-    return !reading->findings.refusal && profile->tree.tallies.len;
+    return !reading->outcome.refusal && profile->tree.tallies.len;
 }
 
 static void spill_profile(struct batch *batch, struct reading *reading, struct profile *profile,
@@ -126,7 +126,7 @@ static void store_result(struct batch *batch, struct reading *reading, struct in
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
     bool has_stacks = finish(batch, reading, result->profile);
-    if (reading->findings.refusal || (!has_stacks && !reading->spills.len))
+    if (reading->outcome.refusal || (!has_stacks && !reading->spills.len))
         return;
     if (has_stacks && reading->spills.len)
         spill_profile(batch, reading, result->profile, result->format);
@@ -171,8 +171,8 @@ static const char *find_change(const struct entry *entry)
 
 static enum entry_status judge(struct entry *entry, const struct input_result *result, struct buffer *message)
 {
-    const struct findings *findings = &result->findings;
-    const struct error *fault = findings->refusal ? findings->refusal : findings->loss;
+    const struct outcome *outcome = &result->outcome;
+    const struct error *fault = outcome->refusal ? outcome->refusal : outcome->loss;
     const char *change = find_change(entry);
     CLEANUP(remarks_deinit) remark_vector remarks = { 0 };
 
@@ -181,16 +181,16 @@ static enum entry_status judge(struct entry *entry, const struct input_result *r
         buffer_append_string(message, "it is empty");
         return ENTRY_SKIPPED;
     }
-    remarks_add_faults(&remarks, findings);
-    if (!findings->refusal)
-        remarks_add_notes(&remarks, findings);
+    remarks_add_faults(&remarks, outcome);
+    if (!outcome->refusal)
+        remarks_add_notes(&remarks, outcome);
     if (!fault && change)
         remarks_add(&remarks, SEVERITY_LOSS, 0, "it %s while the job ran", change);
-    if (!findings->refusal && result->caveat)
+    if (!outcome->refusal && result->caveat)
         remarks_add(&remarks, SEVERITY_WARNING, 0, "%s", result->caveat);
     append_remarks(message, &remarks);
-    if (findings->refusal)
-        return findings->refusal->kind == ERROR_NO_PROFILE && !change ? ENTRY_SKIPPED : ENTRY_FAILED;
+    if (outcome->refusal)
+        return outcome->refusal->kind == ERROR_NO_PROFILE && !change ? ENTRY_SKIPPED : ENTRY_FAILED;
     return remarks_worst(&remarks) == SEVERITY_LOSS ? ENTRY_PARTIAL : ENTRY_OK;
 }
 
@@ -232,12 +232,12 @@ static void take_result(void *context, struct input_result *result)
 
     if (result->profile && batch_check(batch, NULL))
         store_result(batch, reading, result);
-    findings_append(&result->findings, &reading->findings);
+    outcome_append(&result->outcome, &reading->outcome);
 
     enum entry_status status = judge(entry, result, &message);
     entry->samples = entry->result_size ? reading->samples : 0;
     entry->format =
-        result->format && (status != ENTRY_SKIPPED) && result->findings.lines ? result->format->name : "";
+        result->format && (status != ENTRY_SKIPPED) && result->outcome.lines ? result->format->name : "";
     pthread_mutex_lock(&batch->lock);
     entry_conclude(&batch->list, entry, status, buffer_string(&message));
     if (result->profile && batch->options.engine.options->event_filter)

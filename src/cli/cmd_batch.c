@@ -135,7 +135,7 @@ static enum exit_status summarise(const struct batch *batch)
     return faults ? STATUS_INPUT_LOST : STATUS_OK;
 }
 
-static enum exit_status run(void *context)
+static enum exit_status execute(void *context)
 {
     struct batch_settings *settings = context;
     struct progress progress;
@@ -143,7 +143,7 @@ static enum exit_status run(void *context)
     struct error *error = prepare(settings, &key);
 
     if (error)
-        return message_outcome(error, STATUS_USAGE);
+        return message_status(error, STATUS_USAGE);
     progress_init(&progress, &(string_vector){ 0 });
     settings->batch.progress = !settings->job.is_quiet && progress_is_possible() ? show_progress : NULL;
     settings->batch.context = &progress;
@@ -152,7 +152,7 @@ static enum exit_status run(void *context)
     error = batch_run(&batch, &settings->batch);
     progress_deinit(&progress);
     if (error)
-        return message_outcome(error, STATUS_NO_RESULT);
+        return message_status(error, STATUS_NO_RESULT);
     if (settings->job.shows_stats)
         job_print_cost(progress.start, batch.bytes_read);
     return summarise(&batch);
@@ -169,10 +169,10 @@ const struct command batch_command = {
             { NULL, general_options },
             { "Batch", batch_options, offsetof(struct batch_settings, batch) },
             SAMPLE_OPTION_GROUPS,
-            JAVA_OPTION_GROUP,
+            FORMAT_OPTION_GROUPS,
             { 0 },
         },
     .takes_folders = true,
     .settings_size = sizeof(struct batch_settings),
-    .run = run,
+    .execute = execute,
 };

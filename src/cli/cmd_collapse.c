@@ -116,7 +116,7 @@ static struct error *write_stacks(struct output_file *output, const struct job *
     }
 }
 
-static enum exit_status run(void *context)
+static enum exit_status execute(void *context)
 {
     struct collapse_settings *settings = context;
     CLEANUP(output_file_deinit) struct output_file output = { 0 };
@@ -157,7 +157,7 @@ const struct command collapse_command = {
             { NULL, general_options },
             { NULL, collapse_options },
             SAMPLE_OPTION_GROUPS,
-            JAVA_OPTION_GROUP,
+            FORMAT_OPTION_GROUPS,
             { "Runs", runs_option },
             { NULL, run_option_table, FIELD(runs) },
             { "Flame graph, for --format svg", drawing_option_table, FIELD(drawing) },
@@ -165,5 +165,5 @@ const struct command collapse_command = {
             { 0 },
         },
     .settings_size = sizeof(struct collapse_settings),
-    .run = run,
+    .execute = execute,
 };

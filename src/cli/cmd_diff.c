@@ -132,13 +132,13 @@ static struct job_settings one_side(const struct job_settings *both, size_t inde
     return side;
 }
 
-static enum exit_status run(void *context)
+static enum exit_status execute(void *context)
 {
     struct diff_settings *settings = context;
     struct error *error = prepare(settings);
 
     if (error)
-        return message_outcome(error, STATUS_USAGE);
+        return message_status(error, STATUS_USAGE);
 
     struct job_settings before_settings = one_side(&settings->job, 0),
                         after_settings = one_side(&settings->job, 1);
@@ -170,9 +170,9 @@ const struct command diff_command = {
             { "Comparison", diff_options },
             { "Flame graph", drawing_option_table, FIELD(drawing) },
             SAMPLE_OPTION_GROUPS,
-            JAVA_OPTION_GROUP,
+            FORMAT_OPTION_GROUPS,
             { 0 },
         },
     .settings_size = sizeof(struct diff_settings),
-    .run = run,
+    .execute = execute,
 };

@@ -35,7 +35,7 @@ static struct error *draw(struct output_file *output, const struct job *job,
     return drawing_write(output, job, options, is_comparison);
 }
 
-static enum exit_status run(void *context)
+static enum exit_status execute(void *context)
 {
     struct flamegraph_settings *settings = context;
     CLEANUP(output_file_deinit) struct output_file output = { 0 };
@@ -66,9 +66,9 @@ const struct command flamegraph_command = {
             { NULL, format_option },
             { "Flame graph", drawing_option_table, offsetof(struct flamegraph_settings, drawing) },
             SAMPLE_OPTION_GROUPS,
-            JAVA_OPTION_GROUP,
+            FORMAT_OPTION_GROUPS,
             { 0 },
         },
     .settings_size = sizeof(struct flamegraph_settings),
-    .run = run,
+    .execute = execute,
 };

@@ -104,7 +104,7 @@ static struct error *prepare(struct report_settings *settings)
                                 REPORT_TABLE, &settings->format);
 }
 
-static enum exit_status run(void *context)
+static enum exit_status execute(void *context)
 {
     struct report_settings *settings = context;
     static void (*const writers[])(struct output_file *, const struct ranking *) = {
@@ -154,10 +154,10 @@ const struct command report_command = {
             { NULL, general_options },
             { "Report", report_options },
             SAMPLE_OPTION_GROUPS,
-            JAVA_OPTION_GROUP,
+            FORMAT_OPTION_GROUPS,
             { 0 },
         },
     .settings_size = sizeof(struct report_settings),
-    .run = run,
+    .execute = execute,
     .release = release,
 };

@@ -15,7 +15,7 @@ static const struct cli_option format_option[] = {
 };
 /* clang-format on */
 
-static enum exit_status run(void *context)
+static enum exit_status execute(void *context)
 {
     struct runs_settings *settings = context;
     CLEANUP(output_file_deinit) struct output_file output = { 0 };
@@ -51,5 +51,5 @@ const struct command runs_command = {
             { 0 },
         },
     .settings_size = sizeof(struct runs_settings),
-    .run = run,
+    .execute = execute,
 };

@@ -33,7 +33,7 @@ static enum exit_status finish_printing(void)
 {
     if (fflush(stdout) == 0)
         return STATUS_OK;
-    return message_outcome(error_create(ERROR_FAILED, "cannot write to standard output: %m"), STATUS_OK);
+    return message_status(error_create(ERROR_FAILED, "cannot write to standard output: %m"), STATUS_OK);
 }
 
 /* A command that is mistyped, or that follows an option, is taken for an input. */
@@ -49,7 +49,7 @@ static void hint_at_command(const char *operand)
         message_note("did you mean the command '%s'? It must be the first argument", nearest);
 }
 
-static enum exit_status run_with_settings(const struct command *command, struct job_settings *settings)
+static enum exit_status execute_with_settings(const struct command *command, struct job_settings *settings)
 {
     if (settings->shows_help) {
         print_usage(stdout, command);
@@ -71,11 +71,11 @@ static enum exit_status run_with_settings(const struct command *command, struct 
 
     struct error *error = job_settings_complete(settings);
     if (error)
-        return message_outcome(error, STATUS_USAGE);
+        return message_status(error, STATUS_USAGE);
     messages_set_quiet(settings->is_quiet);
     if (command == commands[0] && !settings->has_old_name)
         hint_at_command(settings->inputs.items[0]);
-    return command->run(settings);
+    return command->execute(settings);
 }
 
 static enum exit_status run_command(const struct command *command, int argc, char **argv, bool has_old_name)
@@ -85,7 +85,7 @@ static enum exit_status run_command(const struct command *command, int argc, cha
                                         &settings->inputs, &settings->shaping_options);
     settings->has_old_name = has_old_name;
     enum exit_status status =
-        error ? message_outcome(error, STATUS_USAGE) : run_with_settings(command, settings);
+        error ? message_status(error, STATUS_USAGE) : execute_with_settings(command, settings);
 
     if (command->release)
         command->release(settings);

@@ -13,7 +13,7 @@ struct command {
     bool takes_folders; /* so no operand does not mean standard input */
     /* The command's settings: a struct that starts with a struct job_settings, and is zero by default. */
     size_t settings_size;
-    enum exit_status (*run)(void *settings);
+    enum exit_status (*execute)(void *settings);
     void (*release)(void *settings); /* what the command's own options hold; may be NULL */
 };
 

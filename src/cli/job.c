@@ -18,7 +18,7 @@ void job_init(struct job *job, const struct job_settings *settings)
 void job_deinit(struct job *job)
 {
     for (size_t i = 0; i < job->settings->inputs.len; i++) {
-        findings_deinit(&job->results[i].findings);
+        outcome_deinit(&job->results[i].outcome);
         kept_text_deinit(&job->results[i].text);
     }
     free(job->results);
@@ -100,7 +100,7 @@ static struct finish_options finish_options(const struct job_settings *settings)
 struct error *job_take_snapshot(struct job *job, struct profile *copy)
 {
     struct finish_options options = finish_options(job->settings);
-    CLEANUP(findings_deinit) struct findings notes = { 0 };
+    CLEANUP(outcome_deinit) struct outcome notes = { 0 };
     id_vector places = { 0 };
 
     profile_init(copy, job->names);
@@ -114,15 +114,15 @@ struct error *job_take_snapshot(struct job *job, struct profile *copy)
     return error ? error : profile_select(copy, options.choice);
 }
 
-static struct error *finish(struct job *job, struct findings *notes)
+static struct error *finish(struct job *job, struct outcome *notes)
 {
     static const struct note_kind rounding = { "the weights of ", " had fractions, and are rounded" };
     struct finish_options options = finish_options(job->settings);
 
     for (size_t i = 0; i < job->settings->inputs.len; i++) {
-        vector_for_each (note, &job->results[i].findings.notes) {
-            if (!job->results[i].findings.refusal)
-                findings_note(notes, note->kind, note->item, note->count);
+        vector_for_each (note, &job->results[i].outcome.notes) {
+            if (!job->results[i].outcome.refusal)
+                outcome_note(notes, note->kind, note->item, note->count);
         }
     }
 
@@ -132,7 +132,7 @@ static struct error *finish(struct job *job, struct findings *notes)
 
     uint64_t rounded = error ? 0 : profile_round(&job->profile);
     if (rounded)
-        findings_note(notes, &rounding, rounded == 1 ? "stack" : "stacks", rounded);
+        outcome_note(notes, &rounding, rounded == 1 ? "stack" : "stacks", rounded);
     return error;
 }
 
@@ -140,9 +140,9 @@ static struct error *finish(struct job *job, struct findings *notes)
 static struct error *check_replaced_inputs(const struct job *job)
 {
     for (size_t i = 0; i < job->settings->inputs.len; i++) {
-        const struct findings *findings = &job->results[i].findings;
+        const struct outcome *outcome = &job->results[i].outcome;
 
-        if ((findings->refusal || findings->loss) && overwriting_replaces(job->settings, i))
+        if ((outcome->refusal || outcome->loss) && overwriting_replaces(job->settings, i))
             return error_create(ERROR_FAILED,
                                 "no result is written, as it would replace '%s', which was not read whole",
                                 job->settings->output);
@@ -153,7 +153,7 @@ static struct error *check_replaced_inputs(const struct job *job)
 enum exit_status job_read(struct job *job)
 {
     const struct job_settings *settings = job->settings;
-    CLEANUP(findings_deinit) struct findings notes = { 0 };
+    CLEANUP(outcome_deinit) struct outcome notes = { 0 };
     size_t refused = 0;
 
     job->start = stage_mark_now();
@@ -161,18 +161,18 @@ enum exit_status job_read(struct job *job)
     struct error *error = run_engine(job);
     job->read_end = stage_mark_now();
     if (error)
-        return message_outcome(error, STATUS_NO_RESULT);
+        return message_status(error, STATUS_NO_RESULT);
 
     enum severity of_inputs = job_tell_about_inputs(settings, job->results);
     for (size_t i = 0; i < settings->inputs.len; i++)
-        refused += job->results[i].findings.refusal != NULL;
+        refused += job->results[i].outcome.refusal != NULL;
     if (refused == settings->inputs.len)
         return STATUS_NO_RESULT;
     error = check_replaced_inputs(job);
     if (!error)
         error = finish(job, &notes);
     if (error)
-        return message_outcome(error, STATUS_NO_RESULT);
+        return message_status(error, STATUS_NO_RESULT);
 
     enum severity of_notes = job_tell_notes(settings, &notes);
     if (settings->is_strict && MAX_OF(of_inputs, of_notes) >= SEVERITY_WARNING) {
@@ -194,12 +194,12 @@ enum exit_status job_start(struct job *job, struct error *error, struct output_f
         error = overwriting_check(job->settings, job->settings->output, job->settings->is_mergeable);
     if (!error)
         error = output_file_open(output, job->settings->output);
-    return error ? message_outcome(error, STATUS_NO_RESULT) : job_read(job);
+    return error ? message_status(error, STATUS_NO_RESULT) : job_read(job);
 }
 
 bool job_has_read(const struct job *job, size_t input)
 {
-    return job->results[input].findings.lines && !job->results[input].findings.refusal;
+    return job->results[input].outcome.lines && !job->results[input].outcome.refusal;
 }
 
 const struct format *job_first_format(const struct job *job)
@@ -218,5 +218,5 @@ enum exit_status job_finish(const struct job *job, struct error *error, struct o
         error = output_file_commit(output);
     if (!error && job->settings->shows_stats)
         job_print_stats(job);
-    return message_outcome(error, status);
+    return message_status(error, status);
 }

@@ -31,19 +31,19 @@ enum severity job_tell_about_inputs(const struct job_settings *settings, const s
         const char *name = input_display_name(settings->inputs.items[i]);
         CLEANUP(remarks_deinit) remark_vector remarks = { 0 };
 
-        remarks_add_faults(&remarks, &results[i].findings);
+        remarks_add_faults(&remarks, &results[i].outcome);
         vector_for_each (remark, &remarks)
             tell(remark, name, settings->is_strict);
 
         enum severity own = remarks_worst(&remarks);
-        if (own < SEVERITY_LOSS && (!results[i].format || !results[i].findings.lines))
+        if (own < SEVERITY_LOSS && (!results[i].format || !results[i].outcome.lines))
             message_note("'%s' is empty; did the command that wrote it fail?", name);
         worst = MAX_OF(worst, own);
     }
     return worst;
 }
 
-enum severity job_tell_notes(const struct job_settings *settings, const struct findings *notes)
+enum severity job_tell_notes(const struct job_settings *settings, const struct outcome *notes)
 {
     CLEANUP(remarks_deinit) remark_vector remarks = { 0 };
 

@@ -9,7 +9,7 @@
 enum severity job_tell_about_inputs(const struct job_settings *settings, const struct input_result *results);
 
 /* Likewise for the notes of all inputs together. */
-enum severity job_tell_notes(const struct job_settings *settings, const struct findings *notes);
+enum severity job_tell_notes(const struct job_settings *settings, const struct outcome *notes);
 
 /* Which events were left out, and why a result is empty. `format` is that of the first input that was read.
  */

@@ -32,7 +32,7 @@ extern const struct cli_option output_option[], output_folder_option[], general_
 #define SAMPLE_OPTION_GROUPS \
     { "Events", event_options, .shapes_stacks = true }, { "Frames", frame_options, .shapes_stacks = true }, \
     { "Source", source_options, .shapes_stacks = true }, { "Filters", filter_options, .shapes_stacks = true }
-#define JAVA_OPTION_GROUP FORMAT_OPTION_GROUPS_AT(offsetof(struct job_settings, read.own))
+#define FORMAT_OPTION_GROUPS FORMAT_OPTION_GROUPS_AT(offsetof(struct job_settings, read.own))
 /* clang-format on */
 
 void job_settings_deinit(struct job_settings *settings);

@@ -38,7 +38,7 @@ void job_print_stats(const struct job *job)
 
     for (size_t i = 0; i < settings->inputs.len; i++) {
         bytes += job->results[i].text_bytes;
-        lines += job->results[i].findings.lines;
+        lines += job->results[i].outcome.lines;
     }
     vector_for_each (event, &job->profile.events.events)
         seen += event->seen;

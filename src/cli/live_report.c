@@ -54,7 +54,7 @@ static _Noreturn void end_now(struct live_report *live)
     if (!error)
         error = output_file_commit(live->output);
     output_file_deinit(live->output);
-    _exit((int)message_outcome(error, STATUS_OK));
+    _exit((int)message_status(error, STATUS_OK));
 }
 
 static void tick(void *context)

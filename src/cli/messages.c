@@ -54,7 +54,7 @@ void message_note(const char *format, ...)
     va_end(arguments);
 }
 
-enum exit_status message_outcome(struct error *error, enum exit_status otherwise)
+enum exit_status message_status(struct error *error, enum exit_status otherwise)
 {
     if (!error)
         return otherwise;

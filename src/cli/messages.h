@@ -26,4 +26,4 @@ void message_warning(const char *format, ...) PRINTF_LIKE(1, 2);
 void message_note(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Reports and destroys the error that ends a command. NULL gives `otherwise`. */
-enum exit_status message_outcome(struct error *error, enum exit_status otherwise);
+enum exit_status message_status(struct error *error, enum exit_status otherwise);

@@ -16,25 +16,25 @@ struct engine {
 };
 
 /* For an input in which no sample was found. */
-static void settle_doubt(const struct engine_job *job, struct reader *reader, struct findings *findings)
+static void settle_doubt(const struct engine_job *job, struct reader *reader, struct outcome *outcome)
 {
     /* A stream that breaks before it shows its format has not been shown to be no profile. */
     struct error **reason = reader->error ? &reader->error : &reader->doubt;
 
     if (reader->doubt) {
-        if (findings->refusal) {
+        if (outcome->refusal) {
             struct error *both =
                 error_create((*reason)->kind, "%s (at line %llu: %s)", (*reason)->message,
-                             (unsigned long long)findings->refusal->line, findings->refusal->message);
+                             (unsigned long long)outcome->refusal->line, outcome->refusal->message);
 
-            error_destroy(findings->refusal);
-            findings->refusal = both;
+            error_destroy(outcome->refusal);
+            outcome->refusal = both;
             return;
         }
-        findings->refusal = *reason;
+        outcome->refusal = *reason;
         *reason = NULL;
-    } else if (job->format && findings->warning_count && !findings->refusal) {
-        findings->refusal = error_create(ERROR_NO_PROFILE, "it is not %s", job->format->title);
+    } else if (job->format && outcome->warning_count && !outcome->refusal) {
+        outcome->refusal = error_create(ERROR_NO_PROFILE, "it is not %s", job->format->title);
     }
 }
 
@@ -56,34 +56,34 @@ static void report(const struct engine_job *job, struct open_input *input)
         .format = input->reader.format,
         .caveat = input->reader.caveat,
         .text_bytes = input->reader.position,
-        .findings = merger->findings,
+        .outcome = merger->outcome,
         .profile = &merger->profile,
         .text = input->text,
     };
-    struct findings *findings = &result.findings;
+    struct outcome *outcome = &result.outcome;
 
     shared_tree_take(&merger->stacks, &merger->profile.tree);
-    merger->findings = (struct findings){ 0 };
+    merger->outcome = (struct outcome){ 0 };
     input->text = (struct kept_text){ 0 };
     if (job->options->needs.timeline || merger->timeline.len) {
         merger->timeline.input = input->index;
         vector_push(&merger->profile.timelines, merger->timeline);
         merger->timeline = (struct timeline){ 0 };
     }
-    vector_for_each (event, &findings->events.events)
-        findings->samples_seen += event->seen;
-    merger->profile.events = findings->events;
-    findings->events = (struct event_table){ 0 };
-    if (input->reader.error && !findings->loss)
-        findings->loss = describe_early_end(&input->reader, findings->lines);
-    if (findings->unclosed_braces > 0)
-        findings_lose(findings, 0, "a document in it is cut short, so only its whole samples count");
+    vector_for_each (event, &outcome->events.events)
+        outcome->samples_seen += event->seen;
+    merger->profile.events = outcome->events;
+    outcome->events = (struct event_table){ 0 };
+    if (input->reader.error && !outcome->loss)
+        outcome->loss = describe_early_end(&input->reader, outcome->lines);
+    if (outcome->unclosed_braces > 0)
+        outcome_lose(outcome, 0, "a document in it is cut short, so only its whole samples count");
     if (!merger->profile.events.events.len)
-        settle_doubt(job, &input->reader, findings);
-    if (findings->refusal)
+        settle_doubt(job, &input->reader, outcome);
+    if (outcome->refusal)
         result.profile = NULL;
     job->finished(job->context, &result);
-    findings_deinit(findings);
+    outcome_deinit(outcome);
     kept_text_deinit(&result.text);
 }
 

@@ -25,9 +25,9 @@ struct input_result {
     const struct format *format; /* NULL if it is empty or was not recognised */
     const char *caveat;          /* why it may be no profile, though it was read as one; or NULL */
     uint64_t text_bytes;
-    struct findings findings; /* without the events, which are in the profile */
-    struct profile *profile;  /* NULL if the input was refused */
-    struct kept_text text;    /* if it was asked for */
+    struct outcome outcome;  /* without the events, which are in the profile */
+    struct profile *profile; /* NULL if the input was refused */
+    struct kept_text text;   /* if it was asked for */
 };
 
 struct engine_job {

@@ -17,7 +17,7 @@ static void assert_same_in_any_chunks(struct slice text, struct random *random, 
         job.chunk_size = 1 + random_below(random, largest_chunk);
 
         struct folding chunked = fold_text(text, job);
-        assert_string_equal(buffer_string(&chunked.findings), buffer_string(&whole.findings));
+        assert_string_equal(buffer_string(&chunked.outcome), buffer_string(&whole.outcome));
         assert_string_equal(buffer_string(&chunked.stacks), buffer_string(&whole.stacks));
         folding_deinit(&chunked);
     }
@@ -142,6 +142,46 @@ static void a_large_file_folds_the_same_in_any_chunks(void **state)
     assert_same_in_any_chunks(buffer_slice(&text), &random, 100000);
 }
 
+/* Each byte is a sample, whose stack is its two hex digits. */
+static void read_bytes_as_samples(void *parser, struct input *input)
+{
+    struct collector *collector = parser;
+    struct added_sample added = { .sample = { .labels = NO_LABELS,
+                                              .amount = { .weight = 1, .samples = 1 } } };
+
+    for (; source_peek(input->text, 1).len; added.sample.offset++) {
+        static const char digits[] = "0123456789abcdef";
+        uint8_t byte = 0;
+
+        source_read(input->text, (char *)&byte, 1);
+        uint32_t frames[] = { collector_name(collector, (struct slice){ digits + byte % 16, 1 }),
+                              collector_name(collector, (struct slice){ digits + byte / 16, 1 }) };
+        collector_add(collector, &added, frames, ARRAY_LEN(frames));
+    }
+}
+
+static bool recognise_any_bytes(struct source *bytes)
+{
+    return true;
+}
+
+static void a_whole_reader_gets_raw_bytes_and_loses_no_sample(void **state)
+{
+    const struct format format = { .recognise_bytes = recognise_any_bytes,
+                                   .whole = &(struct whole_reader){ read_bytes_as_samples } };
+    CLEANUP(buffer_deinit) struct buffer bytes = { 0 };
+
+    /* As text, this would be a byte order mark and a line end of UTF-16. */
+    for (int i = 0; i < 30000; i++)
+        buffer_append(&bytes, SLICE("\xff\xfe\r\0\n\0"));
+
+    struct folding folding = fold_text(
+        buffer_slice(&bytes), (struct engine_job){ .format = &format, .threads = 3, .chunk_size = 64 });
+    assert_string_equal(buffer_string(&folding.stacks),
+                        "0;0 60000\n0;a 30000\n0;d 30000\nf;e 30000\nf;f 30000\n");
+    folding_deinit(&folding);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +190,7 @@ int main(void)
         cmocka_unit_test(any_order_of_json_lines_folds_the_same_in_any_chunks),
         cmocka_unit_test(any_order_of_lockstat_lines_folds_the_same_in_any_chunks),
         cmocka_unit_test(a_large_file_folds_the_same_in_any_chunks),
+        cmocka_unit_test(a_whole_reader_gets_raw_bytes_and_loses_no_sample),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

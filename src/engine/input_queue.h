@@ -13,7 +13,7 @@ struct open_input {
     bool is_opened;
     struct reader reader;
     struct kept_text text;
-    uint64_t chunks_claimed;
+    uint64_t chunks_taken;
     uint64_t bytes_reported;
 
     unsigned workers; /* guarded by the queue's lock */

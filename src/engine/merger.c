@@ -1,14 +1,14 @@
 #include "engine/merger.h"
 
-struct early_findings {
+struct early_outcome {
     uint64_t chunk_number;
-    struct findings findings;
+    struct outcome outcome;
 };
 
 void merger_init(struct merger *merger, struct name_table *names)
 {
     *merger = (struct merger){ 0 };
-    pthread_mutex_init(&merger->findings_lock, NULL);
+    pthread_mutex_init(&merger->outcome_lock, NULL);
     pthread_mutex_init(&merger->profile_lock, NULL);
     shared_tree_init(&merger->stacks);
     profile_init(&merger->profile, names);
@@ -16,9 +16,9 @@ void merger_init(struct merger *merger, struct name_table *names)
 
 void merger_deinit(struct merger *merger)
 {
-    pthread_mutex_destroy(&merger->findings_lock);
+    pthread_mutex_destroy(&merger->outcome_lock);
     pthread_mutex_destroy(&merger->profile_lock);
-    findings_deinit(&merger->findings);
+    outcome_deinit(&merger->outcome);
     vector_deinit(&merger->early);
     profile_deinit(&merger->profile);
     timeline_deinit(&merger->timeline);
@@ -26,7 +26,7 @@ void merger_deinit(struct merger *merger)
 }
 
 /* Keeps `early` sorted. Chunks finish nearly in order, so the place is near the end. */
-static void insert_early(struct merger *merger, struct early_findings entry)
+static void insert_early(struct merger *merger, struct early_outcome entry)
 {
     size_t place = merger->early.len;
 
@@ -36,28 +36,28 @@ static void insert_early(struct merger *merger, struct early_findings entry)
     merger->early.items[place] = entry;
 }
 
-void merger_add_findings(struct merger *merger, uint64_t chunk_number, struct findings *findings)
+void merger_add_outcome(struct merger *merger, uint64_t chunk_number, struct outcome *outcome)
 {
-    bool is_refused = findings->refusal;
+    bool is_refused = outcome->refusal;
     size_t done = 0;
 
-    pthread_mutex_lock(&merger->findings_lock);
-    insert_early(merger, (struct early_findings){ chunk_number, *findings });
-    *findings = (struct findings){ 0 };
+    pthread_mutex_lock(&merger->outcome_lock);
+    insert_early(merger, (struct early_outcome){ chunk_number, *outcome });
+    *outcome = (struct outcome){ 0 };
     for (; done < merger->early.len && merger->early.items[done].chunk_number == merger->next_chunk; done++) {
-        findings_append(&merger->findings, &merger->early.items[done].findings);
+        outcome_append(&merger->outcome, &merger->early.items[done].outcome);
         merger->next_chunk++;
     }
     merger->early.len -= done;
     if (done)
         memmove(merger->early.items, merger->early.items + done,
                 merger->early.len * sizeof(*merger->early.items));
-    if (is_refused || merger->findings.refusal)
+    if (is_refused || merger->outcome.refusal)
         merger->is_refused = true;
-    pthread_mutex_unlock(&merger->findings_lock);
+    pthread_mutex_unlock(&merger->outcome_lock);
 }
 
-/* The findings, which know more of them, come only at the end. */
+/* Event details arrive with the last chunk, so they are filled in later. */
 static void list_events_with_stacks(struct profile *profile)
 {
     const struct stack_node *nodes = profile->tree.nodes.items;
@@ -87,12 +87,12 @@ void merger_shed_tree(struct merger *merger, size_t node_limit,
     pthread_mutex_unlock(&merger->profile_lock);
 }
 
-void merger_add_moments(struct merger *merger, const struct moment *moments, size_t len,
-                        range_vector *unmoved)
+void merger_add_timed_samples(struct merger *merger, const struct timed_sample *samples, size_t len,
+                              range_vector *unmoved)
 {
     pthread_mutex_lock(&merger->profile_lock);
-    vector_push(unmoved, (struct moment_range){ merger->timeline.len, len });
-    timeline_append(&merger->timeline, moments, len);
+    vector_push(unmoved, (struct timeline_range){ merger->timeline.len, len });
+    timeline_append(&merger->timeline, samples, len);
     pthread_mutex_unlock(&merger->profile_lock);
 }
 
@@ -103,7 +103,7 @@ size_t merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vec
     if (unmoved->len) {
         pthread_mutex_lock(&merger->profile_lock);
         vector_for_each (range, unmoved)
-            moments_move(merger->timeline.moments + range->first, range->len, places.items);
+            timed_samples_move(merger->timeline.samples + range->first, range->len, places.items);
         pthread_mutex_unlock(&merger->profile_lock);
     }
     unmoved->len = 0;

@@ -4,15 +4,15 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "profile/findings.h"
+#include "profile/outcome.h"
 #include "profile/profile.h"
 #include "profile/shared_tree.h"
 
 struct merger {
-    pthread_mutex_t findings_lock; /* guards the next three */
-    struct findings findings;      /* of the chunks before `next_chunk` */
+    pthread_mutex_t outcome_lock; /* guards the next three */
+    struct outcome outcome;       /* of the chunks before `next_chunk` */
     uint64_t next_chunk;
-    VECTOR(struct early_findings) early; /* of chunks that have overtaken it */
+    VECTOR(struct early_outcome) early; /* of chunks that have overtaken it */
     atomic_bool is_refused;
 
     struct shared_tree stacks;
@@ -25,21 +25,21 @@ struct merger {
 void merger_init(struct merger *merger, struct name_table *names);
 void merger_deinit(struct merger *merger);
 
-/* Takes the findings of a chunk. They are added in the order of the chunks, which settles line numbers
+/* Takes the outcome of a chunk. Outcomes are added in the order of the chunks, which settles line numbers
  * and which of several faults is the first. */
-void merger_add_findings(struct merger *merger, uint64_t chunk_number, struct findings *findings);
+void merger_add_outcome(struct merger *merger, uint64_t chunk_number, struct outcome *outcome);
 
-/* Some moments of the timeline. */
-struct moment_range {
+/* Some samples of the timeline. */
+struct timeline_range {
     size_t first, len;
 };
 
-typedef VECTOR(struct moment_range) range_vector;
+typedef VECTOR(struct timeline_range) range_vector;
 
-/* Takes a chunk's moments at once, which keeps the timeline nearly in order. Their nodes are still those
+/* Takes a chunk's samples at once, which keeps the timeline nearly in order. Their nodes are still those
  * of the worker's tree, so `unmoved` notes where they went. */
-void merger_add_moments(struct merger *merger, const struct moment *moments, size_t len,
-                        range_vector *unmoved);
+void merger_add_timed_samples(struct merger *merger, const struct timed_sample *samples, size_t len,
+                              range_vector *unmoved);
 
 /* If the merged tree has more than `node_limit` nodes, shows it to `take` and then empties it. Other
  * workers wait here meanwhile, which is what keeps memory down. */

@@ -13,10 +13,10 @@
 /* The kernel copies at half the speed between addresses that differ in these bits. */
 #define COPY_ALIGNMENT 64
 
-void claim_deinit(struct claim *claim)
+void chunk_slot_deinit(struct chunk_slot *slot)
 {
-    buffer_deinit(&claim->text);
-    buffer_deinit(&claim->context);
+    buffer_deinit(&slot->text);
+    buffer_deinit(&slot->context);
 }
 
 struct error *reader_open(struct reader *reader, const struct engine_job *job, size_t index)
@@ -111,7 +111,7 @@ static void advance(struct reader *reader, const struct buffer *buffer, size_t l
         buffer_append(&reader->carry, slice_skip(buffer_slice(buffer), len));
 }
 
-static void claim_last_chunk(struct reader *reader, struct buffer *buffer, struct chunk *chunk)
+static void take_last_chunk(struct reader *reader, struct buffer *buffer, struct chunk *chunk)
 {
     error_keep_first(&reader->error, source_take_error(reader->input.text));
     reader->has_ended = true;
@@ -125,18 +125,18 @@ static void claim_last_chunk(struct reader *reader, struct buffer *buffer, struc
     chunk->text = slice_whole_lines(buffer_slice(buffer));
 }
 
-static void claim_from_format(struct reader *reader, struct claim *claim, struct findings *findings)
+static void take_from_format(struct reader *reader, struct chunk_slot *slot, struct outcome *outcome)
 {
-    claim->text.len = 0;
+    slot->text.len = 0;
     reader->has_ended =
-        !reader->format->chunks->next_chunk(reader->context, reader->chunk_size, &claim->text, findings) ||
-        findings->refusal;
-    reader->position += claim->text.len;
-    claim->chunk = (struct chunk){ buffer_slice(&claim->text), .context = reader->context };
-    claim->is_loaded = true;
+        !reader->format->chunks->next_chunk(reader->context, reader->chunk_size, &slot->text, outcome) ||
+        outcome->refusal;
+    reader->position += slot->text.len;
+    slot->chunk = (struct chunk){ buffer_slice(&slot->text), .context = reader->context };
+    slot->is_loaded = true;
 }
 
-void reader_probe(struct reader *reader, struct claim *claim)
+void reader_probe(struct reader *reader, struct chunk_slot *slot)
 {
     struct error *error = NULL;
     bool is_at_end;
@@ -145,60 +145,60 @@ void reader_probe(struct reader *reader, struct claim *claim)
         return;
 
     uint64_t start = atomic_fetch_add(&reader->next_probe, reader->chunk_size);
-    claim->text.len = 0;
+    slot->text.len = 0;
 
-    size_t cut = find_cut(reader, &claim->text, start, 0, &is_at_end, &error);
-    claim->boundary = cut ? start + cut : 0;
+    size_t cut = find_cut(reader, &slot->text, start, 0, &is_at_end, &error);
+    slot->boundary = cut ? start + cut : 0;
     /* Whoever reads these bytes for good will meet it again. */
     error_destroy(error);
 }
 
 /* Of a plain file, only the chunk's end has to be looked at. False if there is no boundary near it. */
-static bool claim_range(struct reader *reader, struct claim *claim, uint64_t end)
+static bool take_range(struct reader *reader, struct chunk_slot *slot, uint64_t end)
 {
     if (!end || end > reader->position + JOINED_CHUNKS_MAX * reader->chunk_size) {
         uint64_t start = reader->position + reader->chunk_size;
         bool is_at_end;
-        size_t cut = find_cut(reader, &claim->text, start, 0, &is_at_end, &reader->error);
+        size_t cut = find_cut(reader, &slot->text, start, 0, &is_at_end, &reader->error);
 
-        claim->text.len = 0;
+        slot->text.len = 0;
         reader->wants_probes = cut;
         if (!cut)
             return false;
         end = start + cut;
     }
     if (end > reader->position) {
-        claim->chunk.text.len = end - reader->position;
+        slot->chunk.text.len = end - reader->position;
         reader->position = end;
         reader->starved_len = 0;
     } else {
-        claim->chunk.text = SLICE("");
-        claim->is_loaded = true;
+        slot->chunk.text = SLICE("");
+        slot->is_loaded = true;
     }
     if (reader->next_probe < reader->position)
         reader->next_probe = reader->position + reader->chunk_size;
     return true;
 }
 
-static void claim_lines(struct reader *reader, struct claim *claim)
+static void take_lines(struct reader *reader, struct chunk_slot *slot)
 {
-    struct buffer *buffer = &claim->text;
-    struct chunk *chunk = &claim->chunk;
+    struct buffer *buffer = &slot->text;
+    struct chunk *chunk = &slot->chunk;
     bool is_at_end = false;
-    uint64_t boundary = claim->boundary;
+    uint64_t boundary = slot->boundary;
 
     *chunk = (struct chunk){ .offset = reader->position, .context = reader->context };
-    claim->boundary = 0;
-    claim->is_loaded = false;
-    buffer->len = claim->context.len = 0;
+    slot->boundary = 0;
+    slot->is_loaded = false;
+    buffer->len = slot->context.len = 0;
     if (!is_settled(reader)) {
-        buffer_append(&claim->context, (struct slice){ reader->context, reader->format->text->context_size });
-        chunk->context = claim->context.data;
-    } else if (reader->input.is_seekable && claim_range(reader, claim, boundary)) {
+        buffer_append(&slot->context, (struct slice){ reader->context, reader->format->text->context_size });
+        chunk->context = slot->context.data;
+    } else if (reader->input.is_seekable && take_range(reader, slot, boundary)) {
         return;
     }
 
-    claim->is_loaded = true;
+    slot->is_loaded = true;
     buffer_append(buffer, buffer_slice(&reader->carry));
 
     size_t cut = find_cut(reader, buffer, reader->position, reader->chunk_size, &is_at_end, &reader->error);
@@ -208,24 +208,24 @@ static void claim_lines(struct reader *reader, struct claim *claim)
         reader->starved_len = 0;
     } else if (is_at_end ||
                !fill(reader, buffer, reader->position, reader->starved_len * 2, &reader->error)) {
-        claim_last_chunk(reader, buffer, chunk);
+        take_last_chunk(reader, buffer, chunk);
     } else {
         chunk->text = slice_whole_lines(buffer_slice(buffer));
         chunk->end = CHUNK_OPEN;
     }
 }
 
-void reader_claim(struct reader *reader, struct claim *claim, struct findings *findings)
+void reader_take_chunk(struct reader *reader, struct chunk_slot *slot, struct outcome *outcome)
 {
     if (reader->format->chunks)
-        claim_from_format(reader, claim, findings);
+        take_from_format(reader, slot, outcome);
     else
-        claim_lines(reader, claim);
+        take_lines(reader, slot);
 }
 
-bool reader_resume(struct reader *reader, const struct claim *claim, size_t parsed)
+bool reader_resume(struct reader *reader, const struct chunk_slot *slot, size_t parsed)
 {
-    const struct buffer *buffer = &claim->text;
+    const struct buffer *buffer = &slot->text;
     size_t open_line_len = buffer->len - slice_whole_lines(buffer_slice(buffer)).len;
 
     if (!reader->has_ended) {
@@ -235,18 +235,18 @@ bool reader_resume(struct reader *reader, const struct claim *claim, size_t pars
     return open_line_len <= LINE_LIMIT + 1;
 }
 
-struct error *reader_load(const struct reader *reader, struct claim *claim)
+struct error *reader_load(const struct reader *reader, struct chunk_slot *slot)
 {
-    struct chunk *chunk = &claim->chunk;
+    struct chunk *chunk = &slot->chunk;
     size_t len = chunk->text.len;
-    char *space = buffer_reserve(&claim->text, len + COPY_ALIGNMENT);
+    char *space = buffer_reserve(&slot->text, len + COPY_ALIGNMENT);
     char *out = space + (chunk->offset - (uintptr_t)space) % COPY_ALIGNMENT;
     struct error *error = input_read_at(&reader->input, chunk->offset, out, &len);
 
     if (!error && (len < chunk->text.len || out[len - 1] != '\n'))
         error = error_create(ERROR_FAILED, "it changed while it was read");
     chunk->text.data = out;
-    claim->is_loaded = true;
+    slot->is_loaded = true;
     return error;
 }
 

@@ -22,14 +22,14 @@ struct reader {
 };
 
 /* A chunk that is settled, but perhaps not yet in memory. It keeps its buffers from one to the next. */
-struct claim {
+struct chunk_slot {
     struct chunk chunk;
     bool is_loaded;
     struct buffer text, context;
-    uint64_t boundary; /* that reader_probe() has found for the next claim, or 0 */
+    uint64_t boundary; /* that reader_probe() has found for the next chunk, or 0 */
 };
 
-void claim_deinit(struct claim *claim);
+void chunk_slot_deinit(struct chunk_slot *slot);
 
 /* Call reader_close() even after an error. */
 struct error *reader_open(struct reader *reader, const struct engine_job *job, size_t index);
@@ -37,17 +37,17 @@ void reader_close(struct reader *reader);
 
 /* Settles the next chunk. Must not be called once `has_ended`. After a chunk
  * that is CHUNK_OPEN, the next call must be reader_resume(). */
-void reader_claim(struct reader *reader, struct claim *claim, struct findings *findings);
+void reader_take_chunk(struct reader *reader, struct chunk_slot *slot, struct outcome *outcome);
 
 /* Says how much of an open chunk was parsed. False if what is left is one line that is past the limit. */
-bool reader_resume(struct reader *reader, const struct claim *claim, size_t parsed);
+bool reader_resume(struct reader *reader, const struct chunk_slot *slot, size_t parsed);
 
-/* Reads the range of a claim that is not loaded. Any number of threads may call at once. */
-struct error *reader_load(const struct reader *reader, struct claim *claim);
+/* Reads the range of a slot that is not loaded. Any number of threads may call at once. */
+struct error *reader_load(const struct reader *reader, struct chunk_slot *slot);
 
-/* Spends a claim that is done with on finding a boundary for its next turn, which is then much shorter. Any
+/* Spends a slot that is done with on finding a boundary for its next turn, which is then much shorter. Any
  * number of threads may call at once. */
-void reader_probe(struct reader *reader, struct claim *claim);
+void reader_probe(struct reader *reader, struct chunk_slot *slot);
 
 /* In place of all that, after a whole_reader has had the input. */
 void reader_end_whole(struct reader *reader);

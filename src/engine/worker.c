@@ -43,7 +43,7 @@ void worker_deinit(struct worker *worker)
 {
     use_format(worker, NULL);
     collector_deinit(&worker->collector);
-    claim_deinit(&worker->claim);
+    chunk_slot_deinit(&worker->slot);
     vector_deinit(&worker->unmoved);
 }
 
@@ -74,7 +74,7 @@ static size_t len_before_long_line(struct slice text)
 
 static void refuse_line_after(struct worker *worker, struct slice lines)
 {
-    findings_refuse(&worker->collector.findings, count_lines(lines) + 1, LINE_LIMIT_MESSAGE);
+    outcome_refuse(&worker->collector.outcome, count_lines(lines) + 1, LINE_LIMIT_MESSAGE);
 }
 
 static size_t parse_text(struct worker *worker, const struct chunk *chunk)
@@ -90,15 +90,15 @@ static size_t parse_text(struct worker *worker, const struct chunk *chunk)
 static void open_on_first_turn(struct worker *worker, struct open_input *input)
 {
     const struct engine_job *job = worker->job;
-    struct findings findings = { 0 };
+    struct outcome outcome = { 0 };
 
     if (input->is_opened)
         return;
     input->is_opened = true;
-    findings.refusal = reader_open(&input->reader, job, input->index);
-    if (job->options->needs.text && !findings.refusal && input->reader.format && input->reader.format->text)
-        findings.refusal = kept_text_init(&input->text, &input->reader.input);
-    merger_add_findings(&input->merger, input->chunks_claimed++, &findings);
+    outcome.refusal = reader_open(&input->reader, job, input->index);
+    if (job->options->needs.text && !outcome.refusal && input->reader.format && input->reader.format->text)
+        outcome.refusal = kept_text_init(&input->text, &input->reader.input);
+    merger_add_outcome(&input->merger, input->chunks_taken++, &outcome);
 }
 
 static void pass_on_overflow(void *context, struct profile *profile)
@@ -126,9 +126,9 @@ static void hand_over(struct worker *worker)
     struct collector *collector = &worker->collector;
     struct merger *merger = &worker->input->merger;
 
-    if (collector->moments.len)
-        merger_add_moments(merger, collector->moments.items, collector->moments.len, &worker->unmoved);
-    collector->moments.len = 0;
+    if (collector->timed.len)
+        merger_add_timed_samples(merger, collector->timed.items, collector->timed.len, &worker->unmoved);
+    collector->timed.len = 0;
     if (collector->tree.nodes.len <= worker->node_share)
         return;
     give_up_tree(worker, merger);
@@ -159,55 +159,55 @@ static void read_whole(struct worker *worker, struct reader *reader)
     worker->format->whole->read(worker->parser, &reader->input);
     collector->pause = (struct collector_pause){ 0 };
     /* An input with no lines would pass for an empty one. */
-    collector->findings.lines = MAX_OF(collector->findings.lines, 1);
+    collector->outcome.lines = MAX_OF(collector->outcome.lines, 1);
     reader_end_whole(reader);
 }
 
-/* Claims a chunk, and parses it at once if the next chunk's start depends on that. */
+/* Takes a chunk, and parses it at once if the next chunk's start depends on that. */
 static bool take_turn(struct worker *worker, struct open_input *input, uint64_t *number)
 {
-    struct claim *claim = &worker->claim;
+    struct chunk_slot *slot = &worker->slot;
     struct reader *reader = &input->reader;
 
     open_on_first_turn(worker, input);
     if (reader->has_ended || input->merger.is_refused)
         return false;
     use_format(worker, reader->format);
-    *number = input->chunks_claimed++;
+    *number = input->chunks_taken++;
     if (reader->format->whole)
         read_whole(worker, reader);
     else
-        reader_claim(reader, claim, &worker->collector.findings);
-    if (reader->format->text && claim->chunk.end == CHUNK_OPEN) {
-        if (!reader_resume(reader, claim, parse_text(worker, &claim->chunk)))
-            refuse_line_after(worker, claim->chunk.text);
-        reader->has_ended |= worker->collector.findings.refusal != NULL;
+        reader_take_chunk(reader, slot, &worker->collector.outcome);
+    if (reader->format->text && slot->chunk.end == CHUNK_OPEN) {
+        if (!reader_resume(reader, slot, parse_text(worker, &slot->chunk)))
+            refuse_line_after(worker, slot->chunk.text);
+        reader->has_ended |= worker->collector.outcome.refusal != NULL;
     }
     report_progress(worker);
     return true;
 }
 
 /* The part of a chunk's work that needs no turn. */
-static void parse_claim(struct worker *worker, struct reader *reader)
+static void parse_slot(struct worker *worker, struct reader *reader)
 {
-    struct claim *claim = &worker->claim;
-    struct findings *findings = &worker->collector.findings;
+    struct chunk_slot *slot = &worker->slot;
+    struct outcome *outcome = &worker->collector.outcome;
 
     if (worker->format->chunks)
-        worker->format->chunks->parse(worker->parser, &claim->chunk);
+        worker->format->chunks->parse(worker->parser, &slot->chunk);
     if (!worker->format->text)
         return;
-    if (!claim->is_loaded)
-        findings->refusal = reader_load(reader, claim);
-    if (claim->chunk.end != CHUNK_OPEN && !findings->refusal)
-        parse_text(worker, &claim->chunk);
+    if (!slot->is_loaded)
+        outcome->refusal = reader_load(reader, slot);
+    if (slot->chunk.end != CHUNK_OPEN && !outcome->refusal)
+        parse_text(worker, &slot->chunk);
 }
 
 void worker_read_input(struct worker *worker, struct open_input *input)
 {
     worker->input = input;
     worker->collector.input = input->index;
-    worker->claim.boundary = 0;
+    worker->slot.boundary = 0;
     for (;;) {
         uint64_t number;
 
@@ -218,12 +218,12 @@ void worker_read_input(struct worker *worker, struct open_input *input)
             break;
 
         double start = clock_seconds();
-        parse_claim(worker, &input->reader);
+        parse_slot(worker, &input->reader);
         worker_pool_count_work(start);
-        merger_add_findings(&input->merger, number, &worker->collector.findings);
+        merger_add_outcome(&input->merger, number, &worker->collector.outcome);
         hand_over(worker);
         start = clock_seconds();
-        reader_probe(&input->reader, &worker->claim);
+        reader_probe(&input->reader, &worker->slot);
         worker_pool_count_work(start);
     }
     give_up_tree(worker, &input->merger);

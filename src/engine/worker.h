@@ -10,9 +10,9 @@ struct worker {
     size_t node_share; /* a tree with more nodes goes to the merger */
     size_t node_share_max;
     struct open_input *input; /* that it is reading */
-    struct claim claim;
+    struct chunk_slot slot;
     struct collector collector;
-    range_vector unmoved;        /* the moments that point into the collector's tree */
+    range_vector unmoved;        /* the samples that point into the collector's tree */
     const struct format *format; /* of `parser` */
     void *parser;
 };

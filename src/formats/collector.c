@@ -12,8 +12,8 @@ void collector_deinit(struct collector *collector)
 {
     frame_cache_deinit(&collector->cache);
     stack_tree_deinit(&collector->tree);
-    findings_deinit(&collector->findings);
-    vector_deinit(&collector->moments);
+    outcome_deinit(&collector->outcome);
+    vector_deinit(&collector->timed);
     buffer_deinit(&collector->text);
     vector_deinit(&collector->frames);
 }
@@ -33,8 +33,8 @@ static bool refuse_filter(struct collector *collector, enum sample_field field)
         [FIELD_COMM] = "--only-comm needs thread names",
     };
 
-    if (!collector->findings.refusal)
-        collector->findings.refusal =
+    if (!collector->outcome.refusal)
+        collector->outcome.refusal =
             error_create(ERROR_FAILED, "%s; %s", needs[field], hint_for(collector, field));
     return false;
 }
@@ -61,8 +61,8 @@ static int32_t needed_id(struct collector *collector, enum sample_field field, i
 {
     if (!(collector->options->needs.labels & 1U << field))
         return ID_UNKNOWN;
-    if (id == ID_UNKNOWN && !collector->findings.refusal)
-        collector->findings.refusal =
+    if (id == ID_UNKNOWN && !collector->outcome.refusal)
+        collector->outcome.refusal =
             error_create(ERROR_FAILED, "it has no %s to rank by; %s", what, hint_for(collector, field));
     return id;
 }
@@ -84,7 +84,7 @@ uint32_t collector_add_labels(struct collector *collector, const struct sample *
 void collector_record(struct collector *collector, const struct sample *sample, uint32_t node)
 {
     const char *needs_times = collector->options->needs.times_for;
-    struct moment moment = {
+    struct timed_sample timed = {
         .time = sample->time,
         .offset = sample->offset,
         .weight = sample->amount.weight + (sample->amount.millionths >= MILLION / 2),
@@ -97,12 +97,12 @@ void collector_record(struct collector *collector, const struct sample *sample, 
         .kind = sample->kind,
     };
 
-    if (needs_times && sample->time == TIME_UNKNOWN && !collector->findings.refusal)
-        collector->findings.refusal = error_create(ERROR_FAILED, "%s needs timestamps; %s", needs_times,
-                                                   hint_for(collector, FIELD_TIME));
+    if (needs_times && sample->time == TIME_UNKNOWN && !collector->outcome.refusal)
+        collector->outcome.refusal = error_create(ERROR_FAILED, "%s needs timestamps; %s", needs_times,
+                                                  hint_for(collector, FIELD_TIME));
     if (sample->kind >= SAMPLE_SWITCH_OUT)
-        moment.switched = sample->switched;
-    vector_push(&collector->moments, moment);
+        timed.switched = sample->switched;
+    vector_push(&collector->timed, timed);
 }
 
 bool collector_admits(struct collector *collector, const struct sample *sample, uint64_t start_time)

@@ -7,17 +7,17 @@
 
 #include "base/limits.h"
 #include "formats/read_options.h"
-#include "profile/findings.h"
 #include "profile/frame_cache.h"
+#include "profile/outcome.h"
 #include "profile/timeline.h"
 
 struct collector {
     const struct read_options *options;
     struct name_table *names;
-    struct frame_cache cache;      /* outlives inputs, so keys of two formats must differ in their variant */
-    struct stack_tree tree;        /* may be emptied between two chunks */
-    struct findings findings;      /* of the current chunk */
-    VECTOR(struct moment) moments; /* likewise */
+    struct frame_cache cache; /* outlives inputs, so keys of two formats must differ in their variant */
+    struct stack_tree tree;   /* may be emptied between two chunks */
+    struct outcome outcome;   /* of the current chunk */
+    VECTOR(struct timed_sample) timed; /* likewise */
     size_t input;
     const char *const *field_hints; /* of the current format */
     struct buffer text;             /* for putting names together */
@@ -132,10 +132,10 @@ static inline struct event *collector_see(struct collector *collector, const str
                                           bool is_event_wanted)
 {
     struct position position = { collector->input, sample->offset };
-    struct event *event = event_table_get(&collector->findings.events, sample->labels.event, position);
+    struct event *event = event_table_get(&collector->outcome.events, sample->labels.event, position);
 
     if (UNLIKELY(__builtin_add_overflow(event->seen, sample->amount.samples, &event->seen)))
-        findings_refuse(&collector->findings, sample->line, WEIGHT_LIMIT_MESSAGE);
+        outcome_refuse(&collector->outcome, sample->line, WEIGHT_LIMIT_MESSAGE);
     event->is_chosen |= is_event_wanted;
     return event;
 }
@@ -171,6 +171,6 @@ static inline void collector_count(struct collector *collector, struct event *ev
     }
     if (UNLIKELY(__builtin_add_overflow(event->weight, sample->amount.weight, &event->weight) ||
                  (sample->amount.millionths && !++event->weight)))
-        findings_refuse(&collector->findings, sample->line, WEIGHT_LIMIT_MESSAGE);
+        outcome_refuse(&collector->outcome, sample->line, WEIGHT_LIMIT_MESSAGE);
     stack_tree_add(&collector->tree, node, sample->amount);
 }

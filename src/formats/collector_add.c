@@ -130,7 +130,7 @@ void collector_add(struct collector *collector, const struct added_sample *added
     if (UNLIKELY(collector->pause.call) && !(++collector->pause.samples % SAMPLES_BETWEEN_PAUSES))
         collector->pause.call(collector->pause.context);
     if (count > DEPTH_LIMIT) {
-        findings_refuse(&collector->findings, added->sample.line, DEPTH_LIMIT_MESSAGE);
+        outcome_refuse(&collector->outcome, added->sample.line, DEPTH_LIMIT_MESSAGE);
         return;
     }
     if (!collector_wants(collector, added)) {

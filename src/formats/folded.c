@@ -198,7 +198,7 @@ static void count_stack(struct parser *parser, struct slice stack, const struct 
 
     if (options->no_comm || options->show_pid || options->show_tid || options->mark_kernel ||
         options->mark_jit)
-        findings_note(&collector->findings, &frame_options_ignored, "lines", 1);
+        outcome_note(&collector->outcome, &frame_options_ignored, "lines", 1);
     name_frames(parser, stack);
     collector_add(collector, added, parser->frames.items, parser->frames.len);
 }
@@ -206,7 +206,7 @@ static void count_stack(struct parser *parser, struct slice stack, const struct 
 static bool read_record(void *self)
 {
     struct parser *parser = self;
-    struct findings *findings = &parser->collector->findings;
+    struct outcome *outcome = &parser->collector->outcome;
     struct added_sample added = { line_cursor_sample(&parser->cursor) };
     struct slice whole = line_cursor_take(&parser->cursor), line = whole, weight, before;
 
@@ -215,15 +215,15 @@ static bool read_record(void *self)
     if (!take_weight(&line, &weight) || (parser->has_two_weights && !take_weight(&line, &before))) {
         if (line_cursor_is_unterminated(&parser->cursor) &&
             (!line_is_prompt(line) || slice_find_byte(line, ';')))
-            findings_lose(findings, added.sample.line, HALF_LINE_MESSAGE);
+            outcome_lose(outcome, added.sample.line, HALF_LINE_MESSAGE);
         else
-            findings_warn(findings, added.sample.line,
-                          parser->has_two_weights ? "line does not end in two weights"
-                                                  : "line does not end in a weight",
-                          whole);
+            outcome_warn(outcome, added.sample.line,
+                         parser->has_two_weights ? "line does not end in two weights"
+                                                 : "line does not end in a weight",
+                         whole);
     } else if (!parse_weight(weight, &added.sample.amount) ||
                (parser->has_two_weights && !parse_before(before, &added.sample.amount))) {
-        findings_refuse(findings, added.sample.line, "weight passes the limit of 64 bits");
+        outcome_refuse(outcome, added.sample.line, "weight passes the limit of 64 bits");
     } else {
         count_stack(parser, line, &added);
     }
@@ -235,7 +235,7 @@ static size_t parse(void *self, const struct chunk *chunk)
     struct parser *parser = self;
 
     parser->cursor = line_cursor_start(chunk);
-    return line_cursor_parse(&parser->cursor, &parser->collector->findings, read_record, parser);
+    return line_cursor_parse(&parser->cursor, &parser->collector->outcome, read_record, parser);
 }
 
 const struct format folded_format = {

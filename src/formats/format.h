@@ -46,7 +46,7 @@ struct text_reader {
     /* The first offset at which `lines`, whole lines from anywhere in the input, may be cut; else 0. */
     size_t (*find_boundary)(const void *context, struct slice lines);
     /* Returns how much it has read, which only in an open or a refused chunk is less than all, and adds
-     * that part's lines to the findings. */
+     * that part's lines to the outcome. */
     size_t (*parse)(void *parser, const struct chunk *chunk);
 };
 
@@ -56,9 +56,9 @@ struct chunk_reader {
     struct error *(*open)(struct input *input, const char *path, const struct read_options *options,
                           void **context);
     /* Appends about `size` bytes. Returns false with the last chunk. */
-    bool (*next_chunk)(void *context, size_t size, struct buffer *chunk, struct findings *findings);
+    bool (*next_chunk)(void *context, size_t size, struct buffer *chunk, struct outcome *outcome);
     void (*close)(void *context);
-    /* Gets every chunk, also that of a refused input. Counts each record as a line of the findings. */
+    /* Gets every chunk, also that of a refused input. Counts each record as a line of the outcome. */
     void (*parse)(void *parser, const struct chunk *chunk);
 };
 

@@ -57,20 +57,20 @@ static inline struct sample line_cursor_sample(const struct line_cursor *cursor)
 
 /* The loop of a format's parse(). `read_record` takes at least one line, or returns false if it would need
  * one that the chunk does not hold, in which case it must have counted nothing. */
-static inline size_t line_cursor_parse(struct line_cursor *cursor, struct findings *findings,
+static inline size_t line_cursor_parse(struct line_cursor *cursor, struct outcome *outcome,
                                        bool (*read_record)(void *parser), void *parser)
 {
     size_t done = 0;
 
-    while (cursor->rest.len && !findings->refusal) {
-        uint64_t warnings_before = findings->warning_count;
+    while (cursor->rest.len && !outcome->refusal) {
+        uint64_t warnings_before = outcome->warning_count;
 
         if (!read_record(parser)) {
-            findings->warning_count = warnings_before;
+            outcome->warning_count = warnings_before;
             break;
         }
         done = line_cursor_len_passed(cursor);
-        findings->lines = cursor->lines_passed;
+        outcome->lines = cursor->lines_passed;
     }
     return done;
 }

@@ -66,16 +66,16 @@ void folded_write_in_time_order(struct output_file *file, const struct profile *
 
     vector_for_each (timeline, &profile->timelines) {
         for (size_t i = 0; i < timeline->len; i++) {
-            const struct moment *moment = &timeline->moments[i];
+            const struct timed_sample *sample = &timeline->samples[i];
 
-            if (moment->node == STACK_NONE)
+            if (sample->node == STACK_NONE)
                 continue;
-            if (moment->node != node) {
+            if (sample->node != node) {
                 write_line(file, profile, node, weight);
-                node = moment->node;
+                node = sample->node;
                 weight = 0;
             }
-            weight += moment->weight;
+            weight += sample->weight;
         }
     }
     write_line(file, profile, node, weight);
@@ -114,7 +114,7 @@ static void printer_destroy(void *self)
     free(printer);
 }
 
-static bool claim(void *self)
+static bool take_piece(void *self)
 {
     struct printer *printer = self;
 
@@ -160,8 +160,8 @@ static void write_sorted(struct output_file *file, struct sorted_text *text, uns
     text->piece_stacks = text_pool_piece_size(threads) / estimate_line_len(profile) + 1;
     stack_walk_init(&text->walk, &profile->tree, profile->names, profile->top);
     threads = (unsigned)MIN_OF(threads, profile->tree.tallies.len / text->piece_stacks + 1);
-    text_pool_write(file,
-                    &(struct text_task){ threads, printer_create, printer_destroy, claim, print_line, text });
+    text_pool_write(
+        file, &(struct text_task){ threads, printer_create, printer_destroy, take_piece, print_line, text });
     stack_walk_deinit(&text->walk);
 }
 

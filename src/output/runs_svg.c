@@ -85,7 +85,7 @@ static void measure_shares(struct chart *chart)
 
     chart->shares = memory_zeroed(chart->rows * chart->bins, sizeof(*chart->shares));
     for (size_t i = 0; i < report->busy_len; i++) {
-        size_t row = row_of(chart, moment_lane(chart->profile->names, &report->busy[i], report->has_cpus));
+        size_t row = row_of(chart, sample_lane(chart->profile->names, &report->busy[i], report->has_cpus));
         double start = progress_at(chart, report->busy[i].time) * (double)chart->bins;
         size_t bin = MIN_OF((size_t)start, chart->bins - 1);
         /* A sample stands for the interval after it, which may reach into the next bin. */

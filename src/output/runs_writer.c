@@ -164,20 +164,21 @@ void runs_write_timestamps(struct output_file *file, const struct runs_result *r
     }
 }
 
-static void append_sample(struct buffer *out, const struct profile *profile, const struct moment *moment)
+static void append_sample(struct buffer *out, const struct profile *profile,
+                          const struct timed_sample *sample)
 {
     const struct stack_node *nodes = profile->tree.nodes.items;
-    struct labels labels = labels_get(profile->names, moment->labels);
+    struct labels labels = labels_get(profile->names, sample->labels);
 
     buffer_printf(out, "%s %5d/%-5d ", name_table_get(profile->names, labels.comm).data, labels.pid,
                   labels.tid);
-    if (moment->cpu != CPU_UNKNOWN)
-        buffer_printf(out, "[%03d] ", moment->cpu);
-    units_append_seconds(out, moment->time, moment->time_digits, '.');
-    buffer_printf(out, ": %10" PRIu64 " %s: \n", moment->weight,
+    if (sample->cpu != CPU_UNKNOWN)
+        buffer_printf(out, "[%03d] ", sample->cpu);
+    units_append_seconds(out, sample->time, sample->time_digits, '.');
+    buffer_printf(out, ": %10" PRIu64 " %s: \n", sample->weight,
                   name_table_get(profile->names, labels.event).data);
     /* The root frame is the header's comm. */
-    for (uint32_t node = moment->node; nodes[node].parent != profile->top; node = nodes[node].parent)
+    for (uint32_t node = sample->node; nodes[node].parent != profile->top; node = nodes[node].parent)
         buffer_printf(out, "\t%16x %s ([unknown])\n", 0,
                       name_table_get(profile->names, nodes[node].frame).data);
     buffer_append_byte(out, '\n');

@@ -53,12 +53,12 @@ static void gather_threads(struct writer *writer, const struct timeline *timelin
     CLEANUP(id_map_deinit) struct id_map indexes = { 0 };
 
     for (size_t i = 0; i < timeline->len; i++) {
-        const struct moment *moment = &timeline->moments[i];
+        const struct timed_sample *sample = &timeline->samples[i];
 
-        if (moment->node == STACK_NONE)
+        if (sample->node == STACK_NONE)
             continue;
 
-        struct labels labels = labels_get(writer->profile->names, moment->labels);
+        struct labels labels = labels_get(writer->profile->names, sample->labels);
         /* A thread may change its name, which tells threads apart only where they have no ids. */
         uint32_t owner = (uint32_t)(labels.pid == ID_UNKNOWN ? labels.thread_number : labels.pid);
         uint64_t key =
@@ -68,7 +68,7 @@ static void gather_threads(struct writer *writer, const struct timeline *timelin
         if (index >= writer->tracks.len)
             vector_push(&writer->tracks, (struct track){ labels });
         writer->tracks.items[index].labels = labels;
-        track_add(&writer->tracks.items[index], moment->node, moment->weight);
+        track_add(&writer->tracks.items[index], sample->node, sample->weight);
     }
 }
 

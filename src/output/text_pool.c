@@ -21,10 +21,10 @@ struct text_pool {
     struct output_file *file; /* belongs to the thread that has the piece numbered `written` */
     size_t slot_count;
 
-    pthread_mutex_t lock; /* guards the rest, but for the text of a piece that was claimed */
+    pthread_mutex_t lock; /* guards the rest, but for the text of a piece that was taken */
     pthread_cond_t has_written;
     struct slot *slots;
-    size_t claimed, written; /* pieces */
+    size_t taken, written; /* pieces */
     bool has_failed;
 };
 
@@ -38,15 +38,15 @@ static struct slot *slot_of(const struct text_pool *pool, size_t piece)
     return &pool->slots[piece % pool->slot_count];
 }
 
-static bool claim(struct text_pool *pool, void *printer, size_t *piece)
+static bool take_piece(struct text_pool *pool, void *printer, size_t *piece)
 {
     pthread_mutex_lock(&pool->lock);
-    while (pool->claimed - pool->written == pool->slot_count)
+    while (pool->taken - pool->written == pool->slot_count)
         pthread_cond_wait(&pool->has_written, &pool->lock);
 
-    bool has_piece = !pool->has_failed && pool->task->claim(printer);
-    *piece = pool->claimed;
-    pool->claimed += has_piece;
+    bool has_piece = !pool->has_failed && pool->task->take_piece(printer);
+    *piece = pool->taken;
+    pool->taken += has_piece;
     pthread_mutex_unlock(&pool->lock);
     return has_piece;
 }
@@ -102,7 +102,7 @@ static void work(void *context)
     struct text_pool *pool = context;
     void *printer = pool->task->printer_create(pool->task->context);
 
-    for (size_t piece; claim(pool, printer, &piece);) {
+    for (size_t piece; take_piece(pool, printer, &piece);) {
         /* A copy, so that no two threads write to one cache line. */
         struct buffer text = slot_of(pool, piece)->text;
 

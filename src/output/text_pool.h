@@ -9,7 +9,7 @@ struct text_task {
     void *(*printer_create)(void *context);
     void (*printer_destroy)(void *printer);
     /* Takes the next piece, while no other printer does. False if there is none. */
-    bool (*claim)(void *printer);
+    bool (*take_piece)(void *printer);
     /* Appends a line of the piece. False if there is none. */
     bool (*print_line)(void *printer, struct buffer *out);
     void *context;

@@ -5,7 +5,7 @@
 #include "engine/timeline_sort.h"
 #include "symbols/symbolise.h"
 
-static void warn_if_mixed(struct profile *profile, struct unit_set units, struct findings *notes)
+static void warn_if_mixed(struct profile *profile, struct unit_set units, struct outcome *notes)
 {
     static const struct note_kind mixed = {
         "weights in different units are added up: ",
@@ -19,12 +19,12 @@ static void warn_if_mixed(struct profile *profile, struct unit_set units, struct
     weight_unit_describe(&both, units.first);
     buffer_append_string(&both, " and ");
     weight_unit_describe(&both, units.second);
-    findings_note(notes, &mixed,
-                  name_table_get(profile->names, name_table_intern(profile->names, buffer_slice(&both))).data,
-                  1);
+    outcome_note(notes, &mixed,
+                 name_table_get(profile->names, name_table_intern(profile->names, buffer_slice(&both))).data,
+                 1);
 }
 
-static void check_units(struct profile *profile, enum event_choice choice, struct findings *notes)
+static void check_units(struct profile *profile, enum event_choice choice, struct outcome *notes)
 {
     if (choice != EVENTS_APART) {
         warn_if_mixed(profile, profile_units(profile), notes);
@@ -35,7 +35,7 @@ static void check_units(struct profile *profile, enum event_choice choice, struc
 }
 
 static struct error *weigh_durations(struct profile *profile, const struct read_options *read,
-                                     struct findings *notes)
+                                     struct outcome *notes)
 {
     static const struct note_kind endless = { "left out ", " whose end is not known" };
     static const struct note_kind unmeasured = { "left out ", " with no earlier dump to measure from" };
@@ -47,14 +47,14 @@ static struct error *weigh_durations(struct profile *profile, const struct read_
     else if (read->weight == WEIGHT_TIME)
         error = durations_weigh_cpu_times(profile, &unknown);
     if (unknown && read->is_off_cpu)
-        findings_note(notes, &endless, unknown == 1 ? "wait" : "waits", unknown);
+        outcome_note(notes, &endless, unknown == 1 ? "wait" : "waits", unknown);
     else if (unknown)
-        findings_note(notes, &unmeasured, unknown == 1 ? "thread" : "threads", unknown);
+        outcome_note(notes, &unmeasured, unknown == 1 ? "thread" : "threads", unknown);
     return error;
 }
 
 static void add_debug_information(struct profile *profile, const struct read_options *read,
-                                  struct findings *notes)
+                                  struct outcome *notes)
 {
     static const struct debug_paths usual_paths;
 
@@ -72,7 +72,7 @@ static void add_debug_information(struct profile *profile, const struct read_opt
 }
 
 struct error *finish_profile(struct profile *profile, const struct finish_options *options,
-                             struct findings *notes)
+                             struct outcome *notes)
 {
     const struct read_options *read = options->read;
     struct error *error = regex_vector_check(&read->filter.comms);

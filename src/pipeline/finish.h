@@ -4,7 +4,7 @@
 
 #include "analysis/renamer.h"
 #include "formats/read_options.h"
-#include "profile/findings.h"
+#include "profile/outcome.h"
 #include "profile/profile.h"
 
 struct finish_options {
@@ -17,4 +17,4 @@ struct finish_options {
 /* Chooses events, sorts timelines, weighs durations, symbolises, renames and filters. What the user should
  * know is added to `notes`. */
 struct error *finish_profile(struct profile *profile, const struct finish_options *options,
-                             struct findings *notes);
+                             struct outcome *notes);

@@ -18,15 +18,15 @@ void profile_deinit(struct profile *profile)
     vector_deinit(&profile->timelines);
 }
 
-static void move_moments(struct profile *profile, const uint32_t *places)
+static void move_samples(struct profile *profile, const uint32_t *places)
 {
     vector_for_each (timeline, &profile->timelines)
-        moments_move(timeline->moments, timeline->len, places);
+        timed_samples_move(timeline->samples, timeline->len, places);
 }
 
 void profile_replace_tree(struct profile *profile, struct stack_tree tree, const uint32_t *places)
 {
-    move_moments(profile, places);
+    move_samples(profile, places);
     stack_tree_deinit(&profile->tree);
     profile->tree = tree;
 }
@@ -106,7 +106,7 @@ struct error *profile_absorb(struct profile *profile, struct profile *from)
 
     if (!event_table_merge(&profile->events, &from->events))
         return error_create(ERROR_FAILED, "over all inputs, the " WEIGHT_LIMIT_MESSAGE);
-    /* The smaller tree is the one that is copied, unless moments would have to follow it again and again. */
+    /* The smaller tree is the one that is copied, unless samples would have to follow it again and again. */
     bool is_swapped = profile->tree.nodes.len < from->tree.nodes.len && !profile->timelines.len;
     if (is_swapped) {
         struct stack_tree larger = from->tree;
@@ -116,7 +116,7 @@ struct error *profile_absorb(struct profile *profile, struct profile *from)
     }
     stack_tree_merge(&profile->tree, &from->tree, &places);
     if (!is_swapped)
-        move_moments(from, places.items);
+        move_samples(from, places.items);
     vector_for_each (timeline, &from->timelines)
         vector_push(&profile->timelines, *timeline);
     from->timelines.len = 0;
@@ -198,13 +198,13 @@ static void rebuild_from_chosen_events(struct profile *profile, bool apart)
     free(places);
 }
 
-static void keep_chosen_moments(const struct profile *profile, struct timeline *timeline)
+static void keep_chosen_samples(const struct profile *profile, struct timeline *timeline)
 {
     size_t kept = 0;
 
     for (size_t i = 0; i < timeline->len; i++) {
-        if (profile_has_chosen(profile, labels_get(profile->names, timeline->moments[i].labels).event))
-            timeline->moments[kept++] = timeline->moments[i];
+        if (profile_has_chosen(profile, labels_get(profile->names, timeline->samples[i].labels).event))
+            timeline->samples[kept++] = timeline->samples[i];
     }
     timeline->len = kept;
 }
@@ -221,7 +221,7 @@ struct error *profile_select(struct profile *profile, enum event_choice choice)
     }
     rebuild_from_chosen_events(profile, choice == EVENTS_APART);
     vector_for_each (timeline, &profile->timelines)
-        keep_chosen_moments(profile, timeline);
+        keep_chosen_samples(profile, timeline);
     return NULL;
 }
 

@@ -61,7 +61,7 @@ void profile_map_frames(struct profile *profile, const struct frame_map *map);
  * kept. */
 void profile_merge_frames(struct profile *profile, unsigned fields);
 
-/* Keeps the stacks and the moments of the chosen events. */
+/* Keeps the stacks and the samples of the chosen events. */
 struct error *profile_select(struct profile *profile, enum event_choice choice);
 
 /* Rounds the weight of each stack. Returns how many had a fraction. */

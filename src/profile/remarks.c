@@ -27,39 +27,39 @@ void remarks_add(remark_vector *remarks, enum severity severity, uint64_t line, 
     vector_push(remarks, (struct remark){ severity, line, text });
 }
 
-static void add_warnings(remark_vector *remarks, const struct findings *findings)
+static void add_warnings(remark_vector *remarks, const struct outcome *outcome)
 {
-    for (size_t i = 0; i < MIN_OF(findings->warning_count, WARNINGS_KEPT); i++) {
-        const struct warning *warning = &findings->warnings[i];
+    for (size_t i = 0; i < MIN_OF(outcome->warning_count, WARNINGS_KEPT); i++) {
+        const struct warning *warning = &outcome->warnings[i];
 
         remarks_add(remarks, SEVERITY_WARNING, warning->line, "%s: '%s'", warning->problem, warning->excerpt);
     }
-    if (findings->warning_count > WARNINGS_KEPT) {
-        uint64_t more = findings->warning_count - WARNINGS_KEPT;
+    if (outcome->warning_count > WARNINGS_KEPT) {
+        uint64_t more = outcome->warning_count - WARNINGS_KEPT;
 
         remarks_add(remarks, SEVERITY_WARNING, 0,
                     "%" PRIu64 " more line%s not understood, %" PRIu64 " in all", more, plural(more),
-                    findings->warning_count);
+                    outcome->warning_count);
     }
 }
 
-void remarks_add_faults(remark_vector *remarks, const struct findings *findings)
+void remarks_add_faults(remark_vector *remarks, const struct outcome *outcome)
 {
-    double lost = (double)findings->lost_samples;
+    double lost = (double)outcome->lost_samples;
 
-    if (findings->refusal) {
-        remarks_add(remarks, SEVERITY_REFUSAL, findings->refusal->line, "%s", findings->refusal->message);
+    if (outcome->refusal) {
+        remarks_add(remarks, SEVERITY_REFUSAL, outcome->refusal->line, "%s", outcome->refusal->message);
         return;
     }
-    add_warnings(remarks, findings);
-    if (findings->lost_samples)
+    add_warnings(remarks, outcome);
+    if (outcome->lost_samples)
         remarks_add(remarks, SEVERITY_WARNING, 0,
                     "the kernel lost %" PRIu64 " sample%s, %.3g%% of all; record at a lower rate, or with "
                     "larger buffers (perf record -m)",
-                    findings->lost_samples, plural(findings->lost_samples),
-                    100 * lost / (lost + (double)findings->samples_seen));
-    if (findings->loss)
-        remarks_add(remarks, SEVERITY_LOSS, findings->loss->line, "%s", findings->loss->message);
+                    outcome->lost_samples, plural(outcome->lost_samples),
+                    100 * lost / (lost + (double)outcome->samples_seen));
+    if (outcome->loss)
+        remarks_add(remarks, SEVERITY_LOSS, outcome->loss->line, "%s", outcome->loss->message);
 }
 
 /* By kind, and within a kind the commonest first. */
@@ -75,13 +75,13 @@ static int compare_notes(const void *left, const void *right)
     return order ? order : strcmp(a->item, b->item);
 }
 
-void remarks_add_notes(remark_vector *remarks, const struct findings *findings)
+void remarks_add_notes(remark_vector *remarks, const struct outcome *outcome)
 {
     CLEANUP(buffer_deinit) struct buffer list = { 0 };
     VECTOR(struct note) notes = { 0 };
     size_t count = 0;
 
-    vector_for_each (note, &findings->notes)
+    vector_for_each (note, &outcome->notes)
         vector_push(&notes, *note);
     vector_sort(&notes, compare_notes);
     vector_for_each (note, &notes) {

@@ -80,18 +80,19 @@ static bool id_set_admits(const id_set *set, int32_t id)
     return !set->len;
 }
 
-static uint64_t bound_time(struct time_bound bound, uint64_t origin)
+static uint64_t bound_time(struct time_bound bound, uint64_t start_time)
 {
-    return bound.nanoseconds + (bound.is_relative ? origin : 0);
+    return bound.nanoseconds + (bound.is_relative ? start_time : 0);
 }
 
-bool sample_filter_admits(const struct sample_filter *filter, const struct sample *sample, uint64_t origin)
+bool sample_filter_admits(const struct sample_filter *filter, const struct sample *sample,
+                          uint64_t start_time)
 {
     const struct time_range *time = &filter->time;
 
     return id_set_admits(&filter->pids, sample->labels.pid) &&
            id_set_admits(&filter->tids, sample->labels.tid) &&
            id_set_admits(&filter->cpus, sample->labels.cpu) &&
-           (!time->from.is_set || sample->time >= bound_time(time->from, origin)) &&
-           (!time->to.is_set || sample->time < bound_time(time->to, origin));
+           (!time->from.is_set || sample->time >= bound_time(time->from, start_time)) &&
+           (!time->to.is_set || sample->time < bound_time(time->to, start_time));
 }

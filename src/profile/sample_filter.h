@@ -53,5 +53,6 @@ static inline bool sample_filter_is_active(const struct sample_filter *filter)
 /* The first of those fields that the filter asks for and the sample lacks. */
 enum sample_field sample_filter_lacks(const struct sample_filter *filter, const struct sample *sample);
 
-/* `origin` is the time of the input's first sample. */
-bool sample_filter_admits(const struct sample_filter *filter, const struct sample *sample, uint64_t origin);
+/* `start_time` is the time of the input's first sample. */
+bool sample_filter_admits(const struct sample_filter *filter, const struct sample *sample,
+                          uint64_t start_time);

@@ -2,33 +2,33 @@
 
 #include "base/mapped.h"
 
-_Static_assert(sizeof(struct moment) == 40, "the manual states the memory per sample");
+_Static_assert(sizeof(struct timed_sample) == 40, "the manual states the memory per sample");
 
 void timeline_deinit(struct timeline *timeline)
 {
-    mapped_resize(timeline->moments, timeline->capacity * sizeof(struct moment), 0);
+    mapped_resize(timeline->samples, timeline->capacity * sizeof(struct timed_sample), 0);
     *timeline = (struct timeline){ 0 };
 }
 
-void timeline_append(struct timeline *timeline, const struct moment *moments, size_t len)
+void timeline_append(struct timeline *timeline, const struct timed_sample *samples, size_t len)
 {
     if (!len)
         return;
     if (timeline->len + len > timeline->capacity) {
         size_t capacity = vector_grown(timeline->capacity, timeline->len + len);
 
-        timeline->moments = mapped_resize(timeline->moments, timeline->capacity * sizeof(*moments),
-                                          capacity * sizeof(*moments));
+        timeline->samples = mapped_resize(timeline->samples, timeline->capacity * sizeof(*samples),
+                                          capacity * sizeof(*samples));
         timeline->capacity = capacity;
     }
-    memcpy(timeline->moments + timeline->len, moments, len * sizeof(*moments));
+    memcpy(timeline->samples + timeline->len, samples, len * sizeof(*samples));
     timeline->len += len;
 }
 
-void moments_move(struct moment *moments, size_t len, const uint32_t *places)
+void timed_samples_move(struct timed_sample *samples, size_t len, const uint32_t *places)
 {
     for (size_t i = 0; i < len; i++) {
-        if (moments[i].node != STACK_NONE)
-            moments[i].node = places[moments[i].node];
+        if (samples[i].node != STACK_NONE)
+            samples[i].node = places[samples[i].node];
     }
 }

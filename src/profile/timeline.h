@@ -3,7 +3,7 @@
 
 #include "profile/sample.h"
 
-struct moment {
+struct timed_sample {
     uint64_t time, offset;
     union {
         uint64_t weight;
@@ -23,13 +23,13 @@ struct moment {
 /* Zero is empty. */
 struct timeline {
     size_t input;
-    struct moment *moments;
+    struct timed_sample *samples;
     size_t len, capacity;
 };
 
 void timeline_deinit(struct timeline *timeline);
 
-void timeline_append(struct timeline *timeline, const struct moment *moments, size_t len);
+void timeline_append(struct timeline *timeline, const struct timed_sample *samples, size_t len);
 
 /* After the nodes of a tree have moved: node N is now `places[N]`, which may be STACK_NONE. */
-void moments_move(struct moment *moments, size_t len, const uint32_t *places);
+void timed_samples_move(struct timed_sample *samples, size_t len, const uint32_t *places);

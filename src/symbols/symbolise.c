@@ -14,7 +14,7 @@ struct listed_frame {
 struct symboliser {
     const struct symbolise_options *options;
     struct name_table *names;
-    struct findings *notes;
+    struct outcome *notes;
     struct frame_map map;
     VECTOR(struct listed_frame) listed;       /* all that have an address, sorted by module */
     VECTOR(struct printed_address) addresses; /* of those in the current module */
@@ -97,11 +97,11 @@ static void note_missing_lines(struct symboliser *self, struct slice path, enum 
     const char *vmlinux = self->options->paths->vmlinux;
 
     if (!path.len)
-        findings_note(self->notes, &no_modules, "", 1);
+        outcome_note(self->notes, &no_modules, "", 1);
     else if (slice_first(path) == '[')
-        findings_note(self->notes, vmlinux ? &reasons[state] : &no_kernel, vmlinux ? vmlinux : "", 1);
+        outcome_note(self->notes, vmlinux ? &reasons[state] : &no_kernel, vmlinux ? vmlinux : "", 1);
     else
-        findings_note(self->notes, &reasons[state], path.data, 1);
+        outcome_note(self->notes, &reasons[state], path.data, 1);
 }
 
 static void set_source(struct symboliser *self, struct frame *frame, const struct source_place *place)
@@ -215,7 +215,7 @@ static void symbolise_module(struct symboliser *self, const struct listed_frame 
     }
 }
 
-void symbolise(struct profile *profile, const struct symbolise_options *options, struct findings *notes)
+void symbolise(struct profile *profile, const struct symbolise_options *options, struct outcome *notes)
 {
     struct symboliser self = { options, profile->names, notes };
 

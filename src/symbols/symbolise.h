@@ -3,7 +3,7 @@
  * capture before any of its lines is believed. */
 #pragma once
 
-#include "profile/findings.h"
+#include "profile/outcome.h"
 #include "profile/profile.h"
 #include "symbols/debug_search.h"
 
@@ -17,4 +17,4 @@ struct symbolise_options {
 };
 
 /* For a profile whose events are chosen. Each module that gave no lines gets a note. */
-void symbolise(struct profile *profile, const struct symbolise_options *options, struct findings *notes);
+void symbolise(struct profile *profile, const struct symbolise_options *options, struct outcome *notes);

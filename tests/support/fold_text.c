@@ -8,6 +8,7 @@
 
 static void describe_stacks(struct buffer *out, struct profile *profile)
 {
+    profile_merge_frames(profile, 0);
     profile_choose_events(profile, EVENTS_APART);
 
     struct error *error = profile_select(profile, EVENTS_APART);
@@ -32,19 +33,19 @@ static void describe_stacks(struct buffer *out, struct profile *profile)
 static void describe(void *context, struct input_result *result)
 {
     struct folding *folding = context;
-    const struct findings *findings = &result->findings;
+    const struct outcome *outcome = &result->outcome;
 
-    if (findings->refusal) {
-        buffer_append_string(&folding->findings, "refused\n");
+    if (outcome->refusal) {
+        buffer_append_string(&folding->outcome, "refused\n");
         return;
     }
-    buffer_printf(&folding->findings, "%" PRIu64 " lines, %" PRIu64 " warnings\n", findings->lines,
-                  findings->warning_count);
-    for (size_t i = 0; i < MIN_OF(findings->warning_count, WARNINGS_KEPT); i++)
-        buffer_printf(&folding->findings, "%" PRIu64 ": %s\n", findings->warnings[i].line,
-                      findings->warnings[i].problem);
-    if (findings->loss)
-        buffer_printf(&folding->findings, "%" PRIu64 ": %s\n", findings->loss->line, findings->loss->message);
+    buffer_printf(&folding->outcome, "%" PRIu64 " lines, %" PRIu64 " warnings\n", outcome->lines,
+                  outcome->warning_count);
+    for (size_t i = 0; i < MIN_OF(outcome->warning_count, WARNINGS_KEPT); i++)
+        buffer_printf(&folding->outcome, "%" PRIu64 ": %s\n", outcome->warnings[i].line,
+                      outcome->warnings[i].problem);
+    if (outcome->loss)
+        buffer_printf(&folding->outcome, "%" PRIu64 ": %s\n", outcome->loss->line, outcome->loss->message);
     describe_stacks(&folding->stacks, result->profile);
 }
 
@@ -76,5 +77,5 @@ struct folding fold_text(struct slice text, struct engine_job job)
 void folding_deinit(struct folding *folding)
 {
     buffer_deinit(&folding->stacks);
-    buffer_deinit(&folding->findings);
+    buffer_deinit(&folding->outcome);
 }

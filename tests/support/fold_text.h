@@ -5,8 +5,8 @@
 #include "engine/engine.h"
 
 struct folding {
-    struct buffer stacks;   /* folded text, with each event apart */
-    struct buffer findings; /* line counts, warnings and errors */
+    struct buffer stacks;  /* folded text, with each event apart */
+    struct buffer outcome; /* line counts, warnings and errors */
 };
 
 /* Of `job`, the options, the format, the threads and the chunk size are used. */

@@ -162,15 +162,15 @@ static bool starts_exception(struct slice line)
 
 static void read_stray_line(struct parser *parser, struct slice line, struct body *body)
 {
-    struct findings *findings = &parser->thread.collector->findings;
+    struct outcome *outcome = &parser->thread.collector->outcome;
 
     if (line_cursor_is_unterminated(&parser->cursor) && !line_is_prompt(line)) {
         body->is_cut = true;
     } else if (starts_exception(line)) {
-        findings_warn(findings, parser->cursor.lines_passed, "the thread above is taken to end here", line);
+        outcome_warn(outcome, parser->cursor.lines_passed, "the thread above is taken to end here", line);
         body->has_ended = true;
     } else if (!slice_starts_with(line, "JNI global ref")) {
-        findings_warn(findings, parser->cursor.lines_passed, NOT_UNDERSTOOD, line);
+        outcome_warn(outcome, parser->cursor.lines_passed, NOT_UNDERSTOOD, line);
     }
 }
 
@@ -218,7 +218,7 @@ static bool read_body_line(struct parser *parser, struct body *body)
 static bool read_thread(struct parser *parser, const struct jstack_header *header, struct sample sample)
 {
     struct jstack_thread *thread = &parser->thread;
-    struct findings *findings = &thread->collector->findings;
+    struct outcome *outcome = &thread->collector->outcome;
     struct line_cursor *cursor = &parser->cursor;
     struct body body = { .is_plain = header->is_plain };
 
@@ -232,18 +232,18 @@ static bool read_thread(struct parser *parser, const struct jstack_header *heade
     jstack_thread_start(thread, sample, header->name);
     body.is_cut = line_cursor_is_unterminated(cursor) && !header->is_plain &&
                   slice_last(header->fields) != ']' && jstack_header_state(header) == JAVA_UNKNOWN;
-    while (!body.has_ended && cursor->rest.len && !findings->refusal) {
+    while (!body.has_ended && cursor->rest.len && !outcome->refusal) {
         if (!read_body_line(parser, &body))
             return false;
         if (thread->frames.len > DEPTH_LIMIT)
-            findings_refuse(findings, sample.line, DEPTH_LIMIT_MESSAGE);
+            outcome_refuse(outcome, sample.line, DEPTH_LIMIT_MESSAGE);
         if (cursor->chunk->offset + line_cursor_len_passed(cursor) - sample.offset > SAMPLE_LIMIT)
-            findings_refuse(findings, sample.line, SAMPLE_LIMIT_MESSAGE);
+            outcome_refuse(outcome, sample.line, SAMPLE_LIMIT_MESSAGE);
     }
     if (!body.has_ended && line_cursor_is_starved(cursor))
         return false;
     if (body.is_cut) {
-        findings_lose(findings, cursor->lines_passed, HALF_LINE_MESSAGE);
+        outcome_lose(outcome, cursor->lines_passed, HALF_LINE_MESSAGE);
         return true;
     }
     if (body.carrier_frames)
@@ -258,21 +258,21 @@ static bool read_thread(struct parser *parser, const struct jstack_header *heade
 /* A log may say anything around a dump. Only the signs of a thread that is being missed get a warning. */
 static void read_log_line(struct parser *parser, struct slice line)
 {
-    struct findings *findings = &parser->thread.collector->findings;
+    struct outcome *outcome = &parser->thread.collector->outcome;
 
     if (slice_find_byte(line, 'S') && slice_find(line, "java.lang.Thread.State: "))
-        findings_warn(findings, parser->cursor.lines_passed,
-                      slice_starts_with(line, "java")
-                          ? "a thread's state has no header above it"
-                          : "a thread is missed; cut the log's prefix off each line",
-                      line);
+        outcome_warn(outcome, parser->cursor.lines_passed,
+                     slice_starts_with(line, "java")
+                         ? "a thread's state has no header above it"
+                         : "a thread is missed; cut the log's prefix off each line",
+                     line);
     else if (slice_first(line) == '#' && jstack_opens_name(line))
-        findings_warn(findings, parser->cursor.lines_passed, "a thread's name does not end", line);
+        outcome_warn(outcome, parser->cursor.lines_passed, "a thread's name does not end", line);
     else if (slice_starts_with(line, "\"threadDump\""))
-        findings_warn(findings, parser->cursor.lines_passed,
-                      "a JSON dump is read only as an input of its own", line);
+        outcome_warn(outcome, parser->cursor.lines_passed, "a JSON dump is read only as an input of its own",
+                     line);
     else if (line_cursor_is_unterminated(&parser->cursor) && jstack_opens_name(line))
-        findings_lose(findings, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
+        outcome_lose(outcome, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
 }
 
 static bool read_record(void *self)
@@ -300,7 +300,7 @@ static size_t parse(void *self, const struct chunk *chunk)
     parser->cursor = line_cursor_start(chunk);
     parser->kind = chunk->context;
     parser->json_limit = chunk->text.data;
-    return line_cursor_parse(&parser->cursor, &parser->thread.collector->findings, read_record, parser);
+    return line_cursor_parse(&parser->cursor, &parser->thread.collector->outcome, read_record, parser);
 }
 
 const struct format jstack_format = {

@@ -127,7 +127,7 @@ static json_t *load_object(struct slice text, json_error_t *error, bool *has_too
 }
 
 /* False if the chunk ends within the object. `limit` is the next boundary, once that is known. */
-static bool decode_thread(struct line_cursor *cursor, const char **limit, struct findings *findings,
+static bool decode_thread(struct line_cursor *cursor, const char **limit, struct outcome *outcome,
                           found_vector *found)
 {
     struct sample sample = line_cursor_sample(cursor);
@@ -146,13 +146,13 @@ static bool decode_thread(struct line_cursor *cursor, const char **limit, struct
     if (object) {
         vector_push(found, (struct found_thread){ object, sample });
     } else if (is_too_deep) {
-        findings_refuse(findings, sample.line, DEPTH_LIMIT_MESSAGE);
+        outcome_refuse(outcome, sample.line, DEPTH_LIMIT_MESSAGE);
     } else if (used >= SAMPLE_LIMIT) {
-        findings_refuse(findings, sample.line, SAMPLE_LIMIT_MESSAGE);
+        outcome_refuse(outcome, sample.line, SAMPLE_LIMIT_MESSAGE);
     } else if (cursor->chunk->end == CHUNK_OPEN && !slice_trim(slice_skip(cursor->rest, used)).len) {
         return false;
     } else {
-        findings_lose(findings, sample.line, "a thread's JSON is cut or damaged, so that thread is dropped");
+        outcome_lose(outcome, sample.line, "a thread's JSON is cut or damaged, so that thread is dropped");
     }
     /* The last line end is left for seek_brace(). */
     pass(cursor, MIN_OF(used, text.len - 1));
@@ -161,17 +161,17 @@ static bool decode_thread(struct line_cursor *cursor, const char **limit, struct
 
 bool jstack_json_read(struct jstack_thread *thread, struct line_cursor *cursor, const char **limit)
 {
-    struct findings *findings = &thread->collector->findings;
+    struct outcome *outcome = &thread->collector->outcome;
     found_vector found = { 0 };
     int64_t opened = 0;
     bool is_whole = true;
 
-    while (is_whole && !findings->refusal && seek_brace(cursor, &opened)) {
+    while (is_whole && !outcome->refusal && seek_brace(cursor, &opened)) {
         /* The first key may lie beyond an open chunk, and so may the one that shows a boundary. */
         if (cursor->chunk->end == CHUNK_OPEN && !slice_trim_start(slice_skip(cursor->rest, 1)).len) {
             is_whole = false;
         } else if (starts_thread(cursor->rest)) {
-            is_whole = decode_thread(cursor, limit, findings, &found);
+            is_whole = decode_thread(cursor, limit, outcome, &found);
         } else {
             opened++;
             pass(cursor, 1);
@@ -183,6 +183,6 @@ bool jstack_json_read(struct jstack_thread *thread, struct line_cursor *cursor, 
         json_decref(entry->object);
     }
     vector_deinit(&found);
-    findings->unclosed_braces += is_whole ? opened : 0;
+    outcome->unclosed_braces += is_whole ? opened : 0;
     return is_whole;
 }

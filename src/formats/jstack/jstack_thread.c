@@ -159,15 +159,15 @@ static struct slice root_name(struct jstack_thread *thread)
 /* Settles the thread's state, and names its frames if it counts. */
 static bool is_in_wanted_state(struct jstack_thread *thread)
 {
-    struct findings *findings = &thread->collector->findings;
+    struct outcome *outcome = &thread->collector->outcome;
     unsigned asked = thread->collector->options->own.java.states;
     unsigned wanted = asked ? asked : 1U << JAVA_RUNNABLE;
 
     if (thread->is_stateless) {
         if (asked && !(asked & 1U << JAVA_UNKNOWN))
-            findings_refuse(findings, thread->sample.line,
-                            "--states needs thread states; take the dump with jstack");
-        findings_note(findings, &stateless, "threads with frames", 1);
+            outcome_refuse(outcome, thread->sample.line,
+                           "--states needs thread states; take the dump with jstack");
+        outcome_note(outcome, &stateless, "threads with frames", 1);
         name_frames(thread);
         return true;
     }
@@ -175,14 +175,14 @@ static bool is_in_wanted_state(struct jstack_thread *thread)
         if (name_frames(thread)) {
             thread->state = JAVA_WAITING;
         } else if (is_background_thread(thread->name)) {
-            findings_note(findings, &left_out, "of the JVM's own", 1);
+            outcome_note(outcome, &left_out, "of the JVM's own", 1);
             return false;
         }
     } else if (wanted & 1U << thread->state) {
         name_frames(thread);
     }
     if (!(wanted & 1U << thread->state))
-        findings_note(findings, &left_out, java_state_names[thread->state], 1);
+        outcome_note(outcome, &left_out, java_state_names[thread->state], 1);
     return wanted & 1U << thread->state;
 }
 
@@ -195,13 +195,13 @@ void jstack_thread_count(struct jstack_thread *thread)
                                   .has_no_root = options->own.java.no_thread_name };
 
     if (thread->frames.len > DEPTH_LIMIT)
-        findings_refuse(&collector->findings, thread->sample.line, DEPTH_LIMIT_MESSAGE);
+        outcome_refuse(&collector->outcome, thread->sample.line, DEPTH_LIMIT_MESSAGE);
     if (!thread->frames.len || !collector_wants(collector, &added) || !is_in_wanted_state(thread)) {
         collector_leave_out(collector, &added);
         return;
     }
     if (thread->is_truncated)
-        findings_note(&collector->findings, &truncated, "threads", 1);
+        outcome_note(&collector->outcome, &truncated, "threads", 1);
     if (thread->sample.kind == SAMPLE_CPU_TIME)
         added.unit = (struct weight_unit){ UNIT_NANOSECONDS, SLICE("cpu") };
     else

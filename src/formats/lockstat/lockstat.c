@@ -153,15 +153,15 @@ static bool is_cut(struct parser *parser, struct slice text, struct slice frame,
 {
     static const struct note_kind unclosed = { "a name may be cut short in ", ", which has no line end",
                                                SEVERITY_CAVEAT };
-    struct findings *findings = &parser->collector->findings;
+    struct outcome *outcome = &parser->collector->outcome;
 
     if (!line_cursor_is_unterminated(&parser->cursor) || !frame.len || symbol_has_offset(frame) ||
         *slice_end(text) != '\n')
         return false;
     if (symbol_has_offset(before))
-        findings_lose(findings, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
+        outcome_lose(outcome, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
     else
-        findings_note(findings, &unclosed, "last line of a lockstat report", 1);
+        outcome_note(outcome, &unclosed, "last line of a lockstat report", 1);
     return symbol_has_offset(before);
 }
 
@@ -179,9 +179,9 @@ static void count_record(struct parser *parser, const struct lockstat_line *row,
         added.unit = (struct weight_unit){ UNIT_NANOSECONDS, SLICE("lock") };
     }
     if (!weigh(row, added.unit.kind == UNIT_NANOSECONDS && !added.why_no_time, &added.sample.amount))
-        findings_refuse(&collector->findings, sample->line, "weight passes the limit of 64 bits");
+        outcome_refuse(&collector->outcome, sample->line, "weight passes the limit of 64 bits");
     if (parser->section.has_rates && collector_wants(collector, &added))
-        findings_note(&collector->findings, &rates, "records", 1);
+        outcome_note(&collector->outcome, &rates, "records", 1);
     collector->frames.len = 0;
     push_frame(collector, row->frame);
     for (size_t i = first_caller(parser, row, added.event); i < parser->stack.len; i++)
@@ -191,22 +191,22 @@ static void count_record(struct parser *parser, const struct lockstat_line *row,
 
 static void complain(struct parser *parser, struct slice text)
 {
-    struct findings *findings = &parser->collector->findings;
+    struct outcome *outcome = &parser->collector->outcome;
 
     if (line_cursor_is_unterminated(&parser->cursor) && !line_is_prompt(text))
-        findings_lose(findings, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
+        outcome_lose(outcome, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
     else
-        findings_warn(findings, parser->cursor.lines_passed, NOT_UNDERSTOOD, slice_trim(text));
+        outcome_warn(outcome, parser->cursor.lines_passed, NOT_UNDERSTOOD, slice_trim(text));
 }
 
 /* Reads what follows a row, up to the line that ends its record. False if that record is cut. */
 static bool read_histogram(struct parser *parser, const struct sample *sample, struct slice caller)
 {
     struct line_cursor *cursor = &parser->cursor;
-    struct findings *findings = &parser->collector->findings;
+    struct outcome *outcome = &parser->collector->outcome;
     bool has_histogram = false, has_gap = false;
 
-    while (cursor->rest.len && !findings->refusal) {
+    while (cursor->rest.len && !outcome->refusal) {
         struct line_cursor before = *cursor;
         struct slice text = line_cursor_take(cursor);
         struct lockstat_line line = lockstat_line_read(text);
@@ -223,12 +223,12 @@ static bool read_histogram(struct parser *parser, const struct sample *sample, s
                  !is_cut(parser, text, line.frame, parser->stack.len ? *vector_last(&parser->stack) : caller))
             vector_push(&parser->stack, line.frame);
         if (parser->stack.len > DEPTH_LIMIT)
-            findings_refuse(findings, sample->line, DEPTH_LIMIT_MESSAGE);
+            outcome_refuse(outcome, sample->line, DEPTH_LIMIT_MESSAGE);
         if (cursor->chunk->offset + line_cursor_len_passed(cursor) - sample->offset > SAMPLE_LIMIT)
-            findings_refuse(findings, sample->line, SAMPLE_LIMIT_MESSAGE);
+            outcome_refuse(outcome, sample->line, SAMPLE_LIMIT_MESSAGE);
     }
     /* Half a line directly below a row is the next row. */
-    return !findings->loss || !(has_histogram || has_gap);
+    return !outcome->loss || !(has_histogram || has_gap);
 }
 
 static bool read_record(void *self)
@@ -241,7 +241,7 @@ static bool read_record(void *self)
     parser->stack.len = 0;
     lockstat_section_follow(&parser->section, &line);
     if (line.kind == LOCKSTAT_UNSUMMABLE) {
-        findings_refuse(&parser->collector->findings, sample.line, line.refusal);
+        outcome_refuse(&parser->collector->outcome, sample.line, line.refusal);
     } else if (line.kind == LOCKSTAT_PARSABLE_ROW) {
         while (line.stack.len)
             vector_push(&parser->stack, slice_take_word(&line.stack));
@@ -270,7 +270,7 @@ static size_t parse(void *self, const struct chunk *chunk)
 
     parser->cursor = line_cursor_start(chunk);
     parser->section = *(const struct lockstat_section *)chunk->context;
-    return line_cursor_parse(&parser->cursor, &parser->collector->findings, read_record, parser);
+    return line_cursor_parse(&parser->cursor, &parser->collector->outcome, read_record, parser);
 }
 
 const struct format lockstat_format = {

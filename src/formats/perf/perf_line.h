@@ -12,8 +12,8 @@ struct perf_layout {
     bool has_headers, has_times, has_frames, has_modules;
     bool lacks_ids;     /* some header has none */
     bool is_bare_lines; /* each sample is one frame on one line, with no header */
-    bool has_origin;
-    uint64_t origin; /* the time of the first sample, or 0 if that has none */
+    bool has_start_time;
+    uint64_t start_time; /* the time of the first sample, or 0 if that has none */
     size_t comm_count;
     char comms[PERF_KNOWN_COMMS][PERF_COMM_MAX + 1]; /* that were seen to be whole on one line */
 };

@@ -50,8 +50,8 @@ static void parser_destroy(void *self)
 
 static void warn(struct parser *parser, const char *problem)
 {
-    findings_warn(&parser->collector->findings, parser->cursor.lines_passed + 1, problem,
-                  slice_trim(parser->cursor.line.text));
+    outcome_warn(&parser->collector->outcome, parser->cursor.lines_passed + 1, problem,
+                 slice_trim(parser->cursor.line.text));
 }
 
 /* Comments, the source code of -F +srccode, and what some records print on further lines. */
@@ -141,7 +141,7 @@ static void take_frame(struct parser *parser, struct draft *draft)
     draft->has_chain = true;
     perf_stack_push(&parser->stack, text);
     if (parser->stack.lines.len > DEPTH_LIMIT)
-        findings_refuse(&parser->collector->findings, draft->line, DEPTH_LIMIT_MESSAGE);
+        outcome_refuse(&parser->collector->outcome, draft->line, DEPTH_LIMIT_MESSAGE);
 }
 
 static void take_source(struct parser *parser)
@@ -182,24 +182,24 @@ static bool is_half_indent(const struct perf_cursor *cursor)
 static void read_body(struct parser *parser, struct draft *draft)
 {
     struct perf_cursor *cursor = &parser->cursor;
-    struct findings *findings = &parser->collector->findings;
-    uint64_t warnings_before = findings->warning_count;
+    struct outcome *outcome = &parser->collector->outcome;
+    uint64_t warnings_before = outcome->warning_count;
 
     parser->stack.lines.len = 0;
     draft->may_have_source = draft->header.frame.len;
     if (draft->header.frame.len)
         perf_stack_push(&parser->stack, draft->header.frame);
-    while (!findings->refusal) {
+    while (!outcome->refusal) {
         const struct perf_line *line = perf_cursor_peek(cursor);
 
         if (line->kind == PERF_LINE_END || line->kind == PERF_LINE_HEADER)
             return;
         if ((size_t)(line->next - draft->start) > SAMPLE_LIMIT) {
-            findings_refuse(findings, draft->line, SAMPLE_LIMIT_MESSAGE);
+            outcome_refuse(outcome, draft->line, SAMPLE_LIMIT_MESSAGE);
         } else if (line->kind == PERF_LINE_FRAME) {
             /* What stood between a payload and its chain was more of the payload. */
             if (has_payload(draft))
-                findings->warning_count = warnings_before;
+                outcome->warning_count = warnings_before;
             take_frame(parser, draft);
         } else if (line->kind == PERF_LINE_SOURCE && draft->may_have_source) {
             take_source(parser);
@@ -223,7 +223,7 @@ static void weigh(struct parser *parser, const struct perf_header *header, struc
 
     if (header->period.len && parser->collector->options->weight != WEIGHT_SAMPLES &&
         !slice_to_number(header->period, &period))
-        findings_refuse(&parser->collector->findings, sample->line, "period passes the limit of 64 bits");
+        outcome_refuse(&parser->collector->outcome, sample->line, "period passes the limit of 64 bits");
     sample->amount.weight = MAX_OF(period, 1);
 }
 
@@ -252,7 +252,7 @@ static bool is_admitted(struct parser *parser, const struct perf_header *header,
     if (parser->collector->options->is_off_cpu)
         perf_switch_read_sample(
             sample, header->frame.len ? slice_between(header->rest.data, header->frame.data) : header->rest);
-    return collector_admits(parser->collector, sample, parser->cursor.layout->origin);
+    return collector_admits(parser->collector, sample, parser->cursor.layout->start_time);
 }
 
 static void count_sample(struct parser *parser, const struct draft *draft, const struct perf_thread *thread,
@@ -262,7 +262,7 @@ static void count_sample(struct parser *parser, const struct draft *draft, const
     struct event *event = collector_see(collector, sample, true);
 
     if (UNLIKELY(end.depth > DEPTH_LIMIT))
-        findings_refuse(&collector->findings, draft->line, DEPTH_LIMIT_MESSAGE);
+        outcome_refuse(&collector->outcome, draft->line, DEPTH_LIMIT_MESSAGE);
     sample->len = (uint32_t)(parser->cursor.at - draft->start);
     if (UNLIKELY(collector->options->weight == WEIGHT_TIME) && sample->kind == SAMPLE_PLAIN) {
         if (!thread->event.is_clock)
@@ -294,10 +294,10 @@ static void read_sample(struct parser *parser, struct draft *draft)
         return;
     }
     read_body(parser, draft);
-    if (parser->cursor.is_starved || parser->collector->findings.refusal)
+    if (parser->cursor.is_starved || parser->collector->outcome.refusal)
         return;
     if (draft->is_cut) {
-        findings_lose(&parser->collector->findings, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
+        outcome_lose(&parser->collector->outcome, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
         return;
     }
     if (is_wanted) {
@@ -331,7 +331,7 @@ static bool read_lost_record(struct parser *parser, const struct draft *draft)
         !slice_is(slice_take_last_word(&line), "lost") ||
         !slice_is(slice_take_last_word(&line), "PERF_RECORD_LOST"))
         return false;
-    findings_add_lost_samples(&parser->collector->findings, count);
+    outcome_add_lost_samples(&parser->collector->outcome, count);
     return true;
 }
 
@@ -362,7 +362,7 @@ static void read_without_header(struct parser *parser)
 
     read_sample(parser, &draft);
     if (parser->cursor.layout->has_headers && !parser->cursor.is_starved)
-        findings_note(&parser->collector->findings, &mixed, "call chains", 1);
+        outcome_note(&parser->collector->outcome, &mixed, "call chains", 1);
 }
 
 /* What tail or grep -v leaves of a sample has no event and no weight, and perhaps no leaf. */
@@ -376,7 +376,7 @@ static void skip_orphaned_chain(struct parser *parser)
     while (perf_cursor_peek(cursor)->kind == PERF_LINE_FRAME || cursor->line.kind == PERF_LINE_SOURCE)
         perf_cursor_advance(cursor);
     if ((size_t)(cursor->at - start) > SAMPLE_LIMIT)
-        findings_refuse(&parser->collector->findings, first_line, SAMPLE_LIMIT_MESSAGE);
+        outcome_refuse(&parser->collector->outcome, first_line, SAMPLE_LIMIT_MESSAGE);
     if (is_closing(&cursor->line))
         perf_cursor_advance(cursor);
 }
@@ -403,7 +403,7 @@ static void read_stray_line(struct parser *parser)
         read_from_header(parser);
     } else if (perf_cursor_is_unterminated(cursor) && could_start_header(&cursor->line)) {
         perf_cursor_advance(cursor);
-        findings_lose(&parser->collector->findings, cursor->lines_passed, HALF_LINE_MESSAGE);
+        outcome_lose(&parser->collector->outcome, cursor->lines_passed, HALF_LINE_MESSAGE);
     } else {
         skip_noise(parser);
     }
@@ -438,27 +438,27 @@ static size_t parse(void *self, const struct chunk *chunk)
 {
     struct parser *parser = self;
     struct perf_cursor *cursor = &parser->cursor;
-    struct findings *findings = &parser->collector->findings;
+    struct outcome *outcome = &parser->collector->outcome;
     const char *done = chunk->text.data;
 
     *cursor = (struct perf_cursor){ .chunk = chunk, .layout = chunk->context, .at = done };
-    if (!cursor->layout->has_origin) {
+    if (!cursor->layout->has_start_time) {
         parser->layout = *cursor->layout;
         perf_follow(&parser->layout, chunk->text);
         cursor->layout = &parser->layout;
     }
     parser->slow_until = done;
     perf_stack_start_chunk(&parser->stack, chunk->context);
-    while (cursor->at < slice_end(chunk->text) && !findings->refusal) {
-        uint64_t warnings_before = findings->warning_count;
+    while (cursor->at < slice_end(chunk->text) && !outcome->refusal) {
+        uint64_t warnings_before = outcome->warning_count;
 
         read_record(parser);
         if (cursor->is_starved) {
-            findings->warning_count = warnings_before;
+            outcome->warning_count = warnings_before;
             break;
         }
         done = cursor->at;
-        findings->lines = cursor->lines_passed;
+        outcome->lines = cursor->lines_passed;
     }
     return (size_t)(done - chunk->text.data);
 }

@@ -94,7 +94,7 @@ enum likelihood perf_recognise(struct slice head)
 /* Records can fill more than the head before the first sample comes. */
 bool perf_is_settled(const void *context)
 {
-    return ((const struct perf_layout *)context)->has_origin;
+    return ((const struct perf_layout *)context)->has_start_time;
 }
 
 void perf_follow(void *context, struct slice lines)
@@ -102,11 +102,11 @@ void perf_follow(void *context, struct slice lines)
     struct perf_layout *layout = context;
     struct perf_line line = { .next = lines.data };
 
-    while (!layout->has_origin && line.next < slice_end(lines)) {
+    while (!layout->has_start_time && line.next < slice_end(lines)) {
         read_next(&line, lines, layout);
         if (line.kind == PERF_LINE_HEADER && !line.header.is_record) {
-            decimal_parse_seconds(line.header.time, &layout->origin);
-            layout->has_origin = true;
+            decimal_parse_seconds(line.header.time, &layout->start_time);
+            layout->has_start_time = true;
         }
     }
 }
@@ -167,7 +167,7 @@ struct error *perf_survey(void *context, struct slice head, const struct read_op
     } while (line.kind != PERF_LINE_END && headers < SURVEYED_HEADERS);
     layout->is_bare_lines = layout->has_frames && !has_chains && !layout->has_headers;
     perf_follow(layout, head);
-    layout->has_origin |= layout->has_frames;
+    layout->has_start_time |= layout->has_frames;
     return NULL;
 }
 

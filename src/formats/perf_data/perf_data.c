@@ -108,8 +108,8 @@ static inline const struct frame_list *find_frame(struct parser *parser, struct 
     if (UNLIKELY(!list))
         list = name_frame(parser, mapping ? mapping->image : NULL, identity, key);
     if (UNLIKELY(list->ids[0]))
-        findings_note(&collector->findings, &no_symbols, name_table_get(collector->names, list->ids[0]).data,
-                      1);
+        outcome_note(&collector->outcome, &no_symbols, name_table_get(collector->names, list->ids[0]).data,
+                     1);
     return list;
 }
 
@@ -217,9 +217,9 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
         read_switch(&sample, prepared->event->type == PERF_TYPE_TRACEPOINT ? fields.raw : SLICE(""));
     else if (options->weight == WEIGHT_TIME && !thread->event.is_clock)
         event->refusal = PERF_NO_CLOCK;
-    if (collector_admits(collector, &sample, prepared->origin) && thread->is_wanted) {
+    if (collector_admits(collector, &sample, prepared->start_time) && thread->is_wanted) {
         if (!frames_collect(&parser->frames, &parser->unwinder, prepared, record, &fields))
-            findings_note(&collector->findings, &not_unwound, "samples", 1);
+            outcome_note(&collector->outcome, &not_unwound, "samples", 1);
         perf_note_unit(event, &thread->event, &sample, has_period);
         collector_count(collector, event, &sample, resolve(parser, thread));
     } else if (options->needs.timeline) {
@@ -242,7 +242,7 @@ static void parse(void *self, const struct chunk *chunk)
         read_record(parser, &prepared, comm, slice_head(slice_skip(rest, sizeof(prepared)), prepared.len));
         address_space_release(prepared.user);
         address_space_release(prepared.kernel);
-        parser->collector->findings.lines++;
+        parser->collector->outcome.lines++;
     }
 }
 

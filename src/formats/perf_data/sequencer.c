@@ -23,11 +23,11 @@ struct sequencer {
 
     struct id_map counter_indexes;
     VECTOR(uint64_t) counters; /* each id's last value */
-    uint64_t samples, origin;
+    uint64_t samples, start_time;
     uint64_t lost[2]; /* perf may tell of one loss in two ways */
 
     struct buffer *chunk;
-    struct findings *findings;
+    struct outcome *outcome;
 };
 
 struct error *sequencer_open(struct input *input, const char *path, const struct read_options *options,
@@ -76,7 +76,7 @@ static void emit(struct sequencer *self, struct slice record, struct attr *attr,
     struct machine_task task = *machine_task(&self->machine, fields->tid);
 
     if (!self->samples++)
-        self->origin = fields->time;
+        self->start_time = fields->time;
     if (!event->is_in_use)
         event->is_in_use = true;
 
@@ -87,7 +87,7 @@ static void emit(struct sequencer *self, struct slice record, struct attr *attr,
                                         fields->stack.len ? machine_for(&self->stream.metadata, attr) : NULL,
                                         fields->period,
                                         self->samples,
-                                        self->origin,
+                                        self->start_time,
                                         (uint32_t)record.len };
     if (task.has_comm)
         memcpy(prepared.comm, task.comm, sizeof(task.comm));
@@ -124,8 +124,8 @@ static void deliver(struct sequencer *self, struct slice record)
     if (type != PERF_RECORD_SAMPLE && !(is_switch && self->options->is_off_cpu))
         machine_apply(&self->machine, record);
     else if (!attr || !record_decode(attr, record, &fields))
-        findings_lose(self->findings, 0,
-                      "the recording is corrupt, and samples that cannot be decoded are dropped");
+        outcome_lose(self->outcome, 0,
+                     "the recording is corrupt, and samples that cannot be decoded are dropped");
     else if (fields.counters.len && attr->read_format & PERF_FORMAT_ID)
         emit_counters(self, record, attr, &fields);
     else
@@ -182,9 +182,9 @@ static void take_record(struct sequencer *self, struct slice record)
     } else if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES) {
         self->lost[type == PERF_RECORD_LOST] += number_at(record, type == PERF_RECORD_LOST ? 16 : 8, 8);
     } else if (type == RECORD_DEFERRED_CHAIN) {
-        findings_refuse(self->findings, 0,
-                        "its call chains are deferred, which foldstack cannot join; try: perf script -i FILE "
-                        "| foldstack");
+        outcome_refuse(self->outcome, 0,
+                       "its call chains are deferred, which foldstack cannot join; try: perf script -i FILE "
+                       "| foldstack");
     } else if (type < RECORD_ATTR && (!attr || !record_decode(attr, record, &fields) || !fields.time)) {
         deliver(self, record);
     } else if (type < RECORD_ATTR) {
@@ -202,24 +202,24 @@ static void conclude(struct sequencer *self)
     make_due(self, UINT64_MAX);
     if (failure)
         error_keep_first(
-            &self->findings->loss,
+            &self->outcome->loss,
             error_create(failure->kind, "%s; the whole samples that were read count", failure->message));
     if (self->stream.loss)
-        findings_lose(self->findings, 0, self->stream.loss);
-    findings_add_lost_samples(self->findings, MAX_OF(self->lost[0], self->lost[1]));
+        outcome_lose(self->outcome, 0, self->stream.loss);
+    outcome_add_lost_samples(self->outcome, MAX_OF(self->lost[0], self->lost[1]));
 }
 
-bool sequencer_next_chunk(void *context, size_t size, struct buffer *chunk, struct findings *findings)
+bool sequencer_next_chunk(void *context, size_t size, struct buffer *chunk, struct outcome *outcome)
 {
     struct sequencer *self = context;
 
     self->chunk = chunk;
-    self->findings = findings;
-    while (chunk->len < size && !findings->refusal) {
+    self->outcome = outcome;
+    while (chunk->len < size && !outcome->refusal) {
         if (self->stream.has_trace) {
-            findings_refuse(findings, 0,
-                            "it holds a hardware trace, such as Intel PT or CoreSight; try: perf script -i "
-                            "FILE --itrace=i100usg | foldstack");
+            outcome_refuse(outcome, 0,
+                           "it holds a hardware trace, such as Intel PT or CoreSight; try: perf script -i "
+                           "FILE --itrace=i100usg | foldstack");
         } else if (self->delivered < self->due) {
             deliver(self, queued(self, self->delivered++));
         } else if (self->has_ended) {

@@ -12,7 +12,7 @@ struct prepared_record {
     const struct attr *event;             /* differs from it for a member of a group */
     struct address_space *user, *kernel;  /* held for the worker */
     const struct unwind_machine *machine; /* NULL if stacks of the recording's kind cannot be unwound */
-    uint64_t period, number, origin;
+    uint64_t period, number, start_time;
     uint32_t len;
     char comm[16];
 };
@@ -20,4 +20,4 @@ struct prepared_record {
 struct error *sequencer_open(struct input *input, const char *path, const struct read_options *options,
                              void **context);
 void sequencer_close(void *context);
-bool sequencer_next_chunk(void *context, size_t size, struct buffer *chunk, struct findings *findings);
+bool sequencer_next_chunk(void *context, size_t size, struct buffer *chunk, struct outcome *outcome);

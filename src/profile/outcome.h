@@ -35,7 +35,7 @@ struct note {
     uint64_t count;
 };
 
-struct findings {
+struct outcome {
     VECTOR(struct note) notes;
     struct id_map note_indexes; /* plus 1 */
     uint64_t lines;
@@ -49,13 +49,13 @@ struct findings {
     struct error *refusal;                  /* none of the input counts */
 };
 
-void findings_deinit(struct findings *findings);
+void outcome_deinit(struct outcome *outcome);
 
-void findings_warn(struct findings *findings, uint64_t line, const char *problem, struct slice text);
-void findings_note(struct findings *findings, const struct note_kind *kind, const char *item, uint64_t count);
-void findings_add_lost_samples(struct findings *findings, uint64_t count);
-void findings_lose(struct findings *findings, uint64_t line, const char *message);
-void findings_refuse(struct findings *findings, uint64_t line, const char *message);
+void outcome_warn(struct outcome *outcome, uint64_t line, const char *problem, struct slice text);
+void outcome_note(struct outcome *outcome, const struct note_kind *kind, const char *item, uint64_t count);
+void outcome_add_lost_samples(struct outcome *outcome, uint64_t count);
+void outcome_lose(struct outcome *outcome, uint64_t line, const char *message);
+void outcome_refuse(struct outcome *outcome, uint64_t line, const char *message);
 
-/* Adds the findings of the text that comes next, and empties them. */
-void findings_append(struct findings *findings, struct findings *next);
+/* Adds the outcome of the text that comes next, and empties it. */
+void outcome_append(struct outcome *outcome, struct outcome *next);
