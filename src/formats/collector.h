@@ -70,13 +70,16 @@ struct added_sample {
     struct sample sample;
     struct slice event;
     struct weight_unit unit;
-    const char
-        *why_no_time;    /* why it cannot be weighed by time, in case that is asked for; a static string */
+    /* Why it cannot be weighed by time, in case that is asked for: a static string, or NULL if it can. */
+    const char *why_no_time;
     struct slice comm;   /* its thread's name */
     struct slice root;   /* if that is not the comm, with the ids that --pid and --tid add */
     struct slice state;  /* a frame to put below the root */
     uint64_t start_time; /* of the input's first sample, from which --time +N counts */
-    bool has_no_root;    /* although it has a comm */
+    /* Its event is not the format's default. It then counts only if the user names it, or if it is the
+     * commonest in an input that has only such events. */
+    bool is_secondary;
+    bool has_no_root; /* although it has a comm */
 };
 
 /* Counts a sample, if it is of a wanted event and passes the filters. `frames` start with the leaf. */

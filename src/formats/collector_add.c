@@ -1,4 +1,4 @@
-/* The easy way into the collector, which applies the user's options to what a parser has read. */
+/* The simple way to fill the collector: it applies the user's options to what a parser has read. */
 #include "formats/collector.h"
 
 #include "base/threshold.h"
@@ -96,7 +96,10 @@ static inline struct event *see(struct collector *collector, const struct added_
         sample->labels.event = collector_name(collector, added->event);
     if (UNLIKELY(collector_keeps_labels(collector)))
         sample->labels.comm = collector_comm(collector, added->root.len ? added->root : added->comm);
-    return collector_see(collector, sample, is_event_wanted(collector, added->event));
+
+    struct event *event = collector_see(collector, sample, is_event_wanted(collector, added->event));
+    event->is_secondary = added->is_secondary;
+    return event;
 }
 
 void collector_leave_out(struct collector *collector, const struct added_sample *added)

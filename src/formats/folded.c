@@ -93,16 +93,15 @@ static const char *find_caveat(struct slice head)
 
     if (census.with_callers || !census.with_weight)
         return NULL;
-    return "it may be a list of counters, as no stack has a caller; if so, leave it out with --layout, and "
-           "if "
-           "not, add --input-format folded";
+    return "it may be a list of counters, as no stack has a caller; if so, leave it out with --layout, "
+           "and if not, add --input-format folded";
 }
 
 static enum likelihood recognise_comparison(struct slice head)
 {
     struct census census = take_census(slice_whole_lines(head));
 
-    /* A last line with no line end may have lost a weight, so it has a say only where there are few others.
+    /* A last line with no line end may have lost a weight, so it counts only in a very short input.
      */
     if (census.with_weight < 3)
         census = take_census(head);

@@ -25,7 +25,7 @@ struct chunk {
 
 enum likelihood {
     FORMAT_RULED_OUT,
-    FORMAT_UNPROVEN, /* it could still turn up further on, and the input is no profile if it does not */
+    FORMAT_UNPROVEN, /* the head has no record, but one may follow; if none does, the input is no profile */
     FORMAT_LIKELY,
     FORMAT_CERTAIN,
 };
@@ -107,5 +107,5 @@ struct format {
 /* In the order in which they are tried, ending in NULL. */
 extern const struct format *const formats[];
 
-/* Of text: the first of the most likely ones; NULL if all are ruled out. */
+/* The text format that is most likely, and of equals the first; NULL if all are ruled out. */
 const struct format *format_recognise(struct slice head, enum likelihood *likelihood);

@@ -9,7 +9,7 @@
 struct line_cursor {
     const struct chunk *chunk;
     struct slice rest;
-    uint64_t lines_passed; /* so also the number of the line last taken */
+    uint64_t lines_passed; /* which is also the number of the line last taken */
 };
 
 /* Takes a line off `text`, without trailing space or the byte order mark that cat may have left. */

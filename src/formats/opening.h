@@ -4,8 +4,8 @@
 #include "formats/format.h"
 
 struct opening {
-    const struct format
-        *format; /* that the user has named, or else the one that was found; NULL if the input is empty */
+    /* The one that the user has named, or else the one that was found; NULL if the input is empty. */
+    const struct format *format;
     bool must_be_regular; /* so that nothing waits for a FIFO or a device */
     struct error *doubt;  /* the refusal, which the caller owns, if an unproven format gives no sample */
     const char *caveat;   /* see struct format */

@@ -1,12 +1,13 @@
-/* Finds the callees of a node. One of them may follow it directly, in its chain; this lists the others, each
- * of which starts a chain. It takes far less time and memory than a list for every node. */
+/* Finds the callees of a node. A chain is a series of nodes that lie one after another in the array, each the
+ * callee of the one before. So one callee may follow its caller directly, and this index lists only the
+ * others, the branches. That takes far less time and memory than a list for every node. */
 #pragma once
 
 #include "profile/stack_tree.h"
 
 struct branch {
     uint32_t node;
-    uint32_t chains; /* its own and all that hang from that: about the number of its stacks */
+    uint32_t chains; /* how many start at or below it, which is about its number of stacks */
 };
 
 struct branch_list {
@@ -16,7 +17,7 @@ struct branch_list {
 
 struct branch_index {
     struct ranked_word *forks; /* a bit for each node that has branches */
-    uint32_t *starts;          /* in `branches`, by the rank of a fork */
+    uint32_t *starts;          /* in `branches`, where the Nth node that has branches has its first */
     struct branch *branches;
     uint32_t chains; /* in all */
 };

@@ -27,8 +27,10 @@ bool event_table_merge(struct event_table *table, const struct event_table *from
     bool fits = true;
 
     vector_for_each (more, &from->events) {
+        size_t known = table->events.len;
         struct event *event = event_table_get(table, more->name, more->first);
 
+        event->is_secondary = more->is_secondary && (event->is_secondary || table->events.len > known);
         if (compare_first(more, event) < 0)
             event->first = more->first;
         fits &= !__builtin_add_overflow(event->seen, more->seen, &event->seen);

@@ -18,7 +18,7 @@ static bool keeps_kind(const struct name_table *names, const struct frame *frame
     if (frame->kind == FRAME_ROOT || frame->kind == FRAME_POSSIBLE_ROOT)
         return fields & (frame->kind == FRAME_ROOT ? FRAME_FIELD_ROOT : FRAME_FIELD_POSSIBLE_ROOT);
 
-    /* Folded text has only the mark, and its frame must be the same as this one. */
+    /* In folded text only the mark tells the kind, and a frame from there must equal this one. */
     struct slice name = name_table_get(names, frame->name);
     return fields & FRAME_FIELD_CODE_KIND && take_marked_kind(&name) == FRAME_PLAIN;
 }

@@ -90,7 +90,7 @@ void frame_name_add_source(struct buffer *name, struct slice source);
 /* Undoes that. False if the name does not have it there. */
 bool frame_name_remove_source(struct buffer *name, struct slice source);
 
-/* What a pattern is tried on besides the name. It may lie in `scratch`. */
+/* The name without its `:FILE:LINE`, which patterns are tried on too. It may lie in `scratch`. */
 struct slice frame_name_without_source(const struct name_table *names, const struct frame *frame,
                                        struct buffer *scratch);
 

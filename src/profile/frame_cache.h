@@ -45,7 +45,7 @@ static inline void frame_cache_prefetch(const struct frame_cache *cache, struct 
     __builtin_prefetch(&cache->slots[key.hash & cache->mask]);
 }
 
-/* For when the slot has arrived. */
+/* The second step of prefetching, once the slot is in the CPU's cache. */
 static inline void frame_cache_prefetch_list(const struct frame_cache *cache, struct frame_key key)
 {
     uintptr_t list =

@@ -13,9 +13,9 @@ struct needs {
     unsigned labels;
     bool timeline;
     const char *times_for; /* what needs timestamps, to name in the error for input with none; or NULL */
-    bool text;             /* the input's own, to copy samples from */
+    bool text;             /* the input's own text, so that samples can be copied from it */
     bool only_leaves;      /* the callers may be left out */
-    bool early_samples;    /* they are passed on as soon as they are read, for a live view */
+    bool early_samples;    /* samples are passed on as soon as they are read, for a live view */
 };
 
 static inline void needs_add(struct needs *needs, struct needs more)

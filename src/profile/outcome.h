@@ -1,5 +1,5 @@
-/* All that reading yields besides stacks, for one chunk or for a whole input. Zero is empty. Line numbers
- * count from the start of that chunk or input. */
+/* The outcome of reading: its counts, notes, warnings and losses, for one chunk or for a whole input. Zero is
+ * empty. Line numbers count from the start of that chunk or input. */
 #pragma once
 
 #include "base/error.h"
@@ -26,7 +26,7 @@ enum severity {
 struct note_kind {
     const char *before, *after;
     enum severity severity;
-    bool is_told_per_item; /* so each item gets a line of its own, with no count */
+    bool is_told_per_item; /* each item gets a line of its own, with no count */
 };
 
 struct note {

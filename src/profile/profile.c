@@ -91,7 +91,7 @@ void profile_merge_frames(struct profile *profile, unsigned fields)
         if (id_map_intern(&first_with, reduced[id], id) != id)
             id_map_intern(&shared, reduced[id], 1);
     }
-    /* The others keep their fields, which a later result may need. */
+    /* A frame that collides with no other keeps its fields, which a later result may need. */
     for (uint32_t id = 1; id < count; id++) {
         if (reduced[id] && id_map_get(&shared, reduced[id]))
             frame_map_add(&map, id, reduced[id]);
@@ -106,7 +106,8 @@ struct error *profile_absorb(struct profile *profile, struct profile *from)
 
     if (!event_table_merge(&profile->events, &from->events))
         return error_create(ERROR_FAILED, "over all inputs, the " WEIGHT_LIMIT_MESSAGE);
-    /* The smaller tree is the one that is copied, unless samples would have to follow it again and again. */
+    /* The smaller tree is the one that is copied, unless there are timelines: their node numbers would have
+     * to be rewritten for each further input. */
     bool is_swapped = profile->tree.nodes.len < from->tree.nodes.len && !profile->timelines.len;
     if (is_swapped) {
         struct stack_tree larger = from->tree;
@@ -136,18 +137,32 @@ bool profile_has_chosen(const struct profile *profile, uint32_t event)
     return index && profile->events.events.items[index - 1].is_chosen;
 }
 
+/* The first event that is not secondary, or else the commonest. */
+static const struct event *default_event(const struct event_table *table)
+{
+    const struct event *commonest = NULL;
+
+    vector_for_each (event, &table->events) {
+        if (event->name == NAME_NONE || !event->is_chosen)
+            continue;
+        if (!event->is_secondary)
+            return event;
+        if (!commonest || event->seen > commonest->seen)
+            commonest = event;
+    }
+    return commonest;
+}
+
 void profile_choose_events(struct profile *profile, enum event_choice choice)
 {
-    bool has_first = false;
-
     event_table_sort(&profile->events);
     vector_sort(&profile->timelines, compare_inputs);
-    vector_for_each (event, &profile->events.events) {
-        if (choice != EVENTS_FIRST || event->name == NAME_NONE || !event->is_chosen)
-            continue;
-        event->is_chosen = !has_first;
-        has_first = true;
-    }
+    if (choice != EVENTS_FIRST)
+        return;
+
+    const struct event *chosen = default_event(&profile->events);
+    vector_for_each (event, &profile->events.events)
+        event->is_chosen &= event->name == NAME_NONE || event == chosen;
 }
 
 struct error *profile_check_events(const struct profile *profile)

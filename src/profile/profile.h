@@ -18,7 +18,7 @@ struct profile {
 };
 
 enum event_choice {
-    EVENTS_FIRST,  /* the event of the first sample */
+    EVENTS_FIRST,  /* the event of the first sample, unless that is a secondary one */
     EVENTS_JOINED, /* all that were counted, as one */
     EVENTS_APART,  /* all, each under a frame with its name */
 };
@@ -69,8 +69,8 @@ uint64_t profile_round(struct profile *profile);
 
 /* The units of the chosen events. */
 struct unit_set profile_units(const struct profile *profile);
-/* The one to show with their weights. */
+/* The unit to show beside the weights. */
 struct weight_unit profile_unit(const struct profile *profile);
 
-/* Of a selected profile. */
+/* The sum of all stacks, after profile_select(). */
 struct tally profile_total(const struct profile *profile);

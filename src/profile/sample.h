@@ -6,7 +6,7 @@
 
 #define TIME_UNKNOWN UINT64_MAX
 
-/* All but the first get their weight later, from the timeline. */
+/* Only a plain sample has its weight at once. The others get theirs later, from the timeline. */
 enum sample_kind {
     SAMPLE_PLAIN,
     SAMPLE_CPU_TIME,   /* its weight is all the time that its thread has used so far */
@@ -17,7 +17,7 @@ enum sample_kind {
     RECORD_PREEMPTED, /* follows the switch out that it is about */
 };
 
-/* As a tracepoint's payload has them; or ID_UNKNOWN. */
+/* The thread ids in the payload of a sched_switch sample; or ID_UNKNOWN. */
 struct switch_ids {
     int32_t previous, next;
 };

@@ -19,7 +19,8 @@ void shared_tree_deinit(struct shared_tree *tree)
     }
 }
 
-/* Promises are read first: one that ends meanwhile then counts twice, rather than not at all. */
+/* `promised` is read before the length. If a thread finishes adding in between, its nodes then count twice,
+ * which is safe. */
 static size_t needed(const struct tree_room *room)
 {
     size_t promised = room->promised;
@@ -76,7 +77,8 @@ static void add_tally(struct shared_tree *tree, uint32_t node, struct tally amou
     pthread_mutex_unlock(&stripe->lock);
 }
 
-/* What follows a chain's last node may be half written. Its parent is written last, and is 0 until then. */
+/* The node after a chain's last may be half written by another thread. Its parent is written last, and is 0
+ * until then. */
 static bool is_next_in_chain(const struct shared_tree *tree, uint32_t parent, uint32_t frame)
 {
     const struct stack_node *next = &tree->arrays.nodes.items[parent + 1];

@@ -15,10 +15,10 @@ struct tree_stripe {
     struct id_map branches; /* (parent, frame) to the first node of a chain */
 } __attribute__((aligned(16)));
 
-/* Of one of the tree's arrays. */
+/* How full one of the tree's arrays is. */
 struct tree_room {
     _Atomic size_t used;
-    _Atomic size_t promised; /* to threads that are adding */
+    _Atomic size_t promised; /* items reserved for threads that are still adding */
 };
 
 struct shared_tree {
@@ -31,7 +31,7 @@ struct shared_tree {
 void shared_tree_init(struct shared_tree *tree);
 void shared_tree_deinit(struct shared_tree *tree);
 
-/* As stack_tree_merge(). Returns how many of the nodes were new. */
+/* Works like stack_tree_merge(). Returns how many of the nodes were new. */
 size_t shared_tree_add(struct shared_tree *tree, const struct stack_tree *from, id_vector *places);
 
 /* Replaces `out` with all that was added, and leaves `tree` empty. */

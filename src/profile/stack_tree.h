@@ -47,10 +47,10 @@ struct stack_node {
 };
 
 struct stack_tree {
-    VECTOR(struct stack_node) nodes; /* these two are mapped vectors */
+    VECTOR(struct stack_node) nodes; /* this and the next grow by mremap(): see base/mapped.h */
     VECTOR(struct tally) tallies;
     struct id_map branches; /* (parent, frame) to node */
-    bool lacks_branches;    /* they are filled in if a node is ever looked for */
+    bool lacks_branches;    /* `branches` is empty, and is filled at the first lookup */
     uint64_t generation;    /* changes when the tree is cleared */
 };
 
@@ -61,7 +61,7 @@ static inline uint64_t stack_branch_key(uint32_t parent, uint32_t frame)
 
 void stack_tree_init(struct stack_tree *tree);
 void stack_tree_deinit(struct stack_tree *tree);
-/* Leaves the root alone, and keeps the memory. */
+/* Removes all nodes but the root, and keeps the memory. */
 void stack_tree_clear(struct stack_tree *tree);
 
 uint32_t stack_tree_branch(struct stack_tree *tree, uint32_t parent, uint32_t frame);

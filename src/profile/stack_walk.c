@@ -1,6 +1,7 @@
 #include "profile/stack_walk.h"
 
-/* A node's own line and the lines below it sort apart, as `a` and `a;`, since `a b` lies between. */
+/* A node's own line and the lines of its callees are separate steps, with the keys `a` and `a;`, because a
+ * sibling such as `a b` sorts between the two. */
 struct walk_step {
     struct slice name;
     uint32_t node, depth;
@@ -90,7 +91,7 @@ void stack_walk_deinit(struct stack_walk *walk)
     vector_deinit(&walk->pending);
 }
 
-/* A part has not passed through the callers of the steps that it was given. */
+/* Rebuilds the path from the root: a part of a walk starts in the middle of the tree. */
 static void move_to(struct stack_walk *walk, uint32_t node, size_t depth)
 {
     size_t known = walk->frames.len;

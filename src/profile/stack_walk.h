@@ -8,12 +8,12 @@ struct stack_walk {
     /* After stack_walk_next(): the stack's node, and its frames from the root to the leaf. */
     uint32_t node;
     id_vector frames;
-    size_t kept; /* so many leading frames are those of the stack before */
+    size_t kept; /* how many leading frames it shares with the previous stack */
 
     const struct stack_tree *tree;
     const struct name_table *names;
     struct branch_index index;
-    bool is_part;   /* and so borrows the index */
+    bool is_part;   /* it is a part of another walk, whose index it borrows */
     bool has_ended; /* the last stack_walk_next() returned false */
     id_vector path; /* the node of each frame */
     VECTOR(struct walk_step) pending;

@@ -7,10 +7,10 @@ struct timed_sample {
     uint64_t time, offset;
     union {
         uint64_t weight;
-        struct switch_ids switched; /* of a switch out */
+        struct switch_ids switched; /* if the thread is leaving its CPU */
     };
     uint32_t node;   /* STACK_NONE if it does not count */
-    uint32_t len;    /* of its text */
+    uint32_t len;    /* of its text in the input */
     uint32_t labels; /* of its thread and event; the CPU changes too often to be among them */
     int cpu : 23;    /* CPU_UNKNOWN if it is */
     unsigned time_digits : 4;
