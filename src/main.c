@@ -2,8 +2,8 @@
 #include <jansson.h>
 #include <unistd.h>
 
-#include "base/leftovers.h"
 #include "base/memory.h"
+#include "base/signals.h"
 #include "cli/command.h"
 
 /* A file must not get the number of a closed standard stream, or messages would end up in a result. The
@@ -24,7 +24,7 @@ static void *allocate(size_t size)
 int main(int argc, char **argv)
 {
     reserve_standard_streams();
-    leftovers_catch_exits();
+    signals_catch();
     /* Jansson would take a failed allocation for damaged text. */
     json_set_alloc_funcs(allocate, free);
     return (int)command_main(argc, argv);

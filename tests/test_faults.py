@@ -1,9 +1,10 @@
-"""Each read, write, allocation and thread of a job fails in turn, or is met by Ctrl-C."""
+"""Each read, write, allocation and thread of a job fails in turn, or is met by Ctrl-C; and jobs run under limits."""
 import gzip
 import itertools
 import os
 import random
 import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -11,9 +12,14 @@ import subprocess
 import pytest
 from archives import BY_HOST, make_archive, outcome
 from program import CORPORA, ENVIRONMENT, RELEASE, ROOT, SANITIZED, compress, run, sample, weights
+from recordings import KERNEL, USER, hit, mapping, piped_recording
 
 CAUSES = {"read": "Input/output error", "write": "No space left", "allocation": "memory|cannot start a thread",
           "thread": "cannot start a thread", "signal": ""}
+SEARCH_CAUSES = {"open": "Too many open files|Input/output error", "map": "memory"}
+LIMITS = [*((resource.RLIMIT_NOFILE, count) for count in range(5, 13)),
+          *((resource.RLIMIT_AS, size << 20) for size in range(20, 102, 2))]
+LINES = ["--inline", "--srcline"]
 # Of the calls of a kind. Set the variable to try more of a job's thousands of allocations.
 MOST_TRIED = int(os.environ.get("FAULTS_TRIED", 40))
 RECORDINGS = CORPORA / "perf-data"
@@ -55,23 +61,23 @@ def workshop(tmp_path_factory):
 
 def faulty_runs(workshop, scratch, kind, arguments, prepare):
     """Yields a finished run for each call of the kind, or for a seeded choice of them."""
-    mark = scratch / "mark"
+    mark, is_sanitized = scratch / "mark", kind not in ("allocation", "map")
     (scratch / "tmp").mkdir()
 
     def attempt(call, lasts):
         prepare()
         environment = {**ENVIRONMENT, "FAULT_KIND": kind, "FAULT_AT": str(call), "FAULT_MARK": str(mark),
-                       "LD_PRELOAD": str(workshop / ("all.so" if kind == "allocation" else "io.so")),
+                       "LD_PRELOAD": str(workshop / ("io.so" if is_sanitized else "all.so")),
                        "ASAN_OPTIONS": "exitcode=99:verify_asan_link_order=0", "TMPDIR": str(scratch / "tmp"),
                        **({"FAULT_LASTS": "1"} if lasts else {})}
         done = run(*arguments, "-j2", env=environment, cwd=workshop,
-                   binary=RELEASE if kind == "allocation" else SANITIZED,
+                   binary=SANITIZED if is_sanitized else RELEASE,
                    status=(0, -signal.SIGINT) if kind == "signal" else (0, 1, 3),
                    preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         done.has_failed = mark.exists()
         shutil.rmtree(mark, ignore_errors=True)
         assert not os.listdir(scratch / "tmp")
-        assert not done.returncode or re.search(CAUSES[kind], done.said), (call, done.said)
+        assert not done.returncode or re.search({**CAUSES, **SEARCH_CAUSES}[kind], done.said), (call, done.said)
         return done
 
     reach = next(2 ** bits for bits in itertools.count() if not attempt(2 ** bits, False).has_failed)
@@ -101,6 +107,87 @@ def test_a_result_is_right_or_says_what_it_lacks(job, kind, workshop, tmp_path):
             assert got in (b"older", want)
         else:
             assert got == (b"older" if done.returncode else want), done.said
+
+
+def limited(kind, most):
+    return lambda: resource.setrlimit(kind, (most, most))
+
+
+def outcomes_under_limits(attempt, want):
+    """Each attempt returns a status, what it said and its result. Yields whether it got by."""
+    for kind, most in LIMITS:
+        status, said, got = attempt(limited(kind, most))
+        names_cause = re.search("Too many open files|memory|cannot start a thread", said)
+        assert names_cause if status else got == want, (most, said)
+        yield not status
+
+
+@pytest.fixture(scope="module")
+def scattered(tmp_path_factory):
+    """A recording whose names lie in kallsyms, a JIT's map, and a debug file with packed sections and a .dwo."""
+    folder = tmp_path_factory.mktemp("scattered")
+    (folder / "a.c").write_text("static inline __attribute__((always_inline)) void inner(void) "
+                                "{ *(volatile int *)8 = 1; }\n"
+                                "void _start(void) { inner(); }\n")
+    for command in ("cc -O1 -g -gsplit-dwarf -c a.c", "cc -nostdlib -static -Wl,--build-id a.o -o app",
+                    "cc -nostdlib -static -Wl,--build-id=none -s a.o -o no-id",
+                    "objcopy --only-keep-debug --compress-debug-sections app app.debug",
+                    "objcopy --strip-all --add-gnu-debuglink=app.debug app"):
+        subprocess.run(command.split(), check=True, cwd=folder)
+    entry, text = int.from_bytes((folder / "app").read_bytes()[24:32], "little"), 0xffffffff81000000
+    (folder / "kallsyms").write_text(f"{text:x} T _text\n{text + 256:x} T schedule\n")
+    (folder / "tmp").mkdir()
+    (folder / "tmp/perf-7.map").write_text("5000 100 compiled\n")
+    (folder / "in").mkdir()
+    (folder / "in/perf.data").write_bytes(piped_recording([
+        mapping(KERNEL, text, 1 << 20, b"[kernel.kallsyms]_text", text), mapping(USER, 0x5000, 4096, b"//anon"),
+        mapping(USER, 0x400000, 1 << 20, b"/app"), hit(KERNEL, text + 257), hit(USER, 0x5001), hit(USER, entry)]))
+    return folder
+
+
+@pytest.mark.parametrize("kind", ["open", "read", "map", "allocation"])
+def test_a_failed_call_in_the_search_for_symbols_is_an_error(kind, scattered, workshop, tmp_path):
+    job = [*LINES, "--no-comm", f"--symfs={scattered}", f"--kallsyms={scattered}/kallsyms",
+           f"--buildid-dir={scattered}", scattered / "in/perf.data"]
+    want = b"_start:a.c:2;inner:a.c:1_[i] 1\ncompiled 1\nschedule 1\n"
+    assert run(*job).stdout == want
+    for done in faulty_runs(workshop, tmp_path, kind, job, lambda: None):
+        assert done.returncode or done.stdout == want, done.said
+
+
+@pytest.mark.parametrize("command", ["collapse", "report"])
+def test_a_shortage_is_an_error(command):
+    job = [command, *LINES, *FILES.split(), "-j4", RECORDINGS / "dwarf.data"]
+
+    def attempt(limit):
+        done = run(*job, binary=RELEASE, status=(0, 1), preexec_fn=limit)
+        return done.returncode, done.said, done.stdout
+
+    assert set(outcomes_under_limits(attempt, attempt(None)[2])) == {False, True}
+
+
+def test_a_batch_does_not_remember_a_shortage(scattered, tmp_path):
+    job = ["batch", "in", *LINES, "--symfs=.", "--kallsyms=kallsyms", "--buildid-dir=.", "-j2", "-o"]
+    run(*job, tmp_path / "want", cwd=scattered)
+    want, out = snapshot(tmp_path / "want"), tmp_path / "out"
+
+    def attempt(limit):
+        shutil.rmtree(out, ignore_errors=True)
+        done = run(*job, out, binary=RELEASE, status=(0, 1, 3), preexec_fn=limit, cwd=scattered)
+        got = snapshot(out)
+        run(*job, out, binary=RELEASE, cwd=scattered)
+        assert snapshot(out) == want
+        return done.returncode, done.said + got.get("ledger.jsonl", b"").decode(), got
+
+    assert set(outcomes_under_limits(attempt, want)) == {False, True}
+
+
+def test_many_builds_of_one_binary_need_no_more_descriptors(scattered, tmp_path):
+    for number in range(50):
+        (tmp_path / f"app/{number}").mkdir(parents=True)
+        (tmp_path / f"app/{number}/elf").symlink_to(scattered / "no-id")
+    job = [*LINES, f"--symfs={scattered}", f"--buildid-dir={tmp_path}", scattered / "in/perf.data"]
+    assert b"inner:a.c:1" in run(*job, "-j1", preexec_fn=limited(resource.RLIMIT_NOFILE, 16)).stdout
 
 
 def snapshot(out):

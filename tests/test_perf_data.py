@@ -12,6 +12,7 @@ import subprocess
 import pytest
 from archives import results
 from program import CORPORA, ENVIRONMENT, SANITIZED, TINY_CHUNKS, run, weights
+from recordings import KERNEL, USER, hit, mapping, piped_recording
 
 FOLDER = CORPORA / "perf-data"
 FILES = [f"--symfs={FOLDER}/root", f"--buildid-dir={FOLDER}/none"]
@@ -120,23 +121,6 @@ def test_a_batch_counts_a_threads_folder_once_and_notices_a_change_in_it(tmp_pat
         part.write_bytes(b"")
     run("batch", "in", *FILES, "-o", "out", cwd=tmp_path)
     assert results(tmp_path / "out") == {}
-
-
-KERNEL, USER = 1, 2
-
-
-def mapping(mode, start, size, path, offset=0):
-    return struct.pack("<IHHIIQQQ32s", 1, mode, 72, 7, 7, start, size, offset, path)
-
-
-def hit(mode, address):
-    return struct.pack("<IHHQII", 9, mode, 24, address, 7, 7)
-
-
-def piped_recording(records):
-    """Of cpu-clock, with an address and ids in each sample."""
-    attr = struct.pack("<IIQQQ", 1, 64, 0, 1, 0x3).ljust(64, b"\0")
-    return b"PERFILE2" + struct.pack("<QIHH", 16, 64, 0, 72) + attr + b"".join(records)
 
 
 def test_names_from_kallsyms_and_a_jit_s_map(tmp_path):

@@ -3,20 +3,18 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/macros.h"
 
 /* Global, because a signal handler has no other way to them. */
 static _Atomic(const char *) paths[16];
 
 static _Atomic(const char *) folder;
 
-/* NOLINTBEGIN(bugprone-signal-handler): all that these call comes down to errno and bare system calls */
 /* Other threads may be making files in it, until it is gone. */
 static void remove_folder(const char *path)
 {
@@ -50,34 +48,6 @@ void leftovers_remove(void)
         if (path)
             unlink(path);
     }
-}
-
-static void end_by_signal(int number)
-{
-    /* libdw and fts_open() use some blocks without checking that they got them. */
-    if (number == SIGSEGV)
-        memory_check_errno();
-    leftovers_remove();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-/* NOLINTEND(bugprone-signal-handler) */
-
-void leftovers_catch_exits(void)
-{
-    static const char harmless[] = { SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH };
-
-    for (int number = 1; number < NSIG; number++) {
-        struct sigaction before;
-
-        /* What nohup ignores stays ignored, and a sanitizer keeps its handlers. */
-        if (!memchr(harmless, number, sizeof(harmless)) && !sigaction(number, NULL, &before) &&
-            before.sa_handler == SIG_DFL)
-            signal(number, end_by_signal);
-    }
-    /* A file size limit is then a failed write, with a message. */
-    signal(SIGXFSZ, SIG_IGN);
-    atexit(leftovers_remove);
 }
 
 int leftovers_create(char *template)

@@ -1,9 +1,6 @@
 /* Temporary files that must not outlive the program, however it ends. Any thread may call. */
 #pragma once
 
-/* Makes signals, and libraries that call exit(), remove the files first. */
-void leftovers_catch_exits(void);
-
 /* Puts a folder that holds only files on the list; NULL takes it off. `path` must stay valid until then. */
 void leftovers_set_folder(const char *path);
 

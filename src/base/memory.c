@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "base/descriptor.h"
@@ -9,6 +10,11 @@
 
 void memory_exhausted(void)
 {
+    static atomic_flag is_ending = ATOMIC_FLAG_INIT;
+
+    /* Several threads may run out at once, and only the first prints the message. */
+    while (atomic_flag_test_and_set(&is_ending))
+        pause();
     leftovers_remove();
     descriptor_write(STDERR_FILENO, SLICE("foldstack: out of memory\n"));
     _exit(1);

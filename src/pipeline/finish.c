@@ -53,22 +53,22 @@ static struct error *weigh_durations(struct profile *profile, const struct read_
     return error;
 }
 
-static void add_debug_information(struct profile *profile, const struct read_options *read,
-                                  struct outcome *notes)
+static struct error *add_debug_information(struct profile *profile, const struct read_options *read,
+                                           struct outcome *notes)
 {
     static const struct debug_paths usual_paths;
 
-    symbolise(profile,
-              &(struct symbolise_options){
-                  .paths = read->debug_paths ? read->debug_paths : &usual_paths,
-                  .frame_fields = read->needs.frame_fields,
-                  .shows_source = read->show_source_lines,
-                  .adds_inlined = read->adds_inlined,
-                  .shows_inlined_source = read->shows_context,
-                  .shows_full_paths = read->shows_full_paths,
-                  .keeps_raw_names = read->raw_names,
-              },
-              notes);
+    return symbolise(profile,
+                     &(struct symbolise_options){
+                         .paths = read->debug_paths ? read->debug_paths : &usual_paths,
+                         .frame_fields = read->needs.frame_fields,
+                         .shows_source = read->show_source_lines,
+                         .adds_inlined = read->adds_inlined,
+                         .shows_inlined_source = read->shows_context,
+                         .shows_full_paths = read->shows_full_paths,
+                         .keeps_raw_names = read->raw_names,
+                     },
+                     notes);
 }
 
 struct error *finish_profile(struct profile *profile, const struct finish_options *options,
@@ -85,7 +85,7 @@ struct error *finish_profile(struct profile *profile, const struct finish_option
     if (!error)
         error = weigh_durations(profile, read, notes);
     if (!error && read_options_symbolise(read))
-        add_debug_information(profile, read, notes);
+        error = add_debug_information(profile, read, notes);
     if (!error && rewrite_options_are_active(options->rewrite))
         error = rewrite_profile(profile, options->rewrite);
     return error;

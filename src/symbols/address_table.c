@@ -3,6 +3,7 @@
 #include "base/search.h"
 #include "input/input.h"
 #include "symbols/demangle.h"
+#include "symbols/shortage.h"
 
 #define PAGE 4096
 
@@ -196,10 +197,22 @@ void address_table_add_plt(struct address_table *table, const struct elf_file *b
 static bool open_regular_file(struct input *input, const char *path)
 {
     uint64_t size;
-    struct error *error = input_size(path, &size) ? input_open_raw(input, path) : NULL;
 
+    shortage_watch();
+
+    struct error *error = input_size(path, &size) ? input_open_raw(input, path) : NULL;
+    shortage_check(path);
     error_destroy(error);
     return input->text && !error;
+}
+
+static bool read_line(struct input *input, const char *path, struct buffer *line)
+{
+    bool has_line = source_read_line(input->text, line);
+
+    if (input->text->error)
+        shortage_check(path);
+    return has_line;
 }
 
 /* Half a table would give the names of its last symbols to the addresses of the others. */
@@ -217,7 +230,7 @@ bool address_table_load_jit_map(struct address_table *table, const char *path)
 
     if (!open_regular_file(&input, path))
         return false;
-    while (source_read_line(input.text, &line)) {
+    while (read_line(&input, path, &line)) {
         char *rest;
         uint64_t start = strtoull(line.data, &rest, 16), size = strtoull(rest, &rest, 16);
         struct slice name = slice_from_string(rest);
@@ -238,7 +251,7 @@ bool address_table_load_kallsyms(struct address_table *table, const char *path, 
 
     if (!open_regular_file(&input, path))
         return false;
-    while (source_read_line(input.text, &line)) {
+    while (read_line(&input, path, &line)) {
         struct slice rest = slice_trim_end(slice_from_string(line.data));
         uint64_t start = strtoull(slice_take_word(&rest).data, NULL, 16);
         struct slice type = slice_take_word(&rest), name = slice_take_word(&rest);

@@ -3,12 +3,17 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "symbols/shortage.h"
 
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
+#define DEBUGINFOD_CLIENT "libdebuginfod.so.1"
+/* For the client's cache, the resolver, a connection and its certificates. */
+#define DEBUGINFOD_DESCRIPTORS 8
 
 /* Paths to try, each followed by a NUL. */
 #define add_path(list, ...) (buffer_printf((list), __VA_ARGS__), buffer_append_byte((list), '\0'))
@@ -48,10 +53,10 @@ static void add_cached_builds(struct buffer *list, const struct debug_paths *pat
 
     append_cache_dir(&folder, paths);
     buffer_printf(&folder, "/%s", path);
+    shortage_watch();
 
     int count = scandir(buffer_string(&folder), &entries, NULL, alphasort);
-    if (count < 0)
-        memory_check_errno();
+    shortage_check(folder.data);
     for (int i = 0; i < count; i++) {
         add_path(list, "%s/%s/elf", buffer_string(&folder), entries[i]->d_name);
         free(entries[i]);
@@ -143,11 +148,39 @@ static void add_debug_places(struct buffer *list, const struct debug_paths *path
 
 /* The client is loaded only now, as it brings a whole HTTP stack with it. A static build, which has no
  * loader, must not mix its C library with the machine's. */
-static struct elf_file *ask_debuginfod(struct slice build_id)
+static void *load_debuginfod(void)
 {
     const char *urls = getenv("DEBUGINFOD_URLS");
-    void *library =
-        urls && *urls && build_id.len && getauxval(AT_BASE) ? dlopen("libdebuginfod.so.1", RTLD_NOW) : NULL;
+
+    if (!urls || !*urls || !getauxval(AT_BASE))
+        return NULL;
+    shortage_watch();
+
+    void *library = dlopen(DEBUGINFOD_CLIENT, RTLD_NOW);
+    /* dlerror() sets errno, except where the loader has "failed to map" a library or "cannot map" its data.
+     */
+    if (!library && strstr(dlerror(), " map "))
+        errno = ENOMEM;
+    shortage_check(DEBUGINFOD_CLIENT);
+    return library;
+}
+
+/* The client answers a lack of descriptors as it answers a server that is down. */
+static void check_spare_descriptors(void)
+{
+    int spares[DEBUGINFOD_DESCRIPTORS];
+    size_t count = 0;
+
+    while (count < ARRAY_LEN(spares) && (spares[count] = dup(STDERR_FILENO)) >= 0)
+        count++;
+    while (count)
+        close(spares[--count]);
+    shortage_check(DEBUGINFOD_CLIENT);
+}
+
+static struct elf_file *ask_debuginfod(struct slice build_id)
+{
+    void *library = build_id.len ? load_debuginfod() : NULL;
 
     if (!library)
         return NULL;
@@ -158,13 +191,18 @@ static struct elf_file *ask_debuginfod(struct slice build_id)
     void *client = begin && find && end ? begin() : NULL;
     CLEANUP(memory_release) char *path = NULL;
 
+    shortage_check(DEBUGINFOD_CLIENT);
     if (!client)
         return NULL;
 
     int fd = find(client, build_id.data, (int)build_id.len, &path);
     end(client);
-    if (fd < 0)
+    if (fd < 0) {
+        errno = -fd;
+        shortage_check(DEBUGINFOD_CLIENT);
+        check_spare_descriptors();
         return NULL;
+    }
     close(fd);
     return elf_file_open(path);
 }

@@ -10,61 +10,81 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/memory.h"
+#include "symbols/shortage.h"
 
 static void start_libelf(void)
 {
     elf_version(EV_CURRENT);
 }
 
-/* Takes over `fd`, which may be -1. */
-static struct elf_file *open_descriptor(int fd, const char *path)
+/* The result uses `fd`, which may be -1, until let_go(). */
+static struct elf_file *map_descriptor(int fd, const char *path)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    struct stat status;
     GElf_Ehdr header;
 
     pthread_once(&once, start_libelf);
 
-    struct elf_file *file = memory_new(struct elf_file);
-    file->path = memory_checked(strdup(path));
-    file->fd = fd;
-    file->elf = file->fd < 0 ? NULL : elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
-    if (!file->elf || !gelf_getehdr(file->elf, &header) ||
-        (header.e_type != ET_EXEC && header.e_type != ET_DYN)) {
-        memory_check_errno();
-        elf_file_close(file);
+    Elf *elf = fd < 0 || fstat(fd, &status) ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    bool is_code = elf && gelf_getehdr(elf, &header) && (header.e_type == ET_EXEC || header.e_type == ET_DYN);
+    const void *id = NULL;
+    ssize_t id_len = is_code ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+
+    shortage_check(path);
+    if (!is_code) {
+        elf_end(elf);
         return NULL;
     }
 
-    const void *id = NULL;
-    ssize_t id_len = dwelf_elf_gnu_build_id(file->elf, &id);
-    memory_check_errno();
-    file->build_id = id_len > 0 ? (struct slice){ id, (size_t)id_len } : SLICE("");
+    struct elf_file *file = memory_new(struct elf_file);
+    *file = (struct elf_file){ memory_checked(strdup(path)), status.st_mtime, status.st_ino, elf,
+                               id_len > 0 ? (struct slice){ id, (size_t)id_len } : SLICE("") };
     return file;
+}
+
+/* Where a file system cannot map the file, this reads all of it. */
+static struct elf_file *let_go(struct elf_file *file)
+{
+    if (file) {
+        elf_cntl(file->elf, ELF_C_FDREAD);
+        shortage_check(file->path);
+    }
+    return file;
+}
+
+static int open_regular_file(const char *path)
+{
+    struct stat status;
+
+    shortage_watch();
+    /* The path comes from the input, and opening a device or a FIFO could block or have effects. */
+    return !stat(path, &status) && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 
 struct elf_file *elf_file_open(const char *path)
 {
-    struct stat status;
+    CLEANUP(descriptor_close) int fd = open_regular_file(path);
 
-    /* The path comes from the input, and opening a device or a FIFO could block or have effects. */
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return NULL;
-    return open_descriptor(open(path, O_RDONLY | O_CLOEXEC), path);
+    return let_go(map_descriptor(fd, path));
 }
 
 struct elf_file *elf_file_of_own_vdso(void)
 {
     const ElfW(Ehdr) *header =
         (const void *)getauxval(AT_SYSINFO_EHDR); /* NOLINT(performance-no-int-to-ptr) */
-    int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+
+    if (!header)
+        return NULL;
+    shortage_watch();
 
     /* Its section headers come last. */
-    if (fd >= 0 && write(fd, header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize) < 0) {
-        close(fd);
-        return NULL;
-    }
-    return open_descriptor(fd, "[vdso]");
+    struct slice bytes = { (const char *)header,
+                           header->e_shoff + (size_t)header->e_shnum * header->e_shentsize };
+    CLEANUP(descriptor_close) int fd = memfd_create("vdso", MFD_CLOEXEC);
+    return let_go(map_descriptor(fd >= 0 && descriptor_write(fd, bytes) ? fd : -1, "[vdso]"));
 }
 
 void elf_file_close(struct elf_file *file)
@@ -72,18 +92,39 @@ void elf_file_close(struct elf_file *file)
     if (!file)
         return;
     elf_end(file->elf);
-    if (file->fd >= 0)
-        close(file->fd);
     free(file->path);
     free(file);
 }
 
-void elf_file_give_up_descriptor(struct elf_file *file)
+Dwarf *elf_file_begin_dwarf(const struct elf_file *file)
 {
-    if (file && !elf_cntl(file->elf, ELF_C_FDREAD)) {
-        close(file->fd);
-        file->fd = -1;
+    GElf_Shdr header;
+
+    shortage_watch();
+    /* libdw would unpack them too, but goes on without a section for which it gets no memory. */
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_COMPRESSED &&
+            header.sh_type == SHT_PROGBITS)
+            elf_compress(section, 0, 0);
+        shortage_check(file->path);
     }
+
+    Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    shortage_check(file->path);
+    return dwarf;
+}
+
+/* libdw learns from a descriptor in which folder the other files lie. */
+Dwarf *elf_file_begin_linked_dwarf(const struct elf_file *file, struct elf_file **copy)
+{
+    CLEANUP(descriptor_close) int fd = open_regular_file(file->path);
+
+    *copy = map_descriptor(fd, file->path);
+
+    bool is_same = *copy && (*copy)->inode == file->inode && (*copy)->changed_at == file->changed_at;
+    Dwarf *dwarf = is_same ? elf_file_begin_dwarf(*copy) : NULL;
+    let_go(*copy);
+    return dwarf;
 }
 
 bool elf_file_has_lines(const struct elf_file *file)

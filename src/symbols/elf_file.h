@@ -1,13 +1,17 @@
-/* An ELF file that is open for reading. It may be damaged, so any part may turn out to be missing. */
+/* An ELF file that is open for reading. It may be damaged, so any part may turn out to be missing.
+ * It holds no descriptor, as a recording may have more files than a process may have descriptors. */
 #pragma once
 
+#include <elfutils/libdw.h>
 #include <gelf.h>
+#include <time.h>
 
 #include "base/slice.h"
 
 struct elf_file {
     char *path;
-    int fd;
+    time_t changed_at;
+    ino_t inode;
     Elf *elf;
     struct slice build_id; /* or empty */
 };
@@ -18,8 +22,12 @@ struct elf_file *elf_file_open(const char *path);
 struct elf_file *elf_file_of_own_vdso(void);
 void elf_file_close(struct elf_file *file);
 
-/* The file stays mapped. A recording may have more files than a process may have descriptors. Takes NULL. */
-void elf_file_give_up_descriptor(struct elf_file *file);
+/* The file's DWARF, which must be ended before the file is closed; or NULL. */
+Dwarf *elf_file_begin_dwarf(const struct elf_file *file);
+
+/* The same, for DWARF that may refer to other files, such as a .dwo. It lies in `*copy`, which the caller
+ * closes. */
+Dwarf *elf_file_begin_linked_dwarf(const struct elf_file *file, struct elf_file **copy);
 
 bool elf_file_has_lines(const struct elf_file *file);
 

@@ -1,9 +1,10 @@
 #include "symbols/image.h"
 
-#include <stdio.h>
-#include <sys/stat.h>
+#include <fcntl.h>
 
+#include "base/descriptor.h"
 #include "symbols/demangle.h"
+#include "symbols/shortage.h"
 
 void image_init(struct image *image, enum image_kind kind, const char *path, const struct debug_paths *paths)
 {
@@ -41,12 +42,10 @@ static void take_if_recorded(struct image *image, struct elf_file *file)
  * user has brought is believed. */
 static bool is_plausible(const struct image *image, const struct elf_file *file)
 {
-    struct stat status;
-
     if (slice_ends_with(slice_from_string(file->path), "/elf"))
         return false;
-    return !image->recorded_at || strcmp(file->path, image->path) != 0 || fstat(file->fd, &status) ||
-           status.st_mtime <= image->recorded_at;
+    return !image->recorded_at || strcmp(file->path, image->path) != 0 ||
+           file->changed_at <= image->recorded_at;
 }
 
 static void find_binary(struct image *image)
@@ -83,22 +82,20 @@ static void load_file(struct image *image)
         address_table_load_elf(&image->symbols, image->binary);
     address_table_add_plt(&image->symbols, image->binary);
     image->frames = dwarf_getcfi_elf(image->binary->elf);
-    memory_check_errno();
-    elf_file_give_up_descriptor(image->binary);
-    elf_file_give_up_descriptor(image->detached);
 }
 
 static bool is_running_kernel(const struct image *image)
 {
+    static const char path[] = "/sys/kernel/notes";
     char notes[4 * KIB];
-    FILE *file = image->build_id.len ? fopen("/sys/kernel/notes", "re") : NULL;
 
-    if (!file)
-        return !image->build_id.len && image->is_of_this_machine;
+    if (!image->build_id.len)
+        return image->is_of_this_machine;
 
-    size_t len = fread(notes, 1, sizeof(notes), file);
-    fclose(file);
-    return memmem(notes, len, image->build_id.data, MIN_OF(image->build_id.len, 16));
+    CLEANUP(descriptor_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t len = fd < 0 ? -1 : descriptor_read_at(fd, 0, notes, sizeof(notes));
+    shortage_check(path);
+    return len > 0 && memmem(notes, (size_t)len, image->build_id.data, MIN_OF(image->build_id.len, 16));
 }
 
 static bool load_kallsyms(struct image *image, const char *path)
@@ -143,10 +140,13 @@ static void load_jit_map(struct image *image)
 static void load(struct image *image)
 {
     pthread_mutex_lock(&image->lock);
-    if (!image->is_loaded)
+    if (!image->is_loaded) {
+        shortage_watch();
         (image->kind == IMAGE_KERNEL ? load_kernel
          : image->kind == IMAGE_JIT  ? load_jit_map
                                      : load_file)(image);
+        shortage_check(image->path);
+    }
     image->is_loaded = true;
     pthread_mutex_unlock(&image->lock);
 }
@@ -201,8 +201,7 @@ Dwarf_Frame *image_find_frame(struct image *image, uint64_t place)
     if (!image->frames || dwarf_cfi_addrframe(image->frames, place, &frame)) {
         /* Go, and code built without unwind tables, has only .debug_frame. */
         if (!image->debug_frames)
-            image->debug_frames =
-                dwarf_begin_elf((image->detached ? image->detached : image->binary)->elf, DWARF_C_READ, NULL);
+            image->debug_frames = elf_file_begin_dwarf(image->detached ? image->detached : image->binary);
 
         Dwarf_CFI *others = image->debug_frames ? dwarf_getcfi(image->debug_frames) : NULL;
         if (!others || dwarf_cfi_addrframe(others, place, &frame))

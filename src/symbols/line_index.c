@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 
 #include "base/search.h"
+#include "symbols/shortage.h"
 
 /* Only a damaged file nests deeper. */
 #define NESTING_MAX 200
@@ -24,6 +25,7 @@ struct unit {
 };
 
 struct line_index {
+    struct elf_file *file;
     Dwarf *dwarf;
     VECTOR(struct unit) units;
     range_list ranges;
@@ -63,17 +65,17 @@ struct line_index *line_index_create(const struct elf_file *file)
     Dwarf_CU *next = NULL;
     uint8_t type;
 
-    /* From the descriptor, by which libdw finds the files that this one refers to. */
-    index->dwarf = dwarf_begin(file->fd, DWARF_C_READ);
+    index->dwarf = elf_file_begin_linked_dwarf(file, &index->file);
     while (index->dwarf &&
            !dwarf_get_units(index->dwarf, next, &next, NULL, &type, &unit.die, &unit.contents)) {
+        shortage_check(file->path);
         if (type != DW_UT_skeleton || !unit.contents.addr)
             unit.contents = unit.die;
         if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
             add_ranges(&index->ranges, &unit.die, index->units.len))
             vector_push(&index->units, unit);
     }
-    memory_check_errno();
+    shortage_check(file->path);
     vector_sort(&index->ranges, compare_ranges);
     if (index->units.len)
         return index;
@@ -92,6 +94,7 @@ void line_index_destroy(struct line_index *index)
     vector_deinit(&index->units);
     vector_deinit(&index->ranges);
     dwarf_end(index->dwarf);
+    elf_file_close(index->file);
     free(index);
 }
 
@@ -173,7 +176,7 @@ static void add_inlined_calls(struct unit *unit, uint64_t address, place_vector 
         find_calls(unit, &unit->functions.items[range->owner], address, 0, places);
 }
 
-void line_index_find(struct line_index *index, uint64_t address, bool with_inlined, place_vector *places)
+static void find_places(struct line_index *index, uint64_t address, bool with_inlined, place_vector *places)
 {
     const struct code_range *range = find_range(&index->ranges, address);
     struct unit *unit = range ? &index->units.items[range->owner] : NULL;
@@ -188,4 +191,11 @@ void line_index_find(struct line_index *index, uint64_t address, bool with_inlin
         add_inlined_calls(unit, address, places);
     vector_last(places)->file = dwarf_linesrc(row, NULL, NULL);
     vector_last(places)->line = (unsigned)line;
+}
+
+void line_index_find(struct line_index *index, uint64_t address, bool with_inlined, place_vector *places)
+{
+    shortage_watch();
+    find_places(index, address, with_inlined, places);
+    shortage_check(index->file->path);
 }

@@ -17,7 +17,7 @@ typedef VECTOR(struct source_place) place_vector;
 
 struct line_index;
 
-/* NULL if the file has no usable DWARF. The file must outlive the index. Destroying NULL does nothing. */
+/* NULL if the file has no usable DWARF. Destroying NULL does nothing. */
 struct line_index *line_index_create(const struct elf_file *file);
 void line_index_destroy(struct line_index *index);
 

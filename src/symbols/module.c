@@ -1,5 +1,7 @@
 #include "symbols/module.h"
 
+#include "symbols/shortage.h"
+
 /* Wherever a file is loaded, these bits of an address stay. */
 #define PAGE_MASK 0xfff
 
@@ -101,6 +103,7 @@ static void try_build(struct module *module, const struct debug_paths *paths, co
     symbol_index_add(&module->symbols, module->binary);
     if (module->detached)
         symbol_index_add(&module->symbols, module->detached);
+    shortage_check(path);
 
     module->state = MODULE_REBUILT;
     for (size_t i = 0; i < count; i++) {

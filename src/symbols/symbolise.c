@@ -5,6 +5,7 @@
 #include "profile/frame.h"
 #include "symbols/demangle.h"
 #include "symbols/module.h"
+#include "symbols/shortage.h"
 #include "symbols/symbol_tidy.h"
 
 struct listed_frame {
@@ -215,7 +216,8 @@ static void symbolise_module(struct symboliser *self, const struct listed_frame 
     }
 }
 
-void symbolise(struct profile *profile, const struct symbolise_options *options, struct outcome *notes)
+struct error *symbolise(struct profile *profile, const struct symbolise_options *options,
+                        struct outcome *notes)
 {
     struct symboliser self = { options, profile->names, notes };
 
@@ -234,4 +236,5 @@ void symbolise(struct profile *profile, const struct symbolise_options *options,
     vector_deinit(&self.places);
     buffer_deinit(&self.text);
     buffer_deinit(&self.tidied);
+    return shortage_take();
 }

@@ -16,5 +16,7 @@ struct symbolise_options {
     bool shows_full_paths, keeps_raw_names;
 };
 
-/* For a profile whose events are chosen. Each module that gave no lines gets a note. */
-void symbolise(struct profile *profile, const struct symbolise_options *options, struct outcome *notes);
+/* For a profile whose events are chosen. Each module that gave no lines gets a note. Fails if the
+ * system could not give a file: see shortage.h. */
+struct error *symbolise(struct profile *profile, const struct symbolise_options *options,
+                        struct outcome *notes);

@@ -1,18 +1,21 @@
 /* A library for LD_PRELOAD that makes one call fail, in foldstack or in a library of its.
  *
- * FAULT_KIND is read, write, allocation or thread, and FAULT_AT counts that kind's calls from 1. With
- * FAULT_LASTS, all later ones fail too. The kind `signal` sends SIGINT before a read or a write. The file
- * FAULT_MARK appears if it has come to that. */
+ * FAULT_KIND is read, write, open, map, allocation or thread, and FAULT_AT counts that kind's calls from 1.
+ * With FAULT_LASTS, all later ones fail too. The kind `signal` sends SIGINT before a read or a write. The
+ * file FAULT_MARK appears if it has come to that. */
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -86,8 +89,35 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
     return fails("thread", EAGAIN) ? EAGAIN : REAL(pthread_create)(thread, attributes, work, argument);
 }
 
+int open(const char *path, int flags, ...)
+{
+    va_list rest;
+
+    va_start(rest, flags);
+    mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    return fails("open", ENFILE) ? -1 : REAL(open)(path, flags, mode);
+}
+
+int stat(const char *path, struct stat *status)
+{
+    return fails("open", EIO) ? -1 : REAL(stat)(path, status);
+}
+
+int scandir(const char *path, struct dirent ***entries, int (*keep)(const struct dirent *),
+            int (*compare)(const struct dirent **, const struct dirent **))
+{
+    return fails("open", ENFILE) ? -1 : REAL(scandir)(path, entries, keep, compare);
+}
+
 /* AddressSanitizer needs these for itself. */
 #ifdef WITH_ALLOCATIONS
+/* Only of files. dlsym() may allocate, and the allocator calls this. */
+void *mmap(void *place, size_t len, int protection, int flags, int fd, off_t offset)
+{
+    return fd >= 0 && fails("map", ENOMEM) ? MAP_FAILED : mmap64(place, len, protection, flags, fd, offset);
+}
+
 void *malloc(size_t size)
 {
     return fails("allocation", ENOMEM) ? NULL : REAL(malloc)(size);

@@ -6,6 +6,7 @@
 #include "formats/perf/perf_switch.h"
 #include "formats/perf_data/frames.h"
 #include "formats/perf_data/recording_files.h"
+#include "symbols/shortage.h"
 
 #define RECENT_BITS THRESHOLD(14, 3)
 
@@ -244,6 +245,7 @@ static void parse(void *self, const struct chunk *chunk)
         address_space_release(prepared.kernel);
         parser->collector->outcome.lines++;
     }
+    error_keep_first(&parser->collector->outcome.refusal, shortage_take());
 }
 
 const struct format perf_data_format = {

@@ -1,5 +1,6 @@
 #include "formats/perf_data/record_stream.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd_errors.h>
@@ -209,12 +210,16 @@ static bool open_next_part(struct record_stream *stream)
     input_close(&stream->part);
     buffer_printf(&path, !stat(stream->path, &status) && S_ISDIR(status.st_mode) ? "%s/data.%u" : "%s.%u",
                   stream->path, stream->next_part++);
-    if (access(buffer_string(&path), F_OK) && stream->next_part > 1)
+    if (access(buffer_string(&path), F_OK) && errno == ENOENT && stream->next_part > 1)
         return false;
 
     struct error *error = input_open_raw(&stream->part, path.data);
     if (error)
-        stream->loss = "a data.N file of this perf record --threads folder is missing or unreadable";
+        error_keep_first(&stream->failure,
+                         error_create(error->kind,
+                                      "a data.N file of this perf record --threads folder is "
+                                      "missing or unreadable: %s",
+                                      error->message));
     error_destroy(error);
     stream->stored.len = stream->stored_used = stream->unpacked.len = stream->unpacked_used = 0;
     if (stream->zstd)

@@ -1,0 +1,35 @@
+#include "symbols/shortage.h"
+
+#include <errno.h>
+#include <libelf.h>
+
+#include "base/memory.h"
+
+static _Thread_local struct error *first;
+
+void shortage_watch(void)
+{
+    /* Where libdw opens a file by itself, only libelf remembers that a section could not be unpacked. Its
+     * codes are private, and the program sets no locale. */
+    int code = elf_errno();
+
+    if (code && !strcmp(elf_errmsg(code), "out of memory"))
+        memory_exhausted();
+    memory_check_errno();
+    errno = 0;
+}
+
+void shortage_check(const char *path)
+{
+    if (!first && (errno == EMFILE || errno == ENFILE || errno == EIO))
+        first = error_create(ERROR_SYSTEM, "cannot look for symbols in '%s': %m", path);
+    shortage_watch();
+}
+
+struct error *shortage_take(void)
+{
+    struct error *error = first;
+
+    first = NULL;
+    return error;
+}
