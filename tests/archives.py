@@ -60,5 +60,5 @@ def ledger(out):
     return {line["path"]: line for line in map(json.loads, (out / "ledger.jsonl").read_text().splitlines())}
 
 
-def outcome(out):
+def summary(out):
     return results(out), {path: line["status"] for path, line in ledger(out).items()}

@@ -2,7 +2,7 @@
 import os
 import subprocess
 
-from archives import BY_HOST, make_archive, outcome, results, tree, write
+from archives import BY_HOST, make_archive, results, summary, tree, write
 from program import RELEASE, ROOT, run, sample
 
 # The first task to finish folding kills the JVM that runs it.
@@ -30,7 +30,7 @@ def test_spark_writes_what_one_machine_does(tmp_path):
         env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SCALA_VERSION": "2.13"}, cwd=tmp_path, timeout=600)
     assert done.returncode == 3
     assert (tmp_path / "killed/done").exists()
-    assert outcome(tmp_path / "out") == want
+    assert summary(tmp_path / "out") == want
     run("batch", tmp_path / "archive", *BY_HOST, "-o", tmp_path / "alone", status=3, binary=RELEASE)
     assert (tmp_path / "out/ledger.jsonl").read_bytes() == (tmp_path / "alone/ledger.jsonl").read_bytes()
 

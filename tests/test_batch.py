@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from archives import BY_HOST, ledger, make_archive, outcome, results, tree, write
+from archives import BY_HOST, ledger, make_archive, results, summary, tree, write
 from program import ENVIRONMENT, RELEASE, ROOT, SANITIZED, run, sample, weights
 
 
@@ -22,7 +22,7 @@ def test_a_mixed_archive_under_tight_limits(tmp_path):
     want = make_archive(tmp_path / "in", 700)
     done = run("batch", tmp_path / "in", *BY_HOST, "-j3", "--memory-limit=8M", "-o", tmp_path / "out", status=3,
                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)))
-    assert outcome(tmp_path / "out") == want
+    assert summary(tmp_path / "out") == want
     assert "failed: zstd stream is cut short" in done.said
 
 
@@ -31,7 +31,7 @@ def test_kills_at_any_moment_change_nothing(large, tmp_path):
     start = time.monotonic()
     run(*command[1:], tmp_path / "clean", status=3, binary=RELEASE)
     whole, chance = time.monotonic() - start, random.Random(1)
-    assert outcome(tmp_path / "clean") == large[1]
+    assert summary(tmp_path / "clean") == large[1]
     for _ in range(12):
         with subprocess.Popen([*command, tmp_path / "killed"], stderr=subprocess.DEVNULL) as process:
             time.sleep(chance.random() * whole / 4)
@@ -46,12 +46,12 @@ def test_shards(large, tmp_path):
         run("batch", large[0], *BY_HOST, f"--shard={index}/3", "-o", shard, status=3, binary=RELEASE)
     merge = ["batch", "--merge", "-o", tmp_path / "out"]
     run(*merge, *shards, status=3, binary=RELEASE)
-    assert outcome(tmp_path / "out") == large[1]
+    assert summary(tmp_path / "out") == large[1]
     assert "shard 2/3 is missing" in run(*merge, *shards[:2], status=1).said
     assert "given twice" in run(*merge, *shards, shards[0], status=1).said
     run("batch", large[0], *BY_HOST, "--no-comm", "--shard=2/3", "-o", shards[2], status=3, binary=RELEASE)
     assert "other folding options" in run(*merge, *shards, status=1).said
-    assert outcome(tmp_path / "out") == large[1]
+    assert summary(tmp_path / "out") == large[1]
 
 
 def test_only_what_has_changed_is_read(tmp_path):
@@ -74,7 +74,7 @@ def test_only_what_has_changed_is_read(tmp_path):
 def test_older_results_survive(tmp_path):
     archive, out = write(tmp_path / "in", {"a": sample("f")}), tmp_path / "out"
     run("batch", archive, "-o", out)
-    before = outcome(out)
+    before = summary(out)
     write(archive, {"b": "".join(sample(f"function{index}") for index in range(3000))})
     assert "File too large" in run("batch", archive, "-o", out, status=1,
                                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000))).said
@@ -82,7 +82,7 @@ def test_older_results_survive(tmp_path):
     with open(out / ".state/lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         assert "another job" in run("batch", archive, "-o", out, status=1).said
-    assert outcome(out) == before
+    assert summary(out) == before
     run("batch", archive, "-o", out)
     assert len(results(out)["cycles.folded"]) == 3001
 
@@ -143,7 +143,7 @@ def test_odd_names_and_links(tmp_path):
     (archive / "perf-far-1.txt").symlink_to(write(tmp_path / "elsewhere", {"x": sample("g")}) / "x")
     os.mkfifo(archive / "perf-fifo-1.txt")
     run("batch", "in", "--layout=perf-{host}-{day}.*", "--group-by=host", "-o", "out", status=3, cwd=tmp_path)
-    assert outcome(tmp_path / "out") == (
+    assert summary(tmp_path / "out") == (
         {"host=%2E./%2E.%2F..%2Fe.folded": {"app;f": 1}, "host=far/cycles.folded": {"app;g": 1}},
         {"in/notes/loop": "failed", "in/notes/x": "skipped", "in/perf-..-1.txt": "ok", "in/perf-far-1.txt": "ok",
          "in/perf-fifo-1.txt": "skipped", "in/perf-gone-1.txt": "failed", "in/perf-latest-1.txt": "skipped"})

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from archives import BY_HOST, outcome, results, tree, write
+from archives import BY_HOST, results, summary, tree, write
 from program import ROOT, run, sample
 
 FILES = {"d1/a/x": sample("main", "f"), "d1/b/x": sample("main", "g"), "d2/b/x": sample("main", "g", event="faults"),
@@ -117,7 +117,7 @@ def test_a_subset_keeps_what_is_known_of_the_other_files(archive, out):
     assert files_read("--files-from=-", stdin="in/d1/a/x\n") == 0
     assert set(results(out)) == {"host=a/cycles.folded"}
     run("batch", "--merge", out, "-o", "merged")
-    assert outcome(out.parent / "merged") == outcome(out)
+    assert summary(out.parent / "merged") == summary(out)
     assert files_read("in", "--layout={day}/{host}/y") == 0
     assert files_read("in") == 0 and results(out) == WHOLE
     assert files_read("--files-from=-", stdin="d1/b/x\n", cwd=archive, out=out) == 0

@@ -10,7 +10,7 @@ import signal
 import subprocess
 
 import pytest
-from archives import BY_HOST, make_archive, outcome
+from archives import BY_HOST, make_archive, summary
 from program import CORPORA, ENVIRONMENT, RELEASE, ROOT, SANITIZED, compress, run, sample, weights
 from recordings import KERNEL, USER, hit, mapping, piped_recording
 
@@ -222,7 +222,7 @@ def test_a_batch_keeps_its_older_results_and_recovers(way, kind, workshop, tmp_p
         got = snapshot(out)
         assert not list(out.glob(".state/scratch/*"))
         if done.returncode == 3:
-            assert all(stacks <= outcome(shard)[0][name] for name, stacks in outcome(out)[0].items())
+            assert all(stacks <= summary(shard)[0][name] for name, stacks in summary(out)[0].items())
         elif done.returncode:
             assert all(got.get(name) in (before.get(name), after.get(name)) for name in {*got, *before})
         else:

@@ -1,11 +1,11 @@
-/* Finds the files of a batch. Whatever cannot be a readable file gets its status at once. */
+/* Finds the files of a batch. What cannot be read, such as a broken link or a FIFO, gets its status here. */
 #pragma once
 
 #include "base/error.h"
 #include "batch/entry.h"
 
 /* Walks the folders, or takes the files that `list_path` names, one to a line. `out` is never entered.
- * Fails only if a folder or the list itself cannot be read, since all its files would seem deleted.
+ * Fails only if a folder or the list itself cannot be read, since going on would treat its files as deleted.
  * `empty_folders` gets those in which the walk has found no file. */
 struct error *archive_list(struct entry_list *list, const string_vector *folders, const char *list_path,
                            const char *out, string_vector *empty_folders);

@@ -1,39 +1,18 @@
 #include "batch/batch.h"
 
 #include <limits.h>
-#include <sys/resource.h>
 
 #include "base/hash.h"
-#include "base/threshold.h"
 #include "batch/archive.h"
+#include "batch/batch_groups.h"
+#include "batch/batch_read.h"
+#include "batch/batch_shards.h"
+#include "batch/batch_slips.h"
 #include "batch/cache.h"
 #include "batch/checksums.h"
-#include "batch/run_merge.h"
 
-#define FAN_IN_MAX THRESHOLD(64, 3)
-
-size_t batch_fan_in(const struct batch *batch)
-{
-    size_t threads = batch->options.engine.threads,
-           fan_in = batch->options.memory_limit / 2 / threads / RUN_MEMORY;
-    struct rlimit files = { 1024, 1024 };
-
-    getrlimit(RLIMIT_NOFILE, &files);
-    fan_in = MIN_OF(fan_in, files.rlim_cur / 2 / threads);
-    return MAX_OF(MIN_OF(fan_in, FAN_IN_MAX), 2);
-}
-
-bool batch_check(struct batch *batch, struct error *error)
-{
-    pthread_mutex_lock(&batch->lock);
-    error_keep_first(&batch->error, error);
-
-    bool goes_on = !batch->error;
-    pthread_mutex_unlock(&batch->lock);
-    return goes_on;
-}
-
-/* By the path below the archive, which is the same wherever that is mounted. */
+/* A file's shard follows from its path below the archive, which is the same wherever the archive is mounted.
+ */
 static void keep_own_shard(struct batch *batch)
 {
     const struct manifest *manifest = &batch->options.manifest;

@@ -1,18 +1,18 @@
-/* Merges the files' runs into the groups' results. All are written in the scratch folder before the first
- * is moved, so a full disk leaves the last job's as they were. */
+#include "batch/batch_groups.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
-#include "batch/batch.h"
+#include "batch/batch_slips.h"
 #include "batch/cache.h"
 #include "batch/checksums.h"
 #include "batch/percent_code.h"
-#include "batch/run_merge.h"
+#include "batch/spill.h"
 #include "engine/worker_pool.h"
 #include "output/json.h"
 
 /* Strings belong to the batch's list. */
-struct run {
+struct spill {
     const char *group, *path;
     bool is_scratch;
 };
@@ -21,7 +21,8 @@ struct output {
     const char *name, *scratch_path;
 };
 
-/* Some runs of one group: all that are left, or a part that becomes a run of the next round. */
+/* Spills of one group that are merged in one go. The last merge of a group writes its outputs, and an earlier
+ * one writes a spill for the next round. */
 struct merge {
     size_t first, len;
     bool is_last;
@@ -29,14 +30,14 @@ struct merge {
 
 struct grouping {
     struct batch *batch;
-    VECTOR(struct run) runs; /* sorted by group */
+    VECTOR(struct spill) spills; /* sorted by group */
     VECTOR(struct merge) merges;
     atomic_size_t next_merge;
-    VECTOR(struct run) next_runs;  /* guarded by the batch's lock */
-    VECTOR(struct output) outputs; /* likewise */
+    VECTOR(struct spill) next_spills; /* guarded by the batch's lock */
+    VECTOR(struct output) outputs;    /* likewise */
 };
 
-/* Gives each event of a group its file. */
+/* Sends the merged stacks of a group to one output per event. */
 struct splitter {
     struct grouping *grouping;
     const char *group;
@@ -83,35 +84,35 @@ static struct error *split_by_event(void *context, struct slice stack, uint64_t 
         label.len && slice_equal(label, buffer_slice(&splitter->label)) ? NULL : open_event(splitter, label);
 
     if (!error)
-        run_append_line(&splitter->file, stack, weight);
+        spill_append_line(&splitter->file, stack, weight);
     return error;
 }
 
-static struct error *run_one_merge(struct grouping *grouping, struct merge merge)
+static struct error *merge_spills(struct grouping *grouping, struct merge merge)
 {
     struct batch *batch = grouping->batch;
-    const struct run *runs = grouping->runs.items + merge.first;
+    const struct spill *spills = grouping->spills.items + merge.first;
     CLEANUP(memory_release) const char **paths = memory_zeroed(merge.len, sizeof(*paths));
-    struct splitter splitter = { grouping, runs->group };
+    struct splitter splitter = { grouping, spills->group };
     struct error *error;
 
     for (size_t i = 0; i < merge.len; i++)
-        paths[i] = runs[i].path;
+        paths[i] = spills[i].path;
     if (merge.is_last) {
-        error = run_merge(paths, merge.len, (struct run_sink){ split_by_event, &splitter });
+        error = spill_merge(paths, merge.len, (struct spill_sink){ split_by_event, &splitter });
         error_keep_first(&error, close_event(&splitter));
     } else {
-        error = run_merge_into(paths, merge.len, state_scratch_path(&batch->state, ".zst", &splitter.path),
-                               RUN_EXACT);
+        error = spill_merge_into(paths, merge.len, state_scratch_path(&batch->state, ".zst", &splitter.path),
+                                 SPILL_EXACT);
         pthread_mutex_lock(&batch->lock);
-        vector_push(
-            &grouping->next_runs,
-            (struct run){ runs->group, entry_list_keep(&batch->list, buffer_string(&splitter.path)), true });
+        vector_push(&grouping->next_spills,
+                    (struct spill){ spills->group,
+                                    entry_list_keep(&batch->list, buffer_string(&splitter.path)), true });
         pthread_mutex_unlock(&batch->lock);
     }
     for (size_t i = 0; i < merge.len; i++) {
-        if (runs[i].is_scratch)
-            unlink(runs[i].path);
+        if (spills[i].is_scratch)
+            unlink(spills[i].path);
     }
     buffer_deinit(&splitter.label);
     buffer_deinit(&splitter.path);
@@ -123,26 +124,26 @@ static void work(void *context)
     struct grouping *grouping = context;
 
     for (size_t i; (i = grouping->next_merge++) < grouping->merges.len;) {
-        if (!batch_check(grouping->batch, run_one_merge(grouping, grouping->merges.items[i])))
+        if (!batch_check(grouping->batch, merge_spills(grouping, grouping->merges.items[i])))
             return;
     }
 }
 
 static int compare_groups(const void *left, const void *right)
 {
-    return strcmp(((const struct run *)left)->group, ((const struct run *)right)->group);
+    return strcmp(((const struct spill *)left)->group, ((const struct spill *)right)->group);
 }
 
-static void run_round(struct grouping *grouping)
+static void merge_round(struct grouping *grouping)
 {
     size_t fan_in = batch_fan_in(grouping->batch);
 
-    vector_sort(&grouping->runs, compare_groups);
+    vector_sort(&grouping->spills, compare_groups);
     grouping->merges.len = 0;
     grouping->next_merge = 0;
-    for (size_t first = 0, end = 0; first < grouping->runs.len; first = end) {
-        while (end < grouping->runs.len &&
-               !compare_groups(&grouping->runs.items[first], &grouping->runs.items[end]))
+    for (size_t first = 0, end = 0; first < grouping->spills.len; first = end) {
+        while (end < grouping->spills.len &&
+               !compare_groups(&grouping->spills.items[first], &grouping->spills.items[end]))
             end++;
         for (size_t part = first; part < end; part += fan_in)
             vector_push(&grouping->merges,
@@ -150,10 +151,10 @@ static void run_round(struct grouping *grouping)
     }
     batch_check(grouping->batch, worker_pool_run(&(struct pool_task){ grouping->batch->options.engine.threads,
                                                                       work, .context = grouping }));
-    grouping->runs.len = 0;
-    vector_for_each (run, &grouping->next_runs)
-        vector_push(&grouping->runs, *run);
-    grouping->next_runs.len = 0;
+    grouping->spills.len = 0;
+    vector_for_each (spill, &grouping->next_spills)
+        vector_push(&grouping->spills, *spill);
+    grouping->next_spills.len = 0;
 }
 
 static json_t *text_or_null(const char *text)
@@ -181,7 +182,7 @@ static int compare_strings(const void *left, const void *right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-/* Its folders go too, once they are empty. */
+/* Also removes the folders above the output that are then empty. */
 static void remove_output(const char *out, const char *name)
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
@@ -211,7 +212,8 @@ static struct error *prune_state(struct batch *batch)
 {
     const struct batch_options *options = &batch->options;
     CLEANUP(entry_list_deinit) struct entry_list spares = { 0 };
-    /* A shard cannot know whether its job is a slip, so it keeps what the corrected job would need. */
+    /* A shard with no matching file cannot know whether its options are mistyped. So it keeps the results
+     * stored under other options, which the corrected job would need. */
     bool may_be_slip = options->manifest.shard_count > 1 && !batch_has_match(batch);
 
     if (!options->merges_shards)
@@ -268,16 +270,16 @@ struct error *batch_write_groups(struct batch *batch, const char *digest)
         if (!entry->result_size || !entry_counts(entry))
             continue;
         state_result_path(&batch->state, entry->id, &path);
-        vector_push(&grouping.runs,
-                    (struct run){ entry->group, entry_list_keep(&batch->list, buffer_string(&path)) });
+        vector_push(&grouping.spills,
+                    (struct spill){ entry->group, entry_list_keep(&batch->list, buffer_string(&path)) });
     }
-    while (grouping.runs.len && !batch->error)
-        run_round(&grouping);
+    while (grouping.spills.len && !batch->error)
+        merge_round(&grouping);
 
     struct error *error = batch->error ? batch->error : publish(&grouping, digest);
-    vector_deinit(&grouping.runs);
+    vector_deinit(&grouping.spills);
     vector_deinit(&grouping.merges);
-    vector_deinit(&grouping.next_runs);
+    vector_deinit(&grouping.next_spills);
     vector_deinit(&grouping.outputs);
     return error;
 }

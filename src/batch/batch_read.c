@@ -1,27 +1,30 @@
-/* Folds each unread file into a sorted run. */
+#include "batch/batch_read.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/threshold.h"
-#include "batch/batch.h"
+#include "batch/batch_slips.h"
 #include "batch/percent_code.h"
-#include "batch/run_merge.h"
+#include "batch/spill.h"
 #include "output/folded_writer.h"
 #include "profile/remarks.h"
 
-/* Each wave has a name table of its own, so that the names of a whole fleet never pile up. */
+/* Files are read in waves of this many. Each wave has a name table of its own, so that the frame names of a
+ * whole archive are never in memory together. */
 #define WAVE_FILES THRESHOLD(512, 3)
-/* A node, with its share of tallies, branches and the writer's index, in an array that has just doubled. */
+/* Bytes per node of a stack tree at worst, just after its arrays have doubled. This includes the node's tally
+ * and its share of the tree's and the writer's indexes. */
 #define NODE_MEMORY 96
 #define LABEL_MAX 200
 #define OTHER_EVENTS_NAMED 5
 
 struct reading {
     struct entry *entry;
-    string_vector spills; /* runs of what outgrew memory */
+    string_vector spills; /* paths of the stacks that were written out to free memory */
     uint64_t samples;
-    struct outcome outcome; /* of finishing its stacks */
+    struct outcome outcome; /* of symbolising, renaming and filtering its stacks */
 };
 
 struct wave {
@@ -31,7 +34,7 @@ struct wave {
 };
 
 struct labelled_event {
-    char prefix[LABEL_MAX + 40]; /* the stem of its file's name, and a `;` */
+    char prefix[LABEL_MAX + 40]; /* the name of its output less `.folded`, and a `;` */
     uint32_t name;
 };
 
@@ -56,7 +59,7 @@ static struct labelled_event label_event(const struct profile *profile, uint32_t
     return event;
 }
 
-static struct error *write_run(struct profile *profile, const struct format *format, const char *path)
+static struct error *write_spill(struct profile *profile, const struct format *format, const char *path)
 {
     CLEANUP(output_file_deinit) struct output_file file;
     VECTOR(struct labelled_event) events = { 0 };
@@ -77,7 +80,7 @@ static struct error *write_run(struct profile *profile, const struct format *for
     return output_file_commit(&file);
 }
 
-/* False if there is nothing to write. */
+/* Symbolises, renames and filters the stacks. False if there is nothing to write. */
 static bool finish(struct batch *batch, struct reading *reading, struct profile *profile)
 {
     error_keep_first(&reading->outcome.refusal,
@@ -92,7 +95,7 @@ static void spill_profile(struct batch *batch, struct reading *reading, struct p
 {
     struct buffer path = { 0 };
 
-    batch_check(batch, write_run(profile, format, state_scratch_path(&batch->state, ".zst", &path)));
+    batch_check(batch, write_spill(profile, format, state_scratch_path(&batch->state, ".zst", &path)));
     vector_push(&reading->spills, path.data);
 }
 
@@ -104,7 +107,7 @@ static void take_overflow(void *context, size_t index, const struct format *form
         spill_profile(wave->batch, &wave->readings.items[index], profile, format);
 }
 
-/* Merges the oldest spills into a new one, until the rest can be open at once. */
+/* Merges all the spills into `path`. While there are too many to open at once, the oldest become one. */
 static struct error *merge_spills(struct batch *batch, string_vector *spills, const char *path)
 {
     size_t fan_in = batch_fan_in(batch), first = 0;
@@ -113,13 +116,13 @@ static struct error *merge_spills(struct batch *batch, string_vector *spills, co
     for (; !error && spills->len - first > fan_in; first += fan_in) {
         struct buffer merged = { 0 };
 
-        error = run_merge_into(spills->items + first, fan_in,
-                               state_scratch_path(&batch->state, ".zst", &merged), RUN_EXACT);
+        error = spill_merge_into(spills->items + first, fan_in,
+                                 state_scratch_path(&batch->state, ".zst", &merged), SPILL_EXACT);
         for (size_t i = first; i < first + fan_in; i++)
             unlink(spills->items[i]);
         vector_push(spills, merged.data);
     }
-    return error ? error : run_merge_into(spills->items + first, spills->len - first, path, RUN_ROUNDED);
+    return error ? error : spill_merge_into(spills->items + first, spills->len - first, path, SPILL_ROUNDED);
 }
 
 static void store_result(struct batch *batch, struct reading *reading, struct input_result *result)
@@ -134,11 +137,12 @@ static void store_result(struct batch *batch, struct reading *reading, struct in
         profile_round(result->profile);
     state_scratch_path(&batch->state, ".zst", &path);
     if (batch_check(batch, reading->spills.len ? merge_spills(batch, &reading->spills, path.data)
-                                               : write_run(result->profile, result->format, path.data)))
+                                               : write_spill(result->profile, result->format, path.data)))
         batch_check(batch, state_take_result(&batch->state, path.data, reading->entry));
 }
 
-/* The gravest first. Notes that only explain a result are left out. */
+/* Makes the ledger's message, with the most severe remark first. Notes that only explain a result are left
+ * out. */
 static void append_remarks(struct buffer *message, const remark_vector *remarks)
 {
     if (remarks_worst(remarks) == SEVERITY_CAVEAT)
@@ -211,7 +215,8 @@ static void note_events(struct batch *batch, struct entry *entry, const struct p
     }
 }
 
-/* Likewise. A file that is held back gets its line when the job ends. */
+/* Adds the file to the journal, unless the job may still be refused: then its line is written when the job
+ * ends. The caller holds the batch's lock. */
 static struct error *remember(struct batch *batch, const struct entry *entry)
 {
     batch->holds_back_state &= !batch_is_match(batch, entry);
@@ -261,7 +266,7 @@ static void show_progress(void *context, uint64_t done)
                                   wave->bytes_in_all);
 }
 
-static void run_wave(struct wave *wave)
+static void read_wave(struct wave *wave)
 {
     const struct batch_options *options = &wave->batch->options;
     struct engine_job job = options->engine;
@@ -301,7 +306,7 @@ struct error *batch_read_files(struct batch *batch)
             vector_push(&wave.readings, (struct reading){ entry });
         if (wave.readings.len == WAVE_FILES ||
             (wave.readings.len && entry == vector_last(&batch->list.entries)))
-            run_wave(&wave);
+            read_wave(&wave);
     }
     batch->bytes_read = wave.bytes_before;
     vector_deinit(&wave.readings);

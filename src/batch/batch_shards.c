@@ -1,11 +1,11 @@
-/* Takes over the files' runs of finished shards, so that the merged folder is that of an ordinary job. */
+#include "batch/batch_shards.h"
+
 #include <fcntl.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "base/descriptor.h"
 #include "base/threshold.h"
-#include "batch/batch.h"
 
 static struct error *copy_result(struct batch *batch, const struct state *shard, struct entry *entry)
 {

@@ -1,5 +1,4 @@
-/* Refuses a job that would replace a folder's results by nothing. */
-#include "batch/batch.h"
+#include "batch/batch_slips.h"
 
 static bool holds_results(const struct state *state)
 {

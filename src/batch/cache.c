@@ -10,7 +10,7 @@
 
 #define OPTIONS_DIGITS 12
 
-/* The list is sorted, so each folder is resolved about once. */
+/* The last folder that realpath() was asked for. The list is sorted, so most files lie in that one. */
 struct resolved_folder {
     struct slice written;
     char *real;
@@ -99,7 +99,8 @@ void cache_recall(const struct state *state, const char *options, struct entry_l
     free(folder.real);
 }
 
-/* As when its path is relative, and this job runs in another folder. */
+/* Whether the entry's whole archive is missing, as when its path is relative and this job runs in another
+ * folder. */
 static bool is_archive_out_of_sight(const struct entry *entry)
 {
     CLEANUP(memory_release) char *archive = memory_checked(strndup(entry->path, entry->base_len));

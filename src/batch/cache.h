@@ -6,12 +6,14 @@
 
 #include "batch/state.h"
 
-/* Gives each unread entry its id, and its stored outcome if that still holds. A file is also known by the
- * path as it was written, so that an archive that has moved together with the job is not read again. */
+/* Gives each unread entry its id, and what the journal says of the file if that still holds. A file is also
+ * known by the path as it was written, so that an archive that has moved together with the job is not read
+ * again. */
 void cache_recall(const struct state *state, const char *options, struct entry_list *list);
 
-/* Finds the stored outcomes that `list` does not use, of files that are still there and unchanged, under
- * `options` or, if that is NULL, under any. `is_subset` also keeps those whose whole archive is out of sight.
+/* Finds the spares: the journal's entries for files that this job leaves out, but which are still there and
+ * unchanged. They must have been read with `options`, unless that is NULL. With `is_subset`, as under
+ * --files-from, entries are also kept if their whole archive cannot be found from here.
  * The spares borrow their strings from the state. */
 void cache_find_spares(const struct state *state, const char *options, const struct entry_list *list,
                        bool is_subset, struct entry_list *spares);

@@ -14,7 +14,7 @@ struct checksum {
     uint64_t size, hash;
 };
 
-/* NULL after the last. */
+/* The ledger, the journal and then the outputs. NULL after the last. */
 static const char *name_at(const string_vector *outputs, size_t index)
 {
     if (index < ARRAY_LEN(own_files))
@@ -69,7 +69,7 @@ static bool is_unchanged(const char *path, struct checksum recorded, struct time
 
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || (uint64_t)status.st_size != recorded.size)
         return false;
-    /* Unlike the time of the last write, this one cannot be set back. */
+    /* The inode's change time is used because, unlike the modification time, it cannot be set back. */
     if (is_before(status.st_ctim, recorded_at))
         return true;
 

@@ -30,7 +30,7 @@ struct entry {
     const char *path;
     size_t base_len; /* of the archive's folder, at the start of the path; 0 if there is none */
     uint64_t size, time;
-    /* Names its result: see cache.h. Empty if it is not to be read. */
+    /* The name of its stored result: see cache.h. Empty if the file is not to be read. */
     char id[33];
 
     enum entry_status status;
@@ -38,8 +38,8 @@ struct entry {
     enum entry_event event;
     uint64_t samples;
     uint64_t result_size; /* 0 if it has no stacks */
-    bool is_lasting;      /* so it need not be read again */
-    const char *group;    /* its folder, with a final slash */
+    bool is_lasting;      /* false if the next job must read it again, as after an I/O error */
+    const char *group;    /* the folder of its outputs, with a final slash; empty without --group-by */
 };
 
 /* Zero is empty. Takes no locks. */
@@ -53,13 +53,13 @@ void entry_list_deinit(struct entry_list *list);
 /* The copy belongs to the list. */
 const char *entry_list_keep(struct entry_list *list, const char *text);
 
-/* Likewise, of a text that the state holds with %XX. */
+/* The same for a text from the state folder, whose %XX codes are decoded. */
 const char *entry_list_keep_decoded(struct entry_list *list, struct slice encoded);
 
 /* The result is valid until the next call. */
 struct entry *entry_list_add(struct entry_list *list, struct slice path, size_t base_len);
 
-/* By path. Returns a path that was there twice, of which one stays; else NULL. */
+/* Sorts by path, and keeps one entry of each. Returns a path that was there twice, or NULL. */
 const char *entry_list_sort(struct entry_list *list);
 
 void entry_conclude(struct entry_list *list, struct entry *entry, enum entry_status status,
@@ -85,8 +85,8 @@ static inline struct slice entry_relative_path(const struct entry *entry)
     return slice_from_string(entry->path + entry->base_len);
 }
 
-/* The size and the time of a file, or of all the files in a perf record --threads folder. */
+/* The size and the time of a file, or the total size and latest time of a folder that is one recording. */
 void entry_measure(const char *path, const struct stat *status, uint64_t *size, uint64_t *time);
 
-/* 32 hex digits and a NUL. */
+/* Writes a hash of the text to `digits`: 32 hex digits and a NUL. */
 void entry_hash(struct slice text, char *digits);

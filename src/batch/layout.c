@@ -52,7 +52,7 @@ struct error *layout_check(const struct layout *layout)
     return NULL;
 }
 
-/* A key takes as little as it can. */
+/* A key matches the shortest text with which the rest of the pattern matches too. */
 static bool match(struct slice pattern, struct slice path, struct bindings *bindings)
 {
     while (pattern.len && !is_one_of(pattern.data[0], "{*")) {

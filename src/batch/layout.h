@@ -7,12 +7,13 @@
 /* Both are NULL or empty if not given. */
 struct layout {
     const char *pattern;
-    const char *group_by; /* keys, parted by commas */
+    const char *group_by; /* keys, separated by commas */
 };
 
 struct error *layout_check(const struct layout *layout);
 
-/* Appends the group's folder, as in `host=web01/`. False if the path is outside the layout. A path that
- * `has_no_base` may have any folders before the part that matches. */
+/* Appends the group's folder, as in `host=web01/`. False if the path is outside the layout. With
+ * `has_no_base` it is not known where the archive starts, so any folders may come before the part that
+ * matches. */
 bool layout_append_group(const struct layout *layout, struct slice path, bool has_no_base,
                          struct buffer *out);

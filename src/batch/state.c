@@ -61,7 +61,7 @@ bool state_has_result(const struct state *state, const struct entry *entry)
                                    (uint64_t)status.st_size == entry->result_size);
 }
 
-/* `kept` has the hashes of names, less their suffix. */
+/* Removes the folder's files, except those whose name, less its suffix, has its hash in `kept`. */
 static void empty_folder(const struct state *state, const char *name, const struct id_map *kept)
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
@@ -93,7 +93,8 @@ static json_t *encoded_string(const char *text)
     return json_string(buffer_string(&encoded));
 }
 
-/* Stale outputs get removed, so a damaged list must not name anything else. */
+/* A job removes the listed outputs that it no longer writes, so a damaged list must not name any other file.
+ */
 static bool is_output_name(const char *name)
 {
     struct slice text = slice_from_string(name ? name : "");

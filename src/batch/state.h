@@ -14,10 +14,10 @@
 
 /* Strings are never NULL. */
 struct manifest {
-    const char *options; /* those that shape a file's result */
+    const char *options; /* the folding options: those that change a file's stacks */
     struct layout layout;
     unsigned shard, shard_count;
-    const char *digest; /* of all that the folder's results were made from; empty while a job is unfinished */
+    const char *digest;    /* a hash of the settings and the journal; empty while a job is unfinished */
     string_vector outputs; /* the files that a job may have put in the folder */
     unsigned readers;      /* the READERS_VERSION that made the results; 0 if it is not recorded */
 };
@@ -28,8 +28,8 @@ struct state {
     bool is_new, is_marked_unfinished;
     struct manifest manifest;
     struct entry_list known; /* in the journal's order; its arena holds the manifest's strings too */
-    size_t spare_count;      /* so many of them, at the start, are of files that the last job did not take */
-    struct buffer scratch;   /* the path of that folder, unless the state is read-only */
+    size_t spare_count;      /* how many of `known`, at its start, are files that the last job left out */
+    struct buffer scratch;   /* the path of the scratch folder, unless the state is read-only */
     atomic_uint scratch_count;
 };
 
@@ -50,10 +50,11 @@ bool state_has_result(const struct state *state, const struct entry *entry);
 
 struct error *state_write_manifest(struct state *state, const struct manifest *manifest);
 
-/* 32 hex digits and a NUL, for the manifest of a job that has ended with these entries. */
+/* Writes the digest of a job that has ended with these entries: 32 hex digits and a NUL. */
 void state_make_digest(const struct manifest *manifest, const struct entry_list *list, char *digest);
 
-/* Until `job` has ended, the folder must not pass for a finished shard. Only the first call writes. */
+/* Empties the manifest's digest, so that --merge refuses the folder until `job` has ended. Only the first
+ * call writes. */
 struct error *state_mark_unfinished(struct state *state, const struct manifest *job);
 
 /* Appends to the journal. One thread at a time may call. */
@@ -63,7 +64,7 @@ struct error *state_remember(struct state *state, const struct entry *entry);
 struct error *state_keep_only(struct state *state, const struct entry_list *list,
                               const struct entry_list *spares);
 
-/* Removes the results that no line named when the state was opened. */
+/* Removes the results that the journal and the spares did not name when the state was opened. */
 void state_discard_new_results(const struct state *state);
 
 /* Puts `text` at `name` in the folder, whole or not at all. */

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "batch/batch.h"
+#include "batch/batch_slips.h"
 #include "cli/command.h"
 #include "cli/job.h"
 #include "cli/option_key.h"

@@ -1,4 +1,4 @@
-#include "batch/run_merge.h"
+#include "batch/spill.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,7 +14,8 @@
 #define READ_STEP THRESHOLD(16 * KIB, 16)
 #define BILLION 1000000000
 
-/* Leaner than an input, since a job opens a run for every file of the archive. */
+/* Reads one spill. It is cheaper to open than a struct input, which matters since a job opens a spill for
+ * every file of the archive. */
 struct cursor {
     const char *path;
     int fd;
@@ -29,7 +30,7 @@ struct cursor {
     struct decimal weight;
 };
 
-/* A run_sink that gets the sums before they are rounded. */
+/* A spill_sink that gets the sums before they are rounded. */
 struct exact_sink {
     struct error *(*take)(void *context, struct slice stack, struct decimal weight);
     void *context;
@@ -176,17 +177,17 @@ static struct error *merge_exactly(const char *const *paths, size_t count, struc
 
 static struct error *round_weight(void *context, struct slice stack, struct decimal weight)
 {
-    const struct run_sink *sink = context;
+    const struct spill_sink *sink = context;
 
     return sink->take(sink->context, stack, weight.whole + (weight.billionths >= BILLION / 2));
 }
 
-struct error *run_merge(const char *const *paths, size_t count, struct run_sink sink)
+struct error *spill_merge(const char *const *paths, size_t count, struct spill_sink sink)
 {
     return merge_exactly(paths, count, (struct exact_sink){ round_weight, &sink });
 }
 
-void run_append_line(struct output_file *file, struct slice stack, uint64_t weight)
+void spill_append_line(struct output_file *file, struct slice stack, uint64_t weight)
 {
     buffer_append(&file->text, stack);
     buffer_append_byte(&file->text, ' ');
@@ -195,33 +196,33 @@ void run_append_line(struct output_file *file, struct slice stack, uint64_t weig
     output_file_drain(file);
 }
 
-static struct error *take_into_run(void *file, struct slice stack, uint64_t weight)
+static struct error *take_into_spill(void *file, struct slice stack, uint64_t weight)
 {
-    run_append_line(file, stack, weight);
+    spill_append_line(file, stack, weight);
     return NULL;
 }
 
-static struct error *take_exactly_into_run(void *context, struct slice stack, struct decimal weight)
+static struct error *take_exactly_into_spill(void *context, struct slice stack, struct decimal weight)
 {
     struct output_file *file = context;
 
     if (!weight.billionths)
-        return take_into_run(file, stack, weight.whole);
+        return take_into_spill(file, stack, weight.whole);
     buffer_append(&file->text, stack);
     buffer_printf(&file->text, " %" PRIu64 ".%09u\n", weight.whole, weight.billionths);
     output_file_drain(file);
     return NULL;
 }
 
-struct error *run_merge_into(const char *const *paths, size_t count, const char *path,
-                             enum run_weights weights)
+struct error *spill_merge_into(const char *const *paths, size_t count, const char *path,
+                               enum spill_weights weights)
 {
     CLEANUP(output_file_deinit) struct output_file file;
     struct error *error = output_file_open_scratch(&file, path);
 
     if (!error)
-        error = weights == RUN_ROUNDED
-                    ? run_merge(paths, count, (struct run_sink){ take_into_run, &file })
-                    : merge_exactly(paths, count, (struct exact_sink){ take_exactly_into_run, &file });
+        error = weights == SPILL_ROUNDED
+                    ? spill_merge(paths, count, (struct spill_sink){ take_into_spill, &file })
+                    : merge_exactly(paths, count, (struct exact_sink){ take_exactly_into_spill, &file });
     return error ? error : output_file_commit(&file);
 }
