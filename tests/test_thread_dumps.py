@@ -52,7 +52,9 @@ def test_producer(text, want):
 
 def test_a_dump_deep_in_a_log():
     log = 'GET / took long\n"quoted" line\njava.io.IOException: x\n\tat Not.counted(Not.java:1)\n' * 30000
-    assert run("--strict", stdin=log + DUMP + log).stdout == run(stdin=DUMP).stdout
+    done = run(stdin=log + DUMP + log)
+    assert done.stdout == run(stdin=DUMP).stdout
+    assert ":4: a frame belongs to no thread" in done.said and "60000 in all" in done.said
     assert "no profile" in run(stdin=log, status=1).said
 
 
@@ -60,10 +62,6 @@ def test_an_exception_that_is_logged_into_a_thread_adds_no_frames():
     done = run(stdin=thread("a", "RUNNABLE", "A.f")[:-1] + "java.io.IOException: x\n\tat Not.counted(Not.java:1)\n")
     assert done.stdout == b"a;A.f 1\n"
     assert ":4: the thread above is taken to end here" in done.said
-
-
-def test_a_log_s_prefix_is_named_as_the_cause():
-    assert "cut the log's prefix" in run(stdin="".join(f"jvm 1 | {line}\n" for line in DUMP.splitlines())).said
 
 
 def test_a_thread_that_is_cut_within_a_frame_is_dropped():

@@ -48,6 +48,22 @@ static struct error *describe_early_end(const struct reader *reader, uint64_t li
                         cause->message, (unsigned long long)lines, plural(lines));
 }
 
+/* Records with no frames are a result only if nothing was left unread. */
+static void refuse_if_unread(const struct format *format, bool has_samples, struct outcome *outcome)
+{
+    const struct warning *first = outcome->warnings;
+
+    if (!format || !format->unread_message || outcome->has_frames || outcome->refusal || outcome->loss)
+        return;
+    if (outcome->warning_count) {
+        outcome->refusal = error_create(ERROR_FAILED, "%s; %s: '%s'", format->unread_message, first->problem,
+                                        first->excerpt);
+        outcome->refusal->line = first->line;
+    } else if (!has_samples) {
+        outcome->refusal = error_create(ERROR_FAILED, "%s; %s", format->unread_message, format->empty_hint);
+    }
+}
+
 static void report(const struct engine_job *job, struct open_input *input)
 {
     struct merger *merger = &input->merger;
@@ -80,6 +96,7 @@ static void report(const struct engine_job *job, struct open_input *input)
         outcome_lose(outcome, 0, "a document in it is cut short, so only its whole samples count");
     if (!merger->profile.events.events.len)
         settle_doubt(job, &input->reader, outcome);
+    refuse_if_unread(input->reader.format, merger->profile.events.events.len, outcome);
     if (outcome->refusal)
         result.profile = NULL;
     job->finished(job->context, &result);

@@ -2,7 +2,10 @@
 
 #include "formats/folded.h"
 #include "formats/jstack/jstack.h"
+#include "formats/jstack/log_record.h"
+#include "formats/line_cursor.h"
 #include "formats/lockstat/lockstat.h"
+#include "formats/perf/perf_header.h"
 #include "formats/perf/perf_script.h"
 #include "formats/perf_data/perf_data.h"
 
@@ -13,6 +16,22 @@ const struct format *const formats[] = { &perf_data_format,
                                          &comparison_format,
                                          &folded_format,
                                          NULL };
+
+/* perf script -F +tod prints a time of day too. */
+static bool is_mostly_log(struct slice head)
+{
+    size_t lines = 0, records = 0;
+
+    while (head.len) {
+        struct slice line = take_line(&head);
+        struct perf_header header;
+
+        lines += line.len > 0;
+        records += log_is_record(line) && !(perf_header_parse_untimed(&header, line, true) &&
+                                            (header.frame.len || header.tid != ID_UNKNOWN));
+    }
+    return records * 2 > lines;
+}
 
 const struct format *format_recognise(struct slice head, enum likelihood *likelihood)
 {
@@ -26,6 +45,11 @@ const struct format *format_recognise(struct slice head, enum likelihood *likeli
             *likelihood = own;
             best = *format;
         }
+    }
+    /* A log's lines can end in numbers or look like headers, long before its first thread dump. */
+    if (*likelihood == FORMAT_LIKELY && head.len == INPUT_HEAD_LEN && is_mostly_log(head)) {
+        *likelihood = FORMAT_UNPROVEN;
+        return &jstack_format;
     }
     return best;
 }

@@ -8,7 +8,7 @@
 
 /* Raise this whenever the same input and options give other stacks, or another line in a batch's ledger. A
  * batch then reads its files again. */
-#define READERS_VERSION 1
+#define READERS_VERSION 2
 
 enum chunk_end {
     CHUNK_CLOSED,       /* at a boundary, or at the end of an input whose last line is terminated */
@@ -81,6 +81,7 @@ struct format {
 
     const char *event_label;        /* names a batch's result for samples with no event; default: "samples" */
     const char *empty_hint;         /* what to try if an input holds no samples */
+    const char *unread_message;     /* if set, the error for an input in which no stack could be read */
     const char *const *field_hints; /* by enum sample_field: how to get one that is asked for and missing */
     const struct folder_layout *folder; /* may be NULL */
     bool is_own_result; /* what folding writes, so a file of it may be merged with others in place */

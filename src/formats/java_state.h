@@ -21,3 +21,6 @@ extern const char *const java_state_names[JAVA_STATE_COUNT + 1];
 
 /* Of a name that Thread.State or HotSpot uses; else JAVA_UNKNOWN. */
 enum java_state java_state_parse(struct slice word);
+
+/* Likewise of a name that Android's runtime uses, or Dalvik before it. */
+enum java_state java_state_parse_android(struct slice word);

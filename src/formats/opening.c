@@ -1,5 +1,7 @@
 #include "formats/opening.h"
 
+#include "formats/unread_format.h"
+
 const struct folder_layout *opening_find_folder(const char *path)
 {
     for (const struct format *const *format = formats; *format; format++) {
@@ -58,7 +60,10 @@ static struct error *no_profile(struct slice head)
 static struct error *recognise_text(struct opening *opening, struct slice head)
 {
     enum likelihood likelihood;
+    struct error *refusal = unread_format_refusal(head);
 
+    if (refusal)
+        return refusal;
     opening->format = format_recognise(head, &likelihood);
     if (!opening->format)
         return no_profile(head);

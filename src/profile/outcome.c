@@ -90,6 +90,7 @@ void outcome_append(struct outcome *outcome, struct outcome *next)
     outcome->lines += next->lines;
     outcome_add_lost_samples(outcome, next->lost_samples);
     outcome->unclosed_braces += next->unclosed_braces;
+    outcome->has_frames |= next->has_frames;
     if (!event_table_merge(&outcome->events, &next->events))
         outcome_refuse(outcome, outcome->lines, "by this line, the " WEIGHT_LIMIT_MESSAGE);
     outcome_deinit(next);

@@ -40,6 +40,7 @@ struct outcome {
     struct id_map note_indexes; /* plus 1 */
     uint64_t lines;
     int64_t unclosed_braces; /* of a format that nests; any left at the end mean a loss */
+    bool has_frames;         /* set only by a format that has an `unread_message` */
     struct event_table events;
     uint64_t samples_seen; /* of all events; set once the input has ended */
     uint64_t lost_samples; /* that the profiler says it could not record */

@@ -93,9 +93,16 @@ struct slice symbol_take_caller(struct slice *chain)
     return scan.text;
 }
 
+/* .NET's `modreq(TYPE)` and `modopt(TYPE)` are part of a return type. */
+static bool ends_in_type_modifier(struct slice text)
+{
+    return slice_ends_with(text, " modreq") || slice_ends_with(text, " modopt");
+}
+
 static bool is_at_argument_list(const struct bracket_scan *scan)
 {
-    if (scan->text.data[scan->at] != '(' || scan->open.len || !scan->at)
+    if (scan->text.data[scan->at] != '(' || scan->open.len || !scan->at ||
+        ends_in_type_modifier(slice_head(scan->text, scan->at)))
         return false;
     return scan->at == scan->operator_end || !is_one_of(scan->text.data[scan->at - 1], " .:/");
 }

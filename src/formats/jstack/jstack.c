@@ -1,43 +1,52 @@
 #include "formats/jstack/jstack.h"
 
 #include "formats/jstack/jstack_json.h"
-#include "formats/jstack/jstack_line.h"
-
-/* A name is not escaped, so it can run over lines. */
-#define NAME_LINES_MAX 8
+#include "formats/jstack/jstack_log.h"
+#include "formats/jstack/jstack_text.h"
 
 struct dump_kind {
     bool is_json;
-    bool lacks_states; /* the head has threads, and none with a state */
+    bool lacks_states;    /* the head has threads, and none with a state */
+    bool keeps_line_ends; /* in the messages of a JSON log */
 };
 
 struct parser {
-    struct line_cursor cursor;
-    const struct dump_kind *kind;
+    struct jstack_text text;
+    struct jstack_log log;
     const char *json_limit;
-    struct jstack_thread thread;
 };
+
+/* Whether the line has a thread's state, after any prefix. Folded text could, in a name. */
+static bool has_state(struct slice line)
+{
+    const char *label = slice_find(line, JSTACK_STATE_LABEL);
+    struct slice rest =
+        label ? slice_between(label + strlen(JSTACK_STATE_LABEL), slice_end(line)) : SLICE("");
+
+    return label && java_state_parse(slice_take_while(&rest, is_word_byte)) != JAVA_UNKNOWN &&
+           !(is_digit(slice_last(line)) && slice_find_byte(line, ';'));
+}
 
 static enum likelihood recognise(struct slice head)
 {
-    enum likelihood likelihood = FORMAT_UNPROVEN;
     struct jstack_header header = { 0 };
-    bool follows_header = false;
+    bool follows_header = false, follows_logged_header = false;
 
     if (jstack_json_recognise(head))
         return FORMAT_CERTAIN;
     while (head.len) {
         struct slice line = slice_trim_start(take_line(&head)), frame;
-        enum java_state state;
 
-        if (slice_starts_with(line, "Full thread dump ") || jstack_parse_state(line, &state) ||
-            (follows_header && jstack_parse_frame(line, header.is_plain, &frame)))
+        if (slice_starts_with(line, "Full thread dump ") || slice_starts_with(line, JSTACK_STATE_LABEL) ||
+            has_state(line) || (follows_header && jstack_parse_frame(line, header.is_plain, &frame)) ||
+            (follows_logged_header && jstack_log_find_body(line)))
             return FORMAT_CERTAIN;
+        if (!line.len || (follows_header && jstack_is_detail(line)))
+            continue;
         follows_header = jstack_header_parse(&header, line);
-        if (slice_find(line, "java.lang.Thread.State: "))
-            likelihood = FORMAT_LIKELY;
+        follows_logged_header |= !follows_header && jstack_log_find_header(line);
     }
-    return likelihood;
+    return FORMAT_UNPROVEN;
 }
 
 static struct error *survey(void *context, struct slice head, const struct read_options *options)
@@ -45,16 +54,18 @@ static struct error *survey(void *context, struct slice head, const struct read_
     struct dump_kind *kind = context;
 
     kind->is_json = jstack_json_recognise(head);
+    kind->keeps_line_ends = log_keeps_line_ends(head);
     for (head = slice_whole_lines(head); head.len;) {
         struct slice line = slice_trim_start(take_line(&head));
         struct jstack_header header;
         enum java_state state = JAVA_UNKNOWN;
+        const char *logged = jstack_log_find_header(line);
 
-        if (jstack_header_parse(&header, line)) {
+        if (jstack_header_parse(&header, logged ? slice_between(logged, slice_end(line)) : line)) {
             state = jstack_header_state(&header);
             kind->lacks_states = true;
         }
-        if (state != JAVA_UNKNOWN || jstack_parse_state(line, &state)) {
+        if (state != JAVA_UNKNOWN || slice_find(line, JSTACK_STATE_LABEL)) {
             kind->lacks_states = false;
             break;
         }
@@ -62,7 +73,7 @@ static struct error *survey(void *context, struct slice head, const struct read_
     return NULL;
 }
 
-/* A blank line or a header ends any thread. */
+/* A header that has no prefix ends any thread, and any stretch of a log. */
 static size_t find_boundary(const void *context, struct slice lines)
 {
     if (((const struct dump_kind *)context)->is_json)
@@ -72,8 +83,6 @@ static size_t find_boundary(const void *context, struct slice lines)
         struct slice line = take_line(&rest);
         struct jstack_header header;
 
-        if (!line.len)
-            return lines.len - rest.len;
         if (start && jstack_header_parse(&header, line))
             return start;
     }
@@ -84,7 +93,7 @@ static void *parser_create(struct collector *collector)
 {
     struct parser *parser = memory_new(struct parser);
 
-    parser->thread.collector = collector;
+    parser->text.thread.collector = collector;
     return parser;
 }
 
@@ -92,215 +101,86 @@ static void parser_destroy(void *self)
 {
     struct parser *parser = self;
 
-    jstack_thread_deinit(&parser->thread);
+    jstack_thread_deinit(&parser->text.thread);
+    jstack_log_deinit(&parser->log);
     free(parser);
 }
 
-enum verdict {
-    VERDICT_NO,
-    VERDICT_YES,
-    VERDICT_NEEDS_MORE, /* lines than the chunk holds */
-};
-
-/* Whether `line`, just taken, starts a header. If so, the cursor moves past the header's other lines. */
-static enum verdict read_header(struct parser *parser, struct slice line, struct jstack_header *header)
+static void read_writer(struct parser *parser, const struct log_writer *writer, uint64_t offset)
 {
-    struct line_cursor ahead = parser->cursor;
-    enum java_state state;
+    struct jstack_text *text = &parser->text;
+    struct chunk chunk = { buffer_slice(&writer->text), writer->is_cut ? CHUNK_UNTERMINATED : CHUNK_CLOSED,
+                           offset };
+    struct line_cursor in_log = text->cursor;
 
-    if (jstack_header_parse(header, line))
-        return VERDICT_YES;
-    if (!jstack_opens_name(line) || parser->kind->is_json)
-        return VERDICT_NO;
-    for (int count = 1; count < NAME_LINES_MAX; count++) {
-        if (!ahead.rest.len)
-            return line_cursor_is_starved(&ahead) ? VERDICT_NEEDS_MORE : VERDICT_NO;
+    text->cursor = line_cursor_start(&chunk);
+    text->log_lines = writer->lines.items;
+    while (text->cursor.rest.len && !text->thread.collector->outcome.refusal) {
+        struct line_cursor before = text->cursor;
+        struct slice line = slice_trim_start(line_cursor_take(&text->cursor));
 
-        struct slice next = line_cursor_take(&ahead);
-        if (count == 1 && jstack_parse_state(slice_trim_start(next), &state))
-            return jstack_header_assume(header, line) ? VERDICT_YES : VERDICT_NO;
-        if (!next.len || jstack_header_parse(header, next))
-            break;
-        if (slice_find_byte(next, '"') &&
-            jstack_header_parse(header, slice_between(line.data, slice_end(next)))) {
-            parser->cursor = ahead;
-            return VERDICT_YES;
-        }
+        if (jstack_text_read(text, line, &before) == VERDICT_NO)
+            jstack_text_pass(text, line);
     }
-    return VERDICT_NO;
+    text->cursor = in_log;
+    text->log_lines = NULL;
 }
 
-static void reverse(struct slice *frames, size_t len)
+/* A log may say anything around a dump, and may have changed the dump's lines. */
+static bool read_log(struct parser *parser, struct slice line, const struct line_cursor *before)
 {
-    for (size_t i = 0; i < len / 2; i++) {
-        struct slice swapped = frames[i];
+    struct line_cursor ahead = *before;
+    struct jstack_log *log = &parser->log;
+    struct slice frame;
 
-        frames[i] = frames[len - 1 - i];
-        frames[len - 1 - i] = swapped;
-    }
-}
-
-/* From JDK 23 on, the frames of a mounted virtual thread follow those of its carrier, which are their
- * callers. */
-static void move_callers_last(struct jstack_thread *thread, size_t callers)
-{
-    reverse(thread->frames.items, callers);
-    reverse(thread->frames.items + callers, thread->frames.len - callers);
-    reverse(thread->frames.items, thread->frames.len);
-}
-
-struct body {
-    bool is_plain, has_ended, is_cut;
-    size_t carrier_frames;
-};
-
-/* The frames of an exception in a log look like a thread's. */
-static bool starts_exception(struct slice line)
-{
-    return slice_find(line, "Exception") || slice_find(line, "Error") || slice_find(line, "Throwable");
-}
-
-static void read_stray_line(struct parser *parser, struct slice line, struct body *body)
-{
-    struct outcome *outcome = &parser->thread.collector->outcome;
-
-    if (line_cursor_is_unterminated(&parser->cursor) && !line_is_prompt(line)) {
-        body->is_cut = true;
-    } else if (starts_exception(line)) {
-        outcome_warn(outcome, parser->cursor.lines_passed, "the thread above is taken to end here", line);
-        body->has_ended = true;
-    } else if (!slice_starts_with(line, "JNI global ref")) {
-        outcome_warn(outcome, parser->cursor.lines_passed, NOT_UNDERSTOOD, line);
-    }
-}
-
-/* Takes one line of the thread, or leaves the next header. False if the chunk holds too few lines. */
-static bool read_body_line(struct parser *parser, struct body *body)
-{
-    struct jstack_thread *thread = &parser->thread;
-    struct line_cursor before = parser->cursor;
-    struct slice line = slice_trim_start(line_cursor_take(&parser->cursor)), frame;
-    struct jstack_header header;
-
-    if (jstack_parse_frame(line, body->is_plain, &frame) &&
-        (frame.data != line.data || !jstack_opens_name(line))) {
-        body->is_cut = line_cursor_is_unterminated(&parser->cursor) && slice_last(line) != ')';
-        vector_push(&thread->frames, frame);
-    } else if (!line.len) {
-        body->has_ended = true;
-        body->is_cut = line_cursor_is_unterminated(&parser->cursor) && before.rest.data[0] == '\t';
-    } else if (jstack_parse_state(line, &thread->state)) {
-        body->is_cut = line_cursor_is_unterminated(&parser->cursor) && thread->state == JAVA_UNKNOWN;
-    } else if (slice_starts_with(line, "Carrying virtual thread")) {
-        thread->state = JAVA_RUNNABLE;
-    } else if (slice_starts_with(line, "Mounted virtual thread")) {
-        thread->state = JAVA_RUNNABLE;
-        body->carrier_frames = thread->frames.len;
-    } else if (slice_is(line, "...")) {
-        thread->is_truncated = true;
-    } else if (jstack_is_detail(line)) {
-        body->is_cut = line_cursor_is_unterminated(&parser->cursor) && line.data[0] == '-' &&
-                       slice_last(line) != ')' && !slice_is(line, "- None");
-    } else {
-        enum verdict verdict = read_header(parser, line, &header);
-
-        if (verdict == VERDICT_NO && !(parser->kind->is_json && line.data[0] == '{')) {
-            read_stray_line(parser, line, body);
-            return true;
-        }
-        parser->cursor = before;
-        body->has_ended = true;
-        return verdict != VERDICT_NEEDS_MORE;
-    }
-    return true;
-}
-
-static bool read_thread(struct parser *parser, const struct jstack_header *header, struct sample sample)
-{
-    struct jstack_thread *thread = &parser->thread;
-    struct outcome *outcome = &thread->collector->outcome;
-    struct line_cursor *cursor = &parser->cursor;
-    struct body body = { .is_plain = header->is_plain };
-
-    const struct read_options *options = thread->collector->options;
-
-    if (options->filter.tids.len || collector_keeps_labels(thread->collector) ||
-        options->weight == WEIGHT_TIME)
-        sample.labels.tid = jstack_header_tid(header);
-    if (options->weight == WEIGHT_TIME)
-        jstack_header_read_cpu_time(header, &sample);
-    jstack_thread_start(thread, sample, header->name);
-    body.is_cut = line_cursor_is_unterminated(cursor) && !header->is_plain &&
-                  slice_last(header->fields) != ']' && jstack_header_state(header) == JAVA_UNKNOWN;
-    while (!body.has_ended && cursor->rest.len && !outcome->refusal) {
-        if (!read_body_line(parser, &body))
-            return false;
-        if (thread->frames.len > DEPTH_LIMIT)
-            outcome_refuse(outcome, sample.line, DEPTH_LIMIT_MESSAGE);
-        if (cursor->chunk->offset + line_cursor_len_passed(cursor) - sample.offset > SAMPLE_LIMIT)
-            outcome_refuse(outcome, sample.line, SAMPLE_LIMIT_MESSAGE);
-    }
-    if (!body.has_ended && line_cursor_is_starved(cursor))
-        return false;
-    if (body.is_cut) {
-        outcome_lose(outcome, cursor->lines_passed, HALF_LINE_MESSAGE);
+    if (!jstack_log_may_start(line) || jstack_opens_name(line) || jstack_parse_frame(line, false, &frame) ||
+        slice_starts_with(line, JSTACK_STATE_LABEL)) {
+        jstack_text_pass(&parser->text, line);
         return true;
     }
-    if (body.carrier_frames)
-        move_callers_last(thread, body.carrier_frames);
-    if (thread->state == JAVA_UNKNOWN && thread->frames.len)
-        thread->state = jstack_header_state(header);
-    thread->is_stateless = thread->state == JAVA_UNKNOWN && (header->is_plain || parser->kind->lacks_states);
-    jstack_thread_count(thread);
+    if (!jstack_log_read(log, &ahead))
+        return false;
+    if (!log->writer_count)
+        jstack_text_pass(&parser->text, line);
+    parser->text.cursor = ahead;
+
+    /* Offsets only order the threads, and the writers' text is shorter than the log's. */
+    uint64_t offset = line_cursor_sample(before).offset;
+    for (size_t i = 0; i < log->writer_count; i++) {
+        read_writer(parser, &log->writers.items[i], offset);
+        offset += log->writers.items[i].text.len;
+    }
     return true;
-}
-
-/* A log may say anything around a dump. Only the signs of a thread that is being missed get a warning. */
-static void read_log_line(struct parser *parser, struct slice line)
-{
-    struct outcome *outcome = &parser->thread.collector->outcome;
-
-    if (slice_find_byte(line, 'S') && slice_find(line, "java.lang.Thread.State: "))
-        outcome_warn(outcome, parser->cursor.lines_passed,
-                     slice_starts_with(line, "java")
-                         ? "a thread's state has no header above it"
-                         : "a thread is missed; cut the log's prefix off each line",
-                     line);
-    else if (slice_first(line) == '#' && jstack_opens_name(line))
-        outcome_warn(outcome, parser->cursor.lines_passed, "a thread's name does not end", line);
-    else if (slice_starts_with(line, "\"threadDump\""))
-        outcome_warn(outcome, parser->cursor.lines_passed, "a JSON dump is read only as an input of its own",
-                     line);
-    else if (line_cursor_is_unterminated(&parser->cursor) && jstack_opens_name(line))
-        outcome_lose(outcome, parser->cursor.lines_passed, HALF_LINE_MESSAGE);
 }
 
 static bool read_record(void *self)
 {
     struct parser *parser = self;
-    struct line_cursor before = parser->cursor;
-    struct slice line = slice_trim_start(line_cursor_take(&parser->cursor));
-    struct jstack_header header;
-    enum verdict verdict = read_header(parser, line, &header);
+    struct jstack_text *text = &parser->text;
+    struct line_cursor before = text->cursor;
+    struct slice line = slice_trim_start(line_cursor_take(&text->cursor));
+    enum verdict verdict = jstack_text_read(text, line, &before);
 
     if (verdict != VERDICT_NO)
-        return verdict == VERDICT_YES && read_thread(parser, &header, line_cursor_sample(&before));
-    if (!parser->kind->is_json) {
-        read_log_line(parser, line);
-        return true;
-    }
-    parser->cursor = before;
-    return jstack_json_read(&parser->thread, &parser->cursor, &parser->json_limit);
+        return verdict == VERDICT_YES;
+    if (!text->is_json)
+        return !line.len || read_log(parser, line, &before);
+    text->cursor = before;
+    return jstack_json_read(&text->thread, &text->cursor, &parser->json_limit);
 }
 
 static size_t parse(void *self, const struct chunk *chunk)
 {
     struct parser *parser = self;
+    const struct dump_kind *kind = chunk->context;
+    struct jstack_text *text = &parser->text;
 
-    parser->cursor = line_cursor_start(chunk);
-    parser->kind = chunk->context;
+    text->cursor = line_cursor_start(chunk);
+    text->is_json = kind->is_json;
+    text->lacks_states = kind->lacks_states;
+    parser->log.decoder.keeps_line_ends = kind->keeps_line_ends;
     parser->json_limit = chunk->text.data;
-    return line_cursor_parse(&parser->cursor, &parser->thread.collector->outcome, read_record, parser);
+    return line_cursor_parse(&text->cursor, &text->thread.collector->outcome, read_record, parser);
 }
 
 const struct format jstack_format = {
@@ -308,6 +188,7 @@ const struct format jstack_format = {
     .title = "a Java thread dump",
     .event_label = "jstack",
     .empty_hint = "no thread's header was found",
+    .unread_message = "no thread of the dump could be read",
     .field_hints = jstack_field_hints,
     .recognise = recognise,
     .parser_create = parser_create,

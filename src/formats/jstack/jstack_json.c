@@ -55,6 +55,7 @@ static void count_thread(struct jstack_thread *thread, const struct found_thread
         return;
     jstack_thread_start(thread, found->sample, string_of(json_object_get(found->object, "name")));
     thread->is_stateless = !state;
+    thread->lists_virtual_threads = true;
     thread->state = java_state_parse(string_of(state));
     for (size_t i = 0; i < json_array_size(stack); i++) {
         struct slice frame = string_of(json_array_get(stack, i));

@@ -72,6 +72,7 @@ bool jstack_header_parse(struct jstack_header *header, struct slice text)
     /* jstack -F: Thread 4242: (state = IN_JAVA) */
     if (slice_cut_prefix(&rest, "Thread ")) {
         *header = (struct jstack_header){ SLICE(""), rest };
+        slice_cut_prefix(&rest, "t@");
         return slice_take_while(&rest, is_digit).len && slice_starts_with(rest, ": (state = ") &&
                slice_last(rest) == ')';
     }
@@ -85,16 +86,31 @@ bool jstack_header_parse(struct jstack_header *header, struct slice text)
     return !rest.len || java_state_parse(slice_take_word(&rest)) != JAVA_UNKNOWN;
 }
 
+bool jstack_header_is_evident(const struct jstack_header *header)
+{
+    struct slice fields = header->fields;
+
+    return header->is_plain || slice_find(fields, "prio=") || slice_find(fields, " nid=") ||
+           slice_find(fields, " t@") || slice_starts_with(fields, " #") ||
+           jstack_header_state(header) != JAVA_UNKNOWN;
+}
+
+/* Android's own name for the state ends the header. */
+static enum java_state android_state(struct slice fields)
+{
+    slice_cut_suffix(&fields, " (still starting up)");
+    return java_state_parse_android(slice_take_last_word(&fields));
+}
+
 enum java_state jstack_header_state(const struct jstack_header *header)
 {
     static const struct {
         const char *words;
         enum java_state state;
-    } phrases[] = { { " runnable", JAVA_RUNNABLE },
-                    { " waiting for monitor entry", JAVA_BLOCKED },
-                    { " waiting on ", JAVA_WAITING },
-                    { " in Object.wait()", JAVA_WAITING },
-                    { " sleeping", JAVA_TIMED_WAITING } };
+    } phrases[] = { { " runnable", JAVA_RUNNABLE },      { " waiting for monitor entry", JAVA_BLOCKED },
+                    { " waiting on ", JAVA_WAITING },    { " in Object.wait()", JAVA_WAITING },
+                    { " sleeping", JAVA_TIMED_WAITING }, { " blocked", JAVA_BLOCKED },
+                    { " waiting", JAVA_WAITING },        { " parking", JAVA_WAITING } };
 
     for (struct slice rest = header->fields; rest.len;) {
         struct slice word = slice_take_while(&rest, is_word_byte);
@@ -108,7 +124,7 @@ enum java_state jstack_header_state(const struct jstack_header *header)
         if (slice_find(header->fields, phrases[i].words))
             return phrases[i].state;
     }
-    return JAVA_UNKNOWN;
+    return android_state(header->fields);
 }
 
 int32_t jstack_header_tid(const struct jstack_header *header)
@@ -157,7 +173,7 @@ void jstack_header_read_cpu_time(const struct jstack_header *header, struct samp
 
 bool jstack_parse_state(struct slice line, enum java_state *state)
 {
-    if (!slice_cut_prefix(&line, "java.lang.Thread.State: "))
+    if (!slice_cut_prefix(&line, JSTACK_STATE_LABEL))
         return false;
     *state = java_state_parse(slice_take_word(&line));
     return true;
@@ -184,6 +200,54 @@ bool jstack_parse_frame(struct slice line, bool is_plain, struct slice *frame)
                                           slice_last(line) == ')' && !slice_find(line, ": ")));
 }
 
+bool jstack_ends_in_location(struct slice text)
+{
+    if (!slice_cut_suffix(&text, ")"))
+        return false;
+    if (slice_take_last_while(&text, is_digit).len)
+        return slice_ends_with(text, ":") || slice_ends_with(text, ":-");
+    return slice_ends_with(text, "Native Method") || slice_ends_with(text, "Native method") ||
+           slice_ends_with(text, "Unknown Source") || slice_ends_with(text, "unavailable");
+}
+
+bool jstack_is_evident_call(struct slice text)
+{
+    struct slice rest = text, word = slice_take_word(&rest), name = slice_take_until(&word, '(');
+
+    if (!slice_find_byte(name, '.') || is_digit(name.data[0]) || slice_find_byte(name, ':'))
+        return false;
+    /* A space before the parenthesis is Android's, or part of a Kotlin name. */
+    return slice_end(name) < rest.data || jstack_ends_in_location(text);
+}
+
+static bool is_class_byte(char c)
+{
+    return is_word_byte(c) || c == '.' || c == '$';
+}
+
+static bool is_no_class_byte(char c)
+{
+    return !is_class_byte(c);
+}
+
+bool jstack_starts_exception(struct slice line)
+{
+    if (slice_find(line, "Exception in thread ") || slice_find(line, "Caused by: "))
+        return true;
+    while (line.len) {
+        slice_take_while(&line, is_no_class_byte);
+
+        struct slice name = slice_take_while(&line, is_class_byte);
+        const char *dot = slice_find_last_byte(name, '.');
+        if (line.len && line.data[0] != ':')
+            continue;
+        if (slice_ends_with(name, "Exception") || slice_ends_with(name, "Throwable") ||
+            (dot && slice_ends_with(name, "Error")))
+            return true;
+    }
+    return false;
+}
+
 bool jstack_is_detail(struct slice line)
 {
     static const char *const starts[] = {
@@ -197,6 +261,20 @@ bool jstack_is_detail(struct slice line)
         "owned by ",
         "Thread: 0x",
         "<virtual thread is mounted",
+        /* IntelliJ */
+        "(in native)",
+        "(suspended)",
+        "on ",
+        "blocks ",
+        "waiting for ",
+        /* Android */
+        "| ",
+        "native: ",
+        "kernel: ",
+        "(no managed stack frames)",
+        "DumpLatencyMs:",
+        /* Monitoring tools */
+        "CPU:",
     };
 
     for (size_t i = 0; i < ARRAY_LEN(starts); i++) {

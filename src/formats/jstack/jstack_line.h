@@ -4,6 +4,14 @@
 #include "formats/java_state.h"
 #include "profile/sample.h"
 
+#define JSTACK_STATE_LABEL "java.lang.Thread.State: "
+#define JSTACK_THREADS_END "JNI global ref"
+#define JSTACK_DEADLOCK_STACKS "Java stack information for the threads listed above"
+
+/* So many other lines may stand between two frames of a thread, and between a bare name and its state. */
+#define JSTACK_GAP_LINES 1000
+#define JSTACK_LINES_TO_STATE 4
+
 struct jstack_header {
     struct slice name;
     struct slice fields; /* what follows the name */
@@ -12,6 +20,9 @@ struct jstack_header {
 
 /* Whether the line is a thread's header by itself. `text` may span the lines of a name. */
 bool jstack_header_parse(struct jstack_header *header, struct slice text);
+
+/* Whether its fields are more than a log message might have by chance. */
+bool jstack_header_is_evident(const struct jstack_header *header);
 
 /* Whether a name starts here, whatever follows it. */
 bool jstack_opens_name(struct slice line);
@@ -34,6 +45,15 @@ bool jstack_parse_state(struct slice line, enum java_state *state);
 
 /* Sets `frame` to the line less its `at` or `-`. */
 bool jstack_parse_frame(struct slice line, bool is_plain, struct slice *frame);
+
+/* Whether the text reads `a.B.method(`, so that an `at` before it is not one of a sentence. */
+bool jstack_is_evident_call(struct slice text);
+
+/* As in `(A.java:12)`, `(Native Method)` or `(Unknown Source)`. */
+bool jstack_ends_in_location(struct slice text);
+
+/* Whether the line names an exception, whose frames look like a thread's. */
+bool jstack_starts_exception(struct slice line);
 
 /* Locks, compiler tasks and other lines that belong to a thread and add nothing. */
 bool jstack_is_detail(struct slice line);

@@ -1,5 +1,8 @@
 #include "formats/jstack/jstack_thread.h"
 
+#include "formats/jstack/jstack_idle.h"
+#include "formats/jstack/jstack_line.h"
+
 const char *const jstack_field_hints[] = {
     [FIELD_PID] = "a thread dump is of one process",
     [FIELD_TID] = "this kind of thread dump has none; take it with jstack",
@@ -24,34 +27,8 @@ void jstack_thread_start(struct jstack_thread *thread, struct sample sample, str
     thread->sample = sample;
     thread->name = name;
     thread->state = JAVA_UNKNOWN;
-    thread->is_stateless = thread->is_truncated = false;
+    thread->is_stateless = thread->is_truncated = thread->lists_virtual_threads = false;
     thread->frames.len = 0;
-}
-
-/* The JVM calls a thread RUNNABLE while it waits in native code. */
-static bool is_waiting_method(struct slice method)
-{
-    static const char *const endings[] = {
-        "kevent0",
-        "poll0",
-        "socketAccept",
-        "socketRead0",
-        ".Net.accept",
-        ".Net.poll",
-        "SocketDispatcher.read0",
-        "waitForReferencePendingList",
-        "WatchService.poll",
-        "waitForProcessExit0",
-        "receive0",
-    };
-
-    for (size_t i = 0; i < ARRAY_LEN(endings); i++) {
-        if (slice_ends_with(method, endings[i]))
-            return true;
-    }
-    return slice_find(method, "epollWait") || slice_find(method, "EPoll.wait") ||
-           slice_find(method, "KQueue.poll") ||
-           (slice_ends_with(method, "accept0") && slice_find(method, "Socket"));
 }
 
 static bool is_background_thread(struct slice name)
@@ -92,16 +69,68 @@ static void append_with_short_packages(struct buffer *out, struct slice method)
     buffer_append(out, method);
 }
 
-/* FILE:LINE from what follows a frame's `(`; or nothing. */
-static struct slice source_line(struct slice rest)
+/* The `(` that the last `)` closes, or else the first, or else the text's end. */
+static const char *find_last_group(struct slice text)
 {
-    struct slice place = slice_base_name(slice_take_until(&rest, ')'));
-    struct slice file = place;
+    size_t depth = 0;
+
+    for (size_t i = text.len; i-- > 0;) {
+        depth += text.data[i] == ')';
+        if (text.data[i] == '(' && depth && !--depth)
+            return text.data + i;
+    }
+    return slice_end(slice_take_until(&text, '('));
+}
+
+/* Takes the method off a frame, and leaves its location. Kotlin allows parentheses in a method's name. */
+static struct slice take_method(struct slice *frame)
+{
+    const char *details = slice_find(*frame, " @bci=");
+    struct slice text = details ? slice_between(frame->data, details) : *frame;
+    struct slice method = slice_trim_end(slice_between(text.data, find_last_group(text)));
+
+    /* Then the last parenthesis is a tool's remark. */
+    if (jstack_ends_in_location(method))
+        method = slice_between(text.data, find_last_group(method));
+    *frame = slice_trim_start(slice_skip(text, method.len));
+    slice_cut_prefix(frame, "(");
+    *frame = slice_take_until(frame, ')');
+    return slice_trim(method);
+}
+
+/* FILE:LINE, or nothing. */
+static struct slice source_line(struct slice location)
+{
+    struct slice place = slice_base_name(location), file = place;
 
     return slice_take_last_while(&file, is_digit).len && slice_last(file) == ':' ? place : SLICE("");
 }
 
-/* The list holds the frame's name and, if the frame waits, that name again. */
+/* Tools that print the line number of a native method give -1 or -2. */
+static bool is_native(struct slice location)
+{
+    return slice_find(location, "Native Method") || slice_find(location, "Native method") ||
+           slice_ends_with(location, ":-1") || slice_ends_with(location, ":-2");
+}
+
+/* What a frame says of its thread. */
+enum frame_role {
+    FRAME_WORKS,
+    FRAME_WAITS,
+    FRAME_WAITS_AS_LEAF,
+    FRAME_CARRIES_AS_LEAF, /* a virtual thread, which the dump lists by itself */
+};
+
+static enum frame_role role_of(struct slice method, struct slice location, const struct read_options *options)
+{
+    if (jstack_is_known_wait(method) || regex_vector_matches(&options->idle, method))
+        return FRAME_WAITS;
+    if (slice_is(method, "jdk.internal.vm.Continuation.run"))
+        return FRAME_CARRIES_AS_LEAF;
+    return is_native(location) && jstack_is_named_like_wait(method) ? FRAME_WAITS_AS_LEAF : FRAME_WORKS;
+}
+
+/* The list holds the frame's name, and then that name again as many times as its role's number. */
 static const struct frame_list *name_frame(struct jstack_thread *thread, struct slice text)
 {
     struct collector *collector = thread->collector;
@@ -112,7 +141,7 @@ static const struct frame_list *name_frame(struct jstack_thread *thread, struct 
     if (known)
         return known;
 
-    struct slice method = without_module(slice_trim(slice_take_until(&text, '(')));
+    struct slice method = without_module(take_method(&text));
     struct frame_text frame = { method.len ? method : SLICE("[unknown]"), method,
                                 .source = source_line(text) };
     if (options->own.java.shorten_packages) {
@@ -122,23 +151,24 @@ static const struct frame_list *name_frame(struct jstack_thread *thread, struct 
     }
 
     uint32_t name = collector_frame(collector, &frame);
-    bool waits = is_waiting_method(method) || regex_vector_matches(&options->idle, method);
-    return frame_cache_add(&collector->cache, key, (uint32_t[]){ name, name }, waits ? 2 : 1);
+    return frame_cache_add(&collector->cache, key, (uint32_t[]){ name, name, name, name },
+                           1 + role_of(method, text, options));
 }
 
-/* Sets `ids`, and tells whether a frame waits. */
-static bool name_frames(struct jstack_thread *thread)
+/* Sets `ids`. Returns FRAME_WAITS if any frame does, and otherwise the leaf's role. */
+static enum frame_role name_frames(struct jstack_thread *thread)
 {
-    bool waits = false;
+    enum frame_role role = FRAME_WORKS;
 
     thread->ids.len = 0;
     vector_for_each (text, &thread->frames) {
         const struct frame_list *frame = name_frame(thread, *text);
 
+        if (!thread->ids.len || frame->len == 1 + FRAME_WAITS)
+            role = (enum frame_role)(frame->len - 1);
         vector_push(&thread->ids, frame->ids[0]);
-        waits |= frame->len > 1;
     }
-    return waits;
+    return role;
 }
 
 static struct slice root_name(struct jstack_thread *thread)
@@ -172,8 +202,13 @@ static bool is_in_wanted_state(struct jstack_thread *thread)
         return true;
     }
     if (thread->state == JAVA_RUNNABLE) {
-        if (name_frames(thread)) {
+        enum frame_role role = name_frames(thread);
+
+        if (role == FRAME_WAITS || role == FRAME_WAITS_AS_LEAF) {
             thread->state = JAVA_WAITING;
+        } else if (role == FRAME_CARRIES_AS_LEAF && thread->lists_virtual_threads) {
+            outcome_note(outcome, &left_out, "carrying a virtual thread", 1);
+            return false;
         } else if (is_background_thread(thread->name)) {
             outcome_note(outcome, &left_out, "of the JVM's own", 1);
             return false;
@@ -194,6 +229,7 @@ void jstack_thread_count(struct jstack_thread *thread)
                                   .comm = thread->name.len ? thread->name : SLICE(""),
                                   .has_no_root = options->own.java.no_thread_name };
 
+    collector->outcome.has_frames |= thread->frames.len > 0;
     if (thread->frames.len > DEPTH_LIMIT)
         outcome_refuse(&collector->outcome, thread->sample.line, DEPTH_LIMIT_MESSAGE);
     if (!thread->frames.len || !collector_wants(collector, &added) || !is_in_wanted_state(thread)) {

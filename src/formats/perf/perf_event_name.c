@@ -13,15 +13,26 @@ struct slice perf_event_without_modifiers(struct slice event)
     return letters && letters <= 5 && slice_cut_suffix(&name, ":") ? name : event;
 }
 
+/* The kernel's names for the counters in a core, as opposed to those of a cache, a bus or a tracer. */
+static bool is_core_pmu(struct slice pmu)
+{
+    if (slice_cut_prefix(&pmu, "armv"))
+        return is_digit(slice_first(pmu));
+    if (slice_starts_with(pmu, "apple_"))
+        return slice_ends_with(pmu, "_pmu");
+    return slice_is(pmu, "cpu") || slice_is(pmu, "cpu_core") || slice_is(pmu, "cpu_atom") ||
+           slice_is(pmu, "cpu_lowpower") || slice_is(pmu, "cpum_cf");
+}
+
 void perf_event_append_name(struct buffer *out, struct slice printed)
 {
-    struct slice inner = printed;
-    bool is_hybrid = slice_cut_prefix(&inner, "cpu_core/") || slice_cut_prefix(&inner, "cpu_atom/") ||
-                     slice_cut_prefix(&inner, "cpu_lowpower/");
+    struct slice inner = printed, pmu = slice_take_until(&inner, '/'), terms = inner;
+    /* `cpu/event=0x3c/` has no name of its own, and no other kind of core to be joined with. */
+    bool is_raw = slice_is(pmu, "cpu") && slice_find_byte(slice_take_until(&terms, ','), '=');
     struct slice modifiers = slice_take_last_while(&inner, is_modifier);
 
     slice_cut_suffix(&inner, ":");
-    if (!is_hybrid || !slice_cut_suffix(&inner, "/") || !inner.len) {
+    if (!is_core_pmu(pmu) || is_raw || !slice_cut_suffix(&inner, "/") || !inner.len) {
         buffer_append(out, printed);
         return;
     }

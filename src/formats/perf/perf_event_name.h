@@ -5,7 +5,7 @@
 
 /* `cycles` for `cycles:u`. */
 struct slice perf_event_without_modifiers(struct slice event);
-/* A hybrid CPU counts one event under a name for each kind of core. This appends the one name. */
+/* Appends `cycles:P` for `cpu/cycles/P`, so that an event has one name on every kind of core. */
 void perf_event_append_name(struct buffer *out, struct slice printed);
 /* Whether its period is nanoseconds. */
 bool perf_event_is_clock(struct slice event);

@@ -1,5 +1,6 @@
 #include "formats/perf/perf_header.h"
 
+#include "base/decimal.h"
 #include "base/macros.h"
 #include "profile/sample.h"
 
@@ -188,7 +189,9 @@ static bool parse_up_to_time(struct perf_header *header, struct slice fields, bo
     bool has_ids = header->tid != ID_UNKNOWN;
     if (header->comm.len <= PERF_COMM_MAX)
         return has_ids || decimals >= 6;
-    return has_ids && decimals >= 6 && header->comm.len <= LONG_COMM_MAX && header->comm.data[0] != '#';
+    /* An older simpleperf does not pad the microseconds. */
+    return has_ids && (decimals >= 6 || header->cpu != ID_UNKNOWN) && header->comm.len <= LONG_COMM_MAX &&
+           header->comm.data[0] != '#';
 }
 
 bool perf_header_parse_timed(struct perf_header *header, struct slice line, bool trust_widths)
@@ -219,6 +222,26 @@ bool perf_header_parse_timed(struct perf_header *header, struct slice line, bool
         return false;
     header->has_fields = true;
     parse_after_time(header, slice_between(slice_end(header->time) + 1, slice_end(line)));
+    return true;
+}
+
+bool perf_header_read_time(const struct perf_header *header, uint64_t *nanoseconds)
+{
+    struct slice time = header->time;
+
+    if (!decimal_parse_seconds(time, nanoseconds))
+        return false;
+
+    /* The older simpleperf, which alone puts two tabs after the time, prints 1.000012 as 1.12. */
+    if (UNLIKELY(header->period.len && header->period.data == slice_end(time) + 3 &&
+                 !memcmp(slice_end(time), ":\t\t", 3))) {
+        struct slice digits = slice_take_last_while(&time, is_digit);
+        uint64_t microseconds;
+
+        if (digits.len < 6 && slice_to_number(digits, &microseconds))
+            *nanoseconds =
+                *nanoseconds / NANOSECONDS_PER_SECOND * NANOSECONDS_PER_SECOND + microseconds * 1000;
+    }
     return true;
 }
 

@@ -28,6 +28,9 @@ bool perf_header_parse_timed(struct perf_header *header, struct slice line, bool
 /* Nearly any short line passes as a header without a time. The caller needs more evidence. */
 bool perf_header_parse_untimed(struct perf_header *header, struct slice line, bool trust_widths);
 
+/* False if it has no time, or one that is too large. */
+bool perf_header_read_time(const struct perf_header *header, uint64_t *nanoseconds);
+
 /* Sets `frame` from the other fields. */
 void perf_header_find_frame(struct perf_header *header);
 

@@ -234,7 +234,7 @@ static void read_fields(const struct perf_header *header, struct sample *sample)
     sample->labels.pid = header->pid;
     sample->labels.tid = header->tid;
     sample->labels.cpu = header->cpu;
-    if (time.len && decimal_parse_seconds(time, &sample->time))
+    if (time.len && perf_header_read_time(header, &sample->time))
         sample->time_digits = (uint32_t)slice_take_last_while(&time, is_digit).len;
 }
 

@@ -1,6 +1,5 @@
 #include "formats/perf/perf_survey.h"
 
-#include "base/decimal.h"
 #include "base/scan.h"
 #include "formats/perf/perf_frame.h"
 #include "profile/sample.h"
@@ -105,7 +104,7 @@ void perf_follow(void *context, struct slice lines)
     while (!layout->has_start_time && line.next < slice_end(lines)) {
         read_next(&line, lines, layout);
         if (line.kind == PERF_LINE_HEADER && !line.header.is_record) {
-            decimal_parse_seconds(line.header.time, &layout->start_time);
+            perf_header_read_time(&line.header, &layout->start_time);
             layout->has_start_time = true;
         }
     }

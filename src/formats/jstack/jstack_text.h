@@ -1,0 +1,28 @@
+/* Reads the threads of a dump from its lines, as the JVM wrote them. */
+#pragma once
+
+#include "formats/jstack/jstack_line.h"
+#include "formats/jstack/jstack_thread.h"
+#include "formats/line_cursor.h"
+
+struct jstack_text {
+    struct line_cursor cursor;
+    struct jstack_thread thread;
+    bool is_json;      /* the lines lie around a JSON dump */
+    bool lacks_states; /* the input's head has threads, and none with a state */
+    /* For lines that were taken out of a log: the number of each there. Else NULL. */
+    const uint64_t *log_lines;
+};
+
+enum verdict {
+    VERDICT_NO,
+    VERDICT_YES,
+    VERDICT_NEEDS_MORE, /* lines than the chunk holds; nothing is counted */
+};
+
+/* `line` was just taken, less its indentation, from `before`. If it starts a thread, or a section whose
+ * frames repeat those of threads, this reads that. */
+enum verdict jstack_text_read(struct jstack_text *text, struct slice line, const struct line_cursor *before);
+
+/* For a line that starts neither. Warns if it shows that a thread is being missed. */
+void jstack_text_pass(struct jstack_text *text, struct slice line);

@@ -1,0 +1,56 @@
+#include "formats/unread_format.h"
+
+#include "formats/line_cursor.h"
+
+/* Each format shows this early, even below a prompt and a few messages. */
+#define OPENING_LEN (4 * KIB)
+
+#define CONVERT_JFR "convert the recording with async-profiler's: jfrconv -o collapsed FILE.jfr out.folded"
+
+static bool is_jfr_recording(struct slice head)
+{
+    return slice_equal(slice_head(head, 4), SLICE("FLR\0"));
+}
+
+/* Each event opens with `TYPE {` and its start time. Events that are thread dumps are read as such. */
+static bool is_jfr_text(struct slice head)
+{
+    bool follows_type = false;
+
+    for (struct slice rest = slice_head(head, OPENING_LEN); rest.len;) {
+        struct slice line = slice_trim_start(take_line(&rest));
+
+        if (follows_type && slice_starts_with(line, "startTime = "))
+            return slice_find(head, "stackTrace = [") || !slice_find(head, "Full thread dump ");
+        if (line.len)
+            follows_type = slice_ends_with(line, " {");
+    }
+    return false;
+}
+
+static bool is_jfr_json_or_xml(struct slice head)
+{
+    head = slice_trim_start(slice_head(head, OPENING_LEN));
+    if (slice_cut_prefix(&head, "{"))
+        return slice_starts_with(slice_trim_start(head), "\"recording\"") && slice_find(head, "\"events\"");
+    return slice_starts_with(head, "<?xml") && slice_find(head, "<recording") && slice_find(head, "<events>");
+}
+
+static const struct {
+    bool (*recognise)(struct slice head);
+    const char *title, *step;
+} table[] = {
+    { is_jfr_recording, "a Java Flight Recorder file", CONVERT_JFR },
+    { is_jfr_text, "the text of jfr print", CONVERT_JFR },
+    { is_jfr_json_or_xml, "the output of jfr print", CONVERT_JFR },
+};
+
+struct error *unread_format_refusal(struct slice head)
+{
+    for (size_t i = 0; i < ARRAY_LEN(table); i++) {
+        if (table[i].recognise(head))
+            return error_create(ERROR_NO_PROFILE, "it is %s, which foldstack does not read; %s",
+                                table[i].title, table[i].step);
+    }
+    return NULL;
+}
