@@ -54,7 +54,8 @@ class Variant(NamedTuple):
     compiler: str = "$cc"
 
 
-SANITIZE = "-O1 -Werror -fno-omit-frame-pointer -fno-sanitize-recover=all"
+# -g1 gives the lines for a report in half the compile time. For a debugger's variables, set CFLAGS=-g.
+SANITIZE = "-O1 -g1 -Werror -fno-omit-frame-pointer -fno-sanitize-recover=all"
 # Frame pointers stay in the release, so that foldstack can profile itself.
 RELEASE = Variant("release", "-O3 -flto=auto -fno-omit-frame-pointer")
 TESTED = [Variant("asan", f"{SANITIZE} -fsanitize=address,undefined"), Variant("tsan", f"{SANITIZE} -fsanitize=thread")]

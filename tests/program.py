@@ -1,4 +1,6 @@
 """Runs the program under test: the sanitizer build, unless a test needs the release's speed or allocator."""
+import ctypes
+import functools
 import os
 import platform
 import re
@@ -39,8 +41,9 @@ def run(*arguments, stdin=b"", status=0, binary=SANITIZED, **options):
     return done
 
 
+@functools.cache
 def options_of(command):
-    return set(re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", run(command, "--help").stdout.decode()))
+    return frozenset(re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", run(command, "--help").stdout.decode()))
 
 
 def fold(text, *arguments):
@@ -63,5 +66,19 @@ def sample(*frames, comm="app", ids="   12", cpu=0, time=1.0, period=1, event="c
     return "".join(lines) + "\n"
 
 
+def zstd_frame(data):
+    """With a checksum, as the zstd program writes it. Only its library comes with the build."""
+    library, checksum_flag = ctypes.CDLL("libzstd.so.1"), 201
+    library.ZSTD_createCCtx.restype, library.ZSTD_compress2.restype = ctypes.c_void_p, ctypes.c_ssize_t
+    context, out = ctypes.c_void_p(library.ZSTD_createCCtx()), ctypes.create_string_buffer(2 * len(data) + 100)
+    library.ZSTD_CCtx_setParameter(context, checksum_flag, 1)
+    size = library.ZSTD_compress2(context, out, ctypes.c_size_t(len(out)), data, ctypes.c_size_t(len(data)))
+    library.ZSTD_freeCCtx(context)
+    assert size > 0
+    return out[:size]
+
+
 def compress(tool, data, *options):
+    if tool == "zstd" and not options:
+        return zstd_frame(data)
     return subprocess.run([tool, "-c", *options], input=data, stdout=subprocess.PIPE, check=True).stdout

@@ -69,6 +69,7 @@ def test_warnings_have_file_and_line_and_then_a_count(chunks):
     assert "standard input:4" in run("-q", "--strict", stdin=text, status=1).said
 
 
+@pytest.mark.full
 def test_text_that_is_cut_at_any_byte_loses_only_its_last_sample():
     first, last = sample("main", "f"), sample("main", "g", period=7)
     whole_lines = {0: "", len(last.split("\n")[0]): "app 7\n", last.index(")") + 1: "app;g 7\n",
@@ -90,6 +91,7 @@ def test_noise_at_the_very_end_is_no_loss(noise):
     assert "line not understood" in run(stdin=sample("f") + noise).said
 
 
+@pytest.mark.full
 def test_a_one_line_sample_that_is_cut_is_dropped():
     lines = (CORPORA / "c-flat.txt").read_bytes().splitlines(keepends=True)
     want = run(stdin=lines[0]).stdout
@@ -115,6 +117,7 @@ def test_a_stream_that_breaks_before_its_first_byte_is_no_result():
     assert "cut short" in run(stdin=compress("zstd", sample("f").encode())[:12], status=1).said
 
 
+@pytest.mark.full
 def test_limits_are_exact():
     overhead = len(sample("f").split("\n")[1]) - 1
     assert len(run(stdin=sample("f" * (16 * MIB - overhead)), binary=RELEASE).stdout) > 15 * MIB

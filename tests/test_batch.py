@@ -26,6 +26,7 @@ def test_a_mixed_archive_under_tight_limits(tmp_path):
     assert "failed: zstd stream is cut short" in done.said
 
 
+@pytest.mark.full
 def test_kills_at_any_moment_change_nothing(large, tmp_path):
     command = [RELEASE, "batch", large[0], *BY_HOST, "-o"]
     start = time.monotonic()
@@ -40,6 +41,7 @@ def test_kills_at_any_moment_change_nothing(large, tmp_path):
     assert tree(tmp_path / "killed") == tree(tmp_path / "clean")
 
 
+@pytest.mark.full
 def test_shards(large, tmp_path):
     shards = [tmp_path / str(index) for index in range(3)]
     for index, shard in enumerate(shards):

@@ -54,7 +54,8 @@ def detach(folder, target, *options):
 
 
 @pytest.mark.parametrize("compiler, flags", [("gcc", ""), ("gcc", "-gdwarf-4 -gz -no-pie"), ("gcc", "-gsplit-dwarf"),
-                                             ("clang", ""), ("clang", "-gdwarf-4 -no-pie -fno-pie")])
+                                             *(pytest.param("clang", flags, marks=pytest.mark.full)
+                                               for flags in ("", "-gdwarf-4 -no-pie -fno-pie"))])
 def test_lines_and_inlined_calls(compiler, flags, tmp_path):
     for text in build(tmp_path, compiler, flags):
         assert lines(text, tmp_path).stdout == WITH_LINES

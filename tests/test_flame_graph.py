@@ -94,6 +94,7 @@ def test_an_empty_profile_writes_no_picture(text, reason, tmp_path):
     assert (tmp_path / "out.svg").read_text() == "older"
 
 
+@pytest.mark.full
 def test_the_size_of_a_picture_has_a_bound():
     chance = random.Random(1)
     text = "".join(";".join(f"function_{chance.randrange(9)}" for _ in range(40)) + " 1\n" for _ in range(11000))

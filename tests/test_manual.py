@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from program import RELEASE, ROOT
+from program import ROOT, SANITIZED
 
 EXAMPLES = [(page.name, *example) for page in sorted(ROOT.glob("docs/*.md"))
             for example in re.findall(r"(?s)```console\n\$ (.*?)\n(.*?)```", page.read_text())]
@@ -12,5 +12,5 @@ EXAMPLES = [(page.name, *example) for page in sorted(ROOT.glob("docs/*.md"))
 
 @pytest.mark.parametrize("page, command, output", EXAMPLES, ids=[example[0] for example in EXAMPLES])
 def test_example(page, command, output):
-    environment = {**os.environ, "PATH": f"{RELEASE.parent}:{os.environ['PATH']}"}
+    environment = {**os.environ, "PATH": f"{SANITIZED.parent}:{os.environ['PATH']}"}
     assert subprocess.check_output(command, shell=True, cwd=ROOT, env=environment, text=True) == output

@@ -13,10 +13,12 @@ def test_module(name):
 
 
 @pytest.mark.parametrize("name", [source.stem for source in SOURCES if source.parent.name == "engine"])
+@pytest.mark.full
 def test_engine_has_no_data_race(name):
     subprocess.run(command_for(ROOT / "build/tsan" / name), check=True, cwd=ROOT)
 
 
+@pytest.mark.full
 def test_neon_equals_the_portable_twin(tmp_path):
     sources = ["tests/arm/neon_twins.c", "tests/support/scan_twins.c", "src/base/scan.c", "src/base/scan_avx2.c",
                "src/base/scan_neon.c"]

@@ -9,7 +9,7 @@ import subprocess
 import time
 
 import pytest
-from program import CORPORA, RELEASE, SANITIZED, compress, run, sample
+from program import CORPORA, SANITIZED, compress, run, sample
 
 MANY = "".join(sample(f"function{i}" * 5) for i in range(20000))
 
@@ -24,7 +24,7 @@ def older(tmp_path):
     assert os.listdir(tmp_path) == [path.name]
 
 
-@pytest.mark.parametrize("suffix, tool", [(".zst", "zstd"), (".gz", "gzip")])
+@pytest.mark.parametrize("suffix, tool", [pytest.param(".zst", "zstd", marks=pytest.mark.full), (".gz", "gzip")])
 @pytest.mark.parametrize("text", ["", MANY], ids=["empty", "large"])
 def test_the_suffix_picks_the_compression(suffix, tool, text, tmp_path):
     path = tmp_path / f"out.folded{suffix}"
@@ -79,7 +79,7 @@ def test_dev_stdout_is_written_in_place(tmp_path):
 
 
 def test_a_closed_pipe_ends_it_quietly():
-    done = subprocess.run(f"{RELEASE} | head -n 1", shell=True, input=MANY.encode(), capture_output=True)
+    done = subprocess.run(f"{SANITIZED} | head -n 1", shell=True, input=MANY.encode(), capture_output=True)
     assert (done.stdout.count(b"\n"), done.stderr) == (1, b"")
 
 

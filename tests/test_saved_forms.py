@@ -1,5 +1,6 @@
 """A file as people save it gives the result of the clean one."""
 import codecs
+import functools
 import re
 
 import pytest
@@ -39,11 +40,16 @@ NAMES = [*(CORPORA / name for name in ["c-fp-srcline.txt", "c-flat.txt", "c-fp-m
          ROOT / "tests/cases/lockstat-lock-sections.txt", ROOT / "tests/expected/c-fp.folded"]
 
 
-@pytest.mark.parametrize("form", FORMS)
+@functools.cache
+def run_clean(path):
+    return run("--srcline", path)
+
+
+@pytest.mark.parametrize("form", [pytest.param(form, marks=[pytest.mark.full] * ("window" in form)) for form in FORMS])
 @pytest.mark.parametrize("path", NAMES, ids=lambda path: path.name)
 def test_form(path, form):
     saved = FORMS[form](path.read_bytes())
-    clean, done = run("--srcline", path), run("--srcline", *TINY_CHUNKS, stdin=saved)
+    clean, done = run_clean(path), run("--srcline", *TINY_CHUNKS, stdin=saved)
     assert done.stdout == clean.stdout
     assert form == "prompts" or done.said == clean.said
 
