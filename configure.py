@@ -43,6 +43,7 @@ LIBRARIES = [
     Library("libiberty-dev", "libiberty/demangle.h", "cplus_demangle", "-liberty"),
     Library("libdw-dev", "elfutils/libdw.h", "dwarf_get_units", "-ldw"),
     Library("libelf-dev", "gelf.h", "gelf_getsym", "-lelf"),
+    Library("liblzma-dev", "lzma.h", "lzma_stream_decoder", "-llzma"),
 ]
 ALLOCATOR = Library("libjemalloc-dev", "jemalloc/jemalloc.h", "mallocx", "-ljemalloc")
 TEST_LIBRARY = Library("libcmocka-dev", "cmocka.h", "_cmocka_run_group_tests", "-lcmocka")
@@ -179,7 +180,7 @@ def packaging_text(sources: Sources) -> str:
         edge("share", "phony", shared),
         edge("install", "install", ["build/foldstack", *shared]),
         edge("build/static/foldstack", "link_release", [object_of(RELEASE, sources.main), modules],
-             extra=f"-static -Lbuild/static {ALLOCATOR.link}", libraries="$libraries -lz -lbz2 -llzma"),
+             extra=f"-static -Lbuild/static {ALLOCATOR.link}", libraries="$libraries -lz -lbz2"),
     ])
 
 

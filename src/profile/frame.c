@@ -37,6 +37,7 @@ bool frame_keep(const struct name_table *names, struct frame *frame, unsigned fi
         frame->source = frame->file = frame->line = 0;
     if (!(fields & FRAME_FIELD_ADDRESS)) {
         frame->code = (struct code_address){ 0 };
+        frame->binary = NAME_NONE;
         frame->flags &= FRAME_SHOWS_SOURCE | FRAME_CONTINUES_FUNCTION;
     }
     if (frame->kind && !keeps_kind(names, frame, fields))

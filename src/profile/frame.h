@@ -55,8 +55,9 @@ struct frame {
     uint32_t file, line;
     uint32_t source; /* the two as text. That of the input may have more, as in `a.c:7 (discriminator 2)` */
     struct code_address code; /* known if its `frame_count` is not 0 */
-    uint32_t kind;            /* enum frame_kind; FRAME_PLAIN if a mark in the name tells it */
-    uint32_t flags;
+    uint16_t kind;            /* enum frame_kind; FRAME_PLAIN if a mark in the name tells it */
+    uint16_t flags;
+    uint32_t binary; /* until symbolising: the path of the file in which the reader found the symbol */
 };
 
 /* Empties all but these fields. False if only the name is left. */

@@ -89,6 +89,8 @@ static bool is_jit_module(struct slice module)
         return true;
     if (slice_cut_prefix(&base, "perf-"))
         return slice_cut_suffix(&base, ".map") && slice_all(base, is_digit);
+    if (slice_cut_prefix(&base, "jit-"))
+        return slice_cut_suffix(&base, ".dump") && slice_all(base, is_digit);
     return slice_starts_with(base, "jitted-") && slice_ends_with(base, ".so");
 }
 

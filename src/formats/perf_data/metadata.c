@@ -82,7 +82,11 @@ static void add_build(struct metadata *metadata, struct slice entry)
                                     arena_copy(&metadata->strings,
                                                slice_head(slice_skip(entry, 12), id_len)) };
     vector_push(&metadata->builds, build);
-    id_map_intern(&metadata->build_indexes, build_key(metadata, build.path), (uint32_t)metadata->builds.len);
+
+    uint32_t first = id_map_intern(&metadata->build_indexes, build_key(metadata, build.path),
+                                   (uint32_t)metadata->builds.len);
+    if (!slice_equal(metadata->builds.items[first - 1].id, build.id))
+        metadata->builds.items[first - 1].id.len = 0;
 }
 
 static void add_event_names(struct metadata *metadata, struct bytes bytes)
@@ -107,6 +111,8 @@ void metadata_add_feature(struct metadata *metadata, uint64_t feature, struct sl
         (feature == FEATURE_MACHINE && number_at(content, 0, 4) + 4 <= content.len))
         *(feature == FEATURE_RELEASE ? &metadata->release : &metadata->machine) =
             arena_copy(&metadata->strings, bytes_string(&bytes)).data;
+    else if (feature == FEATURE_HOST)
+        metadata->host = arena_copy(&metadata->strings, bytes_string(&bytes)).data;
     else if (feature == FEATURE_EVENT_NAMES)
         add_event_names(metadata, bytes);
     while (feature == FEATURE_BUILD_ID && !bytes.is_short && number_at(bytes.rest, 6, 2))

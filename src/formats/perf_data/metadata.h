@@ -8,6 +8,7 @@
 
 enum feature {
     FEATURE_BUILD_ID = 2,
+    FEATURE_HOST = 3,
     FEATURE_RELEASE = 4,
     FEATURE_MACHINE = 6,
     FEATURE_EVENT_NAMES = 12,
@@ -25,7 +26,7 @@ struct metadata {
     VECTOR(struct recorded_build) builds;
     struct id_map
         build_indexes; /* by the hash of a path, plus 1; paths that collide take the next free key */
-    const char *release, *machine; /* as uname has them; or NULL */
+    const char *host, *release, *machine; /* as uname has them; or NULL */
     struct arena strings;
 };
 
@@ -41,5 +42,5 @@ void metadata_add_record(struct metadata *metadata, struct slice record);
 struct attr *metadata_attr_by_id(const struct metadata *metadata, uint64_t id);
 struct attr *metadata_attr_of(const struct metadata *metadata, struct slice record);
 
-/* Empty if none was recorded. */
+/* Empty if none was recorded, or if files of several builds had this path. */
 struct slice metadata_build_id(const struct metadata *metadata, struct slice path);

@@ -1,5 +1,7 @@
 #include "formats/perf_data/record.h"
 
+#include <time.h>
+
 #include "profile/sample.h"
 
 #define FLAG_FREQUENCY (1 << 10)
@@ -19,6 +21,7 @@ struct attr attr_decode(struct slice bytes)
         .has_trailer = flags & FLAG_SAMPLE_ID_ALL,
         .excludes_user = flags >> 4 & 1,
         .excludes_kernel = flags >> 5 & 1,
+        .has_monotonic_clock = flags >> 25 & 1 && number_at(bytes, 92, 4) == CLOCK_MONOTONIC,
         .precision = flags >> 15 & 3,
         .branch_type = number_at(bytes, 72, 8),
         .user_registers = number_at(bytes, 80, 8),

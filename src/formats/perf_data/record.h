@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "formats/perf_data/bytes.h"
+#include "base/bytes.h"
 
 /* The types that only the perf tool writes, and bits that older kernel headers lack. */
 enum {
@@ -29,6 +29,7 @@ struct attr {
     uint32_t type;
     uint64_t config, period, sample_type, read_format, branch_type, user_registers;
     bool has_trailer, excludes_user, excludes_kernel;
+    bool has_monotonic_clock; /* as after perf record -k mono */
     unsigned precision;
     bool is_in_use; /* by workers, so its name must stay */
     const char *name;
