@@ -66,3 +66,28 @@ def test_sides_with_no_root_in_common_get_a_hint(diff):
 def test_a_side_that_cannot_be_read_gives_no_result(tmp_path):
     assert run("diff", tmp_path / "missing", "-", stdin=AFTER, status=1).stdout == b""
     assert "two profiles" in run("diff", "-", stdin=AFTER, status=2).said
+
+
+def test_sides_with_different_units_get_a_warning_that_fails_strict(diff):
+    timed = sample("f", event="cpu-clock", period=1000)
+    counted = timed.replace("      1000 cpu-clock", "cpu-clock")
+    result = diff(timed, counted)
+    assert result.stdout == b"app;f 1000 1\n"
+    assert "different units: nanoseconds of cpu time in '" in result.said and "', and samples in '" in result.said
+    refused = diff(timed, counted, "--strict", "-q", status=1)
+    assert refused.stdout == b"" and "different units" in refused.said
+    assert diff(timed, counted, "--strict", "--weight=samples").stdout == b"app;f 1 1\n"
+    assert diff(timed, "app;f 7\n", "--strict").stdout == b"app;f 1000 7\n"
+
+
+def test_both_weights_of_a_comparison_survive_renaming_and_reversing():
+    text = "main;a;x 3 1\nmain;b;x 4 0\nmain;c 0 9\nmain;d 50 50\n"
+    frames = draw(text, "--hide=^[ab]$", "--exclude=^d$", "--reverse")
+    assert frames["x"].details == "1 samples, 10.00%; -60.00%, was 7 samples"
+    assert frames["c"].details == "9 samples, 90.00%; +90.00%, was 0 samples"
+
+
+def test_each_side_of_a_comparison_has_64_bits_of_its_own():
+    most = 2**64 - 1
+    assert draw(f"f {most} {most}\n")["f"].details.endswith(f"was {most:,} samples")
+    assert "64 bits" in run("flamegraph", stdin=f"f {most} 1\ng 1 1\n", status=1).said

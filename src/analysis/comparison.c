@@ -1,6 +1,6 @@
 #include "analysis/comparison.h"
 
-bool comparison_join(struct profile *after, const struct profile *before)
+bool comparison_init(struct comparison *comparison, const struct profile *before, struct profile *after)
 {
     const struct stack_tree *from = &before->tree;
     CLEANUP(memory_release) uint32_t *names = memory_zeroed(name_table_count(before->names), sizeof(*names));
@@ -8,8 +8,8 @@ bool comparison_join(struct profile *after, const struct profile *before)
     size_t own_nodes = after->tree.nodes.len;
     bool shares_root = false;
 
-    vector_for_each (tally, &after->tree.tallies)
-        tally->before = 0;
+    *comparison = (struct comparison){ after, memory_zeroed(own_nodes + from->nodes.len, sizeof(uint64_t)),
+                                       profile_total(before).weight, profile_total(after).weight };
     places[before->top] = after->top;
     for (uint32_t i = before->top + 1; i < from->nodes.len; i++) {
         struct stack_node node = from->nodes.items[i];
@@ -18,38 +18,79 @@ bool comparison_join(struct profile *after, const struct profile *before)
             names[node.frame] = name_table_intern(after->names, name_table_get(before->names, node.frame));
         places[i] = stack_tree_child(&after->tree, places[node.parent], names[node.frame]);
         shares_root |= node.parent == before->top && places[i] < own_nodes;
-        if (node.tally)
-            stack_tree_add(&after->tree, places[i],
-                           (struct tally){ .before = stack_tree_tally(from, i)->weight });
+        if (node.tally) {
+            stack_tree_add(&after->tree, places[i], (struct tally){ 0 });
+            comparison->befores[places[i]] += stack_tree_tally(from, i)->weight;
+        }
     }
     return shares_root;
 }
 
-void comparison_normalize(struct profile *comparison)
+void comparison_init_from_labels(struct comparison *comparison, struct profile *both)
 {
-    struct tally total = profile_total(comparison);
+    const struct stack_tree *from = &both->tree;
+    CLEANUP(memory_release) uint32_t *places = memory_zeroed(from->nodes.len, sizeof(*places));
+    struct stack_tree tree;
 
-    vector_for_each (tally, &comparison->tree.tallies) {
-        if (total.before)
-            tally->before = (uint64_t)((unsigned __int128)tally->before * total.weight / total.before);
+    *comparison = (struct comparison){ both, memory_zeroed(from->nodes.len, sizeof(uint64_t)) };
+    stack_tree_init(&tree);
+    for (uint32_t i = both->top + 1; i < from->nodes.len; i++) {
+        struct stack_node node = from->nodes.items[i];
+        const struct tally *tally = stack_tree_tally(from, i);
+        bool is_before = name_table_type(both->names, node.frame) == ID_LABELS;
+
+        places[i] =
+            is_before ? places[node.parent] : stack_tree_child(&tree, places[node.parent], node.frame);
+        if (!tally)
+            continue;
+        stack_tree_add(&tree, places[i], is_before ? (struct tally){ 0 } : *tally);
+        if (is_before) {
+            comparison->befores[places[i]] += tally->weight;
+            comparison->total_before += tally->weight;
+        }
+    }
+    profile_replace_tree(both, tree, places);
+    both->top = STACK_ROOT;
+    comparison->total_after = profile_total(both).weight;
+}
+
+void comparison_deinit(struct comparison *comparison)
+{
+    free(comparison->befores);
+}
+
+void comparison_normalize(struct comparison *comparison)
+{
+    uint64_t total = comparison->total_before;
+
+    comparison->total_before = 0;
+    for (size_t node = 0; total && node < comparison->profile->tree.nodes.len; node++) {
+        uint64_t *before = &comparison->befores[node];
+
+        *before = (uint64_t)((unsigned __int128)*before * comparison->total_after / total);
+        comparison->total_before += *before;
     }
 }
 
-struct function_sums {
-    struct tally own, with_callees;
-    uint32_t last_stack; /* that added to `with_callees`, so that recursion adds once */
+struct sides {
+    uint64_t before, after;
 };
 
-static void add_sides(struct tally *sum, const struct tally *more)
+struct function_sums {
+    struct sides own, with_callees;
+    uint32_t last_stack; /* the last one added to `with_callees`, so that a recursive stack is added once */
+};
+
+static void add_sides(struct sides *sum, struct sides more)
 {
-    sum->weight += more->weight;
-    sum->before += more->before;
+    sum->before += more.before;
+    sum->after += more.after;
 }
 
-static struct share_change shares_of(struct tally part, struct tally total)
+static struct share_change shares_of(struct sides part, struct sides total)
 {
     return (struct share_change){ percent_of(part.before, total.before),
-                                  percent_of(part.weight, total.weight) };
+                                  percent_of(part.after, total.after) };
 }
 
 static int compare_growth(struct share_change a, struct share_change b)
@@ -67,24 +108,27 @@ static int compare_changes(const void *left, const void *right, void *names)
     return order ? order : slice_compare(name_table_get(names, a->name), name_table_get(names, b->name));
 }
 
-void comparison_rank(const struct profile *comparison, change_vector *changes)
+void comparison_rank(const struct comparison *comparison, change_vector *changes)
 {
-    const struct stack_node *nodes = comparison->tree.nodes.items;
-    uint32_t name_count = name_table_count(comparison->names);
+    const struct profile *profile = comparison->profile;
+    const struct stack_node *nodes = profile->tree.nodes.items;
+    uint32_t name_count = name_table_count(profile->names);
     CLEANUP(memory_release) struct function_sums *sums = memory_zeroed(name_count, sizeof(*sums));
-    struct tally total = profile_total(comparison);
+    struct sides total = { comparison->total_before, comparison->total_after };
 
-    for (uint32_t leaf = comparison->top + 1; leaf < comparison->tree.nodes.len; leaf++) {
-        const struct tally *tally = stack_tree_tally(&comparison->tree, leaf);
+    for (uint32_t leaf = profile->top + 1; leaf < profile->tree.nodes.len; leaf++) {
+        const struct tally *tally = stack_tree_tally(&profile->tree, leaf);
 
         if (!tally)
             continue;
-        add_sides(&sums[nodes[leaf].frame].own, tally);
-        for (uint32_t node = leaf; node != comparison->top; node = nodes[node].parent) {
+
+        struct sides weights = { comparison->befores[leaf], tally->weight };
+        add_sides(&sums[nodes[leaf].frame].own, weights);
+        for (uint32_t node = leaf; node != profile->top; node = nodes[node].parent) {
             struct function_sums *function = &sums[nodes[node].frame];
 
             if (function->last_stack != leaf)
-                add_sides(&function->with_callees, tally);
+                add_sides(&function->with_callees, weights);
             function->last_stack = leaf;
         }
     }
@@ -94,5 +138,5 @@ void comparison_rank(const struct profile *comparison, change_vector *changes)
                                                            shares_of(sums[name].with_callees, total) });
     }
     if (changes->len)
-        qsort_r(changes->items, changes->len, sizeof(*changes->items), compare_changes, comparison->names);
+        qsort_r(changes->items, changes->len, sizeof(*changes->items), compare_changes, profile->names);
 }

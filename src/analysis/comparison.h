@@ -1,14 +1,29 @@
-/* Two profiles as one, in which a stack's tally has a `before` beside its `weight`. */
+/* Two profiles laid over one tree, so that each stack has a weight before and a weight after. */
 #pragma once
 
 #include "profile/profile.h"
 
-/* Makes `after` the comparison. Both are selected, and each has a name table of its own. Returns whether they
- * have a root frame in common. */
-bool comparison_join(struct profile *after, const struct profile *before);
+struct comparison {
+    /* Borrowed. It has the stacks of both sides, with their weights after: 0 for a stack that has vanished.
+     */
+    const struct profile *profile;
+    uint64_t *befores; /* by node: the weight before of the stack that ends there */
+    uint64_t total_before, total_after;
+};
 
-/* Scales each stack's `before` so that the two totals agree, and drops the fraction. */
-void comparison_normalize(struct profile *comparison);
+/* Adds the stacks of `before` to `after`, which must outlive the comparison. Both profiles are selected, and
+ * each has its own name table. Returns whether they have a root frame in common. */
+bool comparison_init(struct comparison *comparison, const struct profile *before, struct profile *after);
+
+/* For a selected profile that was read from the text of a comparison. There, the weights before lie under a
+ * set of labels below each stack's leaf; this takes those out of the profile. */
+void comparison_init_from_labels(struct comparison *comparison, struct profile *both);
+
+/* A zeroed comparison may be passed. */
+void comparison_deinit(struct comparison *comparison);
+
+/* Scales each weight before so that the two totals agree, rounding down. */
+void comparison_normalize(struct comparison *comparison);
 
 /* Shares of a side's total, in percent. */
 struct share_change {
@@ -23,4 +38,4 @@ struct function_change {
 typedef VECTOR(struct function_change) change_vector;
 
 /* Lists all functions, from the one whose own share grew most to the one whose own share shrank most. */
-void comparison_rank(const struct profile *comparison, change_vector *changes);
+void comparison_rank(const struct comparison *comparison, change_vector *changes);

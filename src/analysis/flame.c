@@ -35,20 +35,22 @@ static double width_of(const struct layout *layout, uint32_t node)
            (layout->befores ? (double)layout->befores[node] * layout->flame->before_scale : 0);
 }
 
-static void add_up(struct layout *layout)
+static void add_up(struct layout *layout, const struct comparison *comparison)
 {
+    const uint32_t *places = layout->shown.reversed_places;
     const struct stack_tree *tree = layout->shown.tree;
 
     layout->weights = memory_zeroed(tree->nodes.len, sizeof(uint64_t));
-    layout->befores =
-        layout->flame->before_scale > 0 ? memory_zeroed(tree->nodes.len, sizeof(uint64_t)) : NULL;
+    layout->befores = comparison ? memory_zeroed(tree->nodes.len, sizeof(uint64_t)) : NULL;
+    for (uint32_t node = 0; comparison && node < comparison->profile->tree.nodes.len; node++)
+        layout->befores[places ? places[node] : node] += comparison->befores[node];
     for (uint32_t node = (uint32_t)tree->nodes.len; --node > layout->shown.top;) {
         const struct tally *own = stack_tree_tally(tree, node);
         uint32_t parent = tree->nodes.items[node].parent;
 
         layout->weights[parent] += layout->weights[node] += own ? own->weight : 0;
         if (layout->befores)
-            layout->befores[parent] += layout->befores[node] += own ? own->before : 0;
+            layout->befores[parent] += layout->befores[node];
     }
 }
 
@@ -178,9 +180,9 @@ void flame_init(struct flame *flame, const struct profile *profile, const struct
 {
     struct layout layout = { flame };
 
-    *flame = (struct flame){ profile->names, options->before_scale };
+    *flame = (struct flame){ profile->names, options->comparison ? options->before_scale : 0 };
     flame_tree_init(&layout.shown, profile, options->is_reversed, options->is_chart);
-    add_up(&layout);
+    add_up(&layout, options->comparison);
     /* A frame of exactly that share stays, whichever way the product is rounded. */
     layout.least_kept = flame->least_drawn =
         width_of(&layout, layout.shown.top) * options->least_share * (1 - 1e-12);

@@ -1,13 +1,14 @@
 /* The frames of a flame graph, with their places. Widths are in units of weight. */
 #pragma once
 
-#include "profile/profile.h"
+#include "analysis/comparison.h"
 
 struct flame_options {
     bool is_reversed; /* stacks are merged from their leaves */
     bool is_chart;    /* frames lie in the order of the timelines */
 
-    /* Of a comparison, whose frames are as wide as both sides together; else 0. */
+    /* If set, it is drawn: each frame is as wide as its weight after plus its scaled weight before. */
+    const struct comparison *comparison;
     double before_scale;
 
     /* Of the whole width. Unless that is exact, narrower frames are kept for zooming, and a very detailed
@@ -25,7 +26,7 @@ struct flame_frame {
 
 struct flame {
     const struct name_table *names;
-    double before_scale;
+    double before_scale; /* 0 unless it shows a comparison */
     /* Each is followed by its callees, from left to right. The first stands for all, and has no name. */
     VECTOR(struct flame_frame) frames;
     double least_drawn; /* a narrower frame shows only after zooming */

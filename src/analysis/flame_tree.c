@@ -72,9 +72,9 @@ void flame_tree_init(struct flame_tree *shown, const struct profile *profile, bo
 {
     *shown = (struct flame_tree){ &profile->tree, profile->top };
 
-    CLEANUP(memory_release) uint32_t *places = is_reversed ? reverse(shown) : NULL;
+    shown->reversed_places = is_reversed ? reverse(shown) : NULL;
     if (is_chart)
-        lay_out_in_time(shown, profile, places);
+        lay_out_in_time(shown, profile, shown->reversed_places);
 }
 
 void flame_tree_deinit(struct flame_tree *shown)
@@ -82,4 +82,5 @@ void flame_tree_deinit(struct flame_tree *shown)
     stack_tree_deinit(&shown->reversed);
     stack_tree_deinit(&shown->chart);
     vector_deinit(&shown->starts);
+    free(shown->reversed_places);
 }

@@ -8,6 +8,7 @@ struct flame_tree {
     uint32_t top;
     VECTOR(uint64_t) starts; /* by node, of a chart */
     struct stack_tree reversed, chart;
+    uint32_t *reversed_places; /* for each stack of the profile, its node in `reversed`; or NULL */
 };
 
 /* The profile must outlive it. A chart has a node for each stretch of time in which a frame is there. */

@@ -1,29 +1,14 @@
-#include <unistd.h>
-
 #include "cli/command.h"
 #include "cli/drawing.h"
 #include "cli/overwriting.h"
 #include "cli/run_finding.h"
-#include "output/folded_writer.h"
-#include "output/pprof_writer.h"
-#include "output/speedscope_writer.h"
-
-enum collapse_format {
-    COLLAPSE_BY_SUFFIX,
-    COLLAPSE_FOLDED,
-    COLLAPSE_PPROF,
-    COLLAPSE_SPEEDSCOPE,
-    COLLAPSE_SVG,
-};
-
-static const char *const format_names[] = { "", "folded", "pprof", "speedscope", "svg", NULL };
-static const char *const suffixes[] = { "", ".folded", ".pb", ".json", ".svg" };
 
 struct collapse_settings {
     struct job_settings job;
     unsigned format;
+    const struct writer *writer;
     const char *runs_path;
-    unsigned runs_format;
+    const struct writer *runs_writer;
     struct run_options runs;
     struct drawing_options drawing;
 };
@@ -32,8 +17,7 @@ struct collapse_settings {
 
 /* clang-format off */
 static const struct cli_option collapse_options[] = {
-    { .name = "format", .kind = OPTION_CHOICE, .field = FIELD(format), .value_name = "FORMAT",
-      .choices = format_names, .help = "folded, svg, pprof or speedscope" },
+    FORMAT_OPTION(RESULT_PROFILE, FIELD(format)),
     { .name = "nthreads", .letter = 'n', .kind = OPTION_COUNT, .field = FIELD(job.threads), .value_name = "N",
       .most = THREAD_LIMIT, .help = "the same as --threads" },
     { .name = "time-order", .field = FIELD(job.is_in_time_order), .help = "write stacks in the order of their samples" },
@@ -57,30 +41,30 @@ static const struct cli_option released_abbreviations[] = {
 
 static struct needs needs_of_stacks(const struct collapse_settings *settings)
 {
-    return settings->format == COLLAPSE_SVG ? drawing_needs(&settings->drawing)
-                                            : (struct needs){ .timeline = settings->job.is_in_time_order };
+    struct needs needs = settings->writer->needs;
+
+    needs.timeline |=
+        settings->job.is_in_time_order || (settings->writer->is_flame_graph && settings->drawing.is_chart);
+    return needs;
 }
 
 static struct error *prepare(struct collapse_settings *settings, struct output_file *runs)
 {
     const char *path = settings->job.output;
-    struct error *error = output_choose_format(&(struct output_formats){ format_names, suffixes }, path,
-                                               COLLAPSE_FOLDED, &settings->format);
+    struct error *error =
+        output_choose_writer(RESULT_PROFILE, settings->format, path, NULL, &settings->writer);
 
-    settings->job.is_mergeable = settings->format == COLLAPSE_FOLDED;
+    settings->job.is_mergeable = settings->writer->is_mergeable;
     if (!error && settings->runs_path) {
         if (overwriting_is_same_output(settings->runs_path, path))
             return error_create(ERROR_USAGE, "the stacks and the runs need a file each");
-        error = run_finding_prepare(&settings->job, settings->runs_path, RUNS_TABLE, &settings->runs_format);
+        error = run_finding_prepare(&settings->job, settings->runs_path, 0, NULL, &settings->runs_writer);
         if (!error)
             error = overwriting_check(&settings->job, settings->runs_path, false);
         if (!error)
             error = output_file_open(runs, settings->runs_path);
     }
-    if (!error && settings->format == COLLAPSE_PPROF && output_is_standard(path) && isatty(STDOUT_FILENO))
-        return error_create(ERROR_USAGE,
-                            "pprof's format is binary; write it to a file, as with -o cpu.pb.gz");
-    if (settings->format == COLLAPSE_SVG) {
+    if (settings->writer->is_flame_graph) {
         settings->drawing.is_chart |= settings->job.is_in_time_order;
     } else if (!error &&
                (settings->drawing.is_chart || settings->drawing.is_reversed || settings->drawing.title)) {
@@ -88,32 +72,10 @@ static struct error *prepare(struct collapse_settings *settings, struct output_f
     }
 
     struct needs needs = needs_of_stacks(settings);
-    if (settings->runs_path)
-        needs_add(&needs, run_finding_needs(&settings->job, settings->runs_format));
+    if (settings->runs_path && !error)
+        needs_add(&needs, run_finding_needs(&settings->job, settings->runs_writer));
     job_settings_set_needs(&settings->job, needs);
     return error;
-}
-
-static struct error *write_stacks(struct output_file *output, const struct job *job,
-                                  const struct collapse_settings *settings)
-{
-    switch (settings->format) {
-    case COLLAPSE_SVG:
-        return drawing_write(output, job, &settings->drawing, 0);
-    case COLLAPSE_PPROF:
-        if (!output->compressor)
-            output->compressor = compressor_create(COMPRESSION_GZIP);
-        return pprof_write(output, &job->profile, profile_unit(&job->profile));
-    case COLLAPSE_SPEEDSCOPE:
-        speedscope_write(output, &job->profile, profile_unit(&job->profile), settings->job.is_in_time_order);
-        return NULL;
-    default:
-        if (settings->job.is_in_time_order)
-            folded_write_in_time_order(output, &job->profile);
-        else
-            folded_write(output, &job->profile, job_settings_threads(&settings->job));
-        return NULL;
-    }
 }
 
 static enum exit_status execute(void *context)
@@ -132,13 +94,17 @@ static enum exit_status execute(void *context)
     if (settings->runs_path)
         profile_merge_frames(&job.profile, needs_of_stacks(settings).frame_fields);
 
-    struct error *error = write_stacks(&output, &job, settings);
+    struct error *error =
+        settings->writer->write(&output, &job.profile,
+                                &(struct write_options){ .threads = job_settings_threads(&settings->job),
+                                                         .is_in_time_order = settings->job.is_in_time_order,
+                                                         .drawing = &settings->drawing });
     if (!error && settings->runs_path) {
         /* Neither file replaces an older one before both are written. */
         output_file_flush(&output);
         profile_merge_frames(&job.profile,
-                             run_finding_needs(&settings->job, settings->runs_format).frame_fields);
-        error = run_finding_write(&job, &settings->runs, settings->runs_format, &runs);
+                             run_finding_needs(&settings->job, settings->runs_writer).frame_fields);
+        error = run_finding_write(&job, &settings->runs, settings->runs_writer, &runs);
         if (!error && (!output.error || output.error->kind == ERROR_CLOSED_PIPE))
             error = output_file_commit(&runs);
     }

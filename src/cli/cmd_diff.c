@@ -1,26 +1,16 @@
 #include "analysis/comparison.h"
 #include "cli/command.h"
 #include "cli/drawing.h"
+#include "cli/job.h"
 #include "cli/output_choice.h"
 #include "cli/overwriting.h"
-#include "output/change_writer.h"
-#include "output/folded_writer.h"
 
 #define DEFAULT_LIMIT 20
-
-enum diff_format {
-    DIFF_BY_SUFFIX,
-    DIFF_FOLDED,
-    DIFF_SVG,
-    DIFF_TABLE,
-};
-
-static const char *const format_names[] = { "", "folded", "svg", "table", NULL };
-static const char *const suffixes[] = { "", ".folded", ".svg", "" };
 
 struct diff_settings {
     struct job_settings job;
     unsigned format, limit;
+    const struct writer *writer;
     bool normalizes, strips_hex;
     struct drawing_options drawing;
 };
@@ -29,8 +19,7 @@ struct diff_settings {
 
 /* clang-format off */
 static const struct cli_option diff_options[] = {
-    { .name = "format", .kind = OPTION_CHOICE, .field = FIELD(format), .value_name = "FORMAT",
-      .choices = format_names, .help = "folded, svg or table" },
+    FORMAT_OPTION(RESULT_COMPARISON, FIELD(format)),
     { .name = "normalize", .letter = 'n', .field = FIELD(normalizes), .help = "scale BEFORE to the total of AFTER" },
     { .name = "strip-hex", .letter = 's', .field = FIELD(strips_hex), .help = "write each hex number as 0x..." },
     { .name = "limit", .kind = OPTION_COUNT, .field = FIELD(limit), .value_name = "N", .most = INT32_MAX,
@@ -51,9 +40,12 @@ static struct error *prepare(struct diff_settings *settings)
     struct error *error = settings->strips_hex ? regex_create(SLICE("(?i)0x[0-9a-f]+"), "0x...", &hex) : NULL;
     if (hex)
         vector_push(&settings->job.rewrite.renames, hex);
-    return error ? error
-                 : output_choose_format(&(struct output_formats){ format_names, suffixes },
-                                        settings->job.output, DIFF_FOLDED, &settings->format);
+    if (!error)
+        error = output_choose_writer(RESULT_COMPARISON, settings->format, settings->job.output, NULL,
+                                     &settings->writer);
+    if (!error)
+        job_settings_set_needs(&settings->job, settings->writer->needs);
+    return error;
 }
 
 /* The first event of `side` that `other` lacks, or else an empty name. */
@@ -96,31 +88,52 @@ static struct error *check_events(const struct job *before, const struct job *af
         input_display_name(after->settings->inputs.items[0]));
 }
 
+/* Warns if the sides are weighed in different units. Folded text has no unit, so it fits any. */
+static struct error *check_units(const struct job *before, const struct job *after)
+{
+    struct unit_set first = profile_units(&before->profile), second = profile_units(&after->profile);
+    struct unit_set both = { 0 };
+    CLEANUP(buffer_deinit) struct buffer text = { 0 };
+
+    unit_set_add(&both, first.first);
+    unit_set_add(&both, second.first);
+    /* A side that mixes units itself has had its warning when it was read. */
+    if (!unit_set_is_mixed(&both) || unit_set_is_mixed(&first) || unit_set_is_mixed(&second))
+        return NULL;
+    buffer_append_string(&text, "the two profiles have different units: ");
+    weight_unit_describe(&text, first.first);
+    buffer_printf(&text, " in '%s', and ", input_display_name(before->settings->inputs.items[0]));
+    weight_unit_describe(&text, second.first);
+    buffer_printf(&text, " in '%s'; compare their samples with --weight=samples",
+                  input_display_name(after->settings->inputs.items[0]));
+    if (!before->settings->is_strict) {
+        message_warning("%s", buffer_string(&text));
+        return NULL;
+    }
+    message_error("%s", buffer_string(&text));
+    return error_create(ERROR_FAILED, "no result is written, because of --strict");
+}
+
 static struct error *compare(struct output_file *output, const struct job *before, struct job *after,
                              const struct diff_settings *settings)
 {
     struct error *error = check_events(before, after);
-    bool has_both = before->total.weight && after->total.weight;
+    CLEANUP(comparison_deinit) struct comparison comparison = { 0 };
 
+    if (!error)
+        error = check_units(before, after);
     if (error)
         return error;
-    if (!comparison_join(&after->profile, &before->profile) && has_both)
+    if (!comparison_init(&comparison, &before->profile, &after->profile) && comparison.total_before &&
+        comparison.total_after)
         message_note("the two profiles have no root frame in common, so every stack differs%s",
                      settings->job.read.no_comm ? "" : "; if the program's name changed, add --no-comm");
-    if (settings->format == DIFF_SVG)
-        return drawing_write(output, after, &settings->drawing,
-                             settings->normalizes && has_both
-                                 ? (double)after->total.weight / (double)before->total.weight
-                                 : 1);
-    if (settings->format == DIFF_TABLE) {
-        changes_write_table(output, &after->profile, profile_unit(&after->profile),
-                            settings->limit ? settings->limit : DEFAULT_LIMIT);
-        return NULL;
-    }
-    if (settings->normalizes)
-        comparison_normalize(&after->profile);
-    folded_write_comparison(output, &after->profile, job_settings_threads(after->settings));
-    return NULL;
+    return settings->writer->write(
+        output, &comparison,
+        &(struct write_options){ .threads = job_settings_threads(after->settings),
+                                 .normalizes = settings->normalizes,
+                                 .limit = settings->limit ? settings->limit : DEFAULT_LIMIT,
+                                 .drawing = &settings->drawing });
 }
 
 /* It borrows all that it points to. */

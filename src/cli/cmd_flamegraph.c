@@ -1,10 +1,8 @@
 #include "cli/command.h"
 #include "cli/drawing.h"
+#include "cli/job.h"
 #include "cli/output_choice.h"
 #include "formats/folded.h"
-
-static const char *const format_names[] = { "", "svg", NULL };
-static const char *const suffixes[] = { "", ".svg" };
 
 struct flamegraph_settings {
     struct job_settings job;
@@ -14,13 +12,12 @@ struct flamegraph_settings {
 
 /* clang-format off */
 static const struct cli_option format_option[] = {
-    { .name = "format", .kind = OPTION_CHOICE, .field = offsetof(struct flamegraph_settings, format),
-      .value_name = "FORMAT", .choices = format_names, .help = "svg" },
+    FORMAT_OPTION(RESULT_FLAME_GRAPH, offsetof(struct flamegraph_settings, format)),
     { 0 },
 };
 /* clang-format on */
 
-static struct error *draw(struct output_file *output, const struct job *job,
+static struct error *draw(struct output_file *output, struct job *job, const struct writer *writer,
                           const struct drawing_options *options)
 {
     bool is_comparison = job_first_format(job) == &comparison_format;
@@ -32,7 +29,15 @@ static struct error *draw(struct output_file *output, const struct job *job,
     if (is_comparison && options->is_chart)
         return error_create(ERROR_FAILED,
                             "a comparison has no order in time, so --flamechart cannot be used");
-    return drawing_write(output, job, options, is_comparison);
+
+    CLEANUP(comparison_deinit) struct comparison comparison = { 0 };
+    if (is_comparison) {
+        comparison_init_from_labels(&comparison, &job->profile);
+        job->stats.total = profile_total(&job->profile);
+        job->stats.stacks = job->profile.tree.tallies.len;
+    }
+    return writer->write(output, &(struct flame_subject){ &job->profile, is_comparison ? &comparison : NULL },
+                         &(struct write_options){ .drawing = options });
 }
 
 static enum exit_status execute(void *context)
@@ -42,15 +47,19 @@ static enum exit_status execute(void *context)
     CLEANUP(job_deinit) struct job job;
 
     job_init(&job, &settings->job);
-    job_settings_set_needs(&settings->job, drawing_needs(&settings->drawing));
-    settings->job.read.takes_comparisons = true;
 
-    struct error *error = output_choose_format(&(struct output_formats){ format_names, suffixes },
-                                               settings->job.output, 1, &settings->format);
+    const struct writer *writer;
+    struct error *error =
+        output_choose_writer(RESULT_FLAME_GRAPH, settings->format, settings->job.output, NULL, &writer);
+    struct needs needs = writer->needs;
+
+    needs.timeline |= settings->drawing.is_chart;
+    job_settings_set_needs(&settings->job, needs);
+
     enum exit_status status = job_start(&job, error, &output);
     if (!status_has_result(status))
         return status;
-    return job_finish(&job, draw(&output, &job, &settings->drawing), &output, status);
+    return job_finish(&job, draw(&output, &job, writer, &settings->drawing), &output, status);
 }
 
 const struct command flamegraph_command = {

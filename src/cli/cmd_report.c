@@ -3,21 +3,11 @@
 #include "cli/job.h"
 #include "cli/live_report.h"
 #include "cli/output_choice.h"
-#include "output/report_writer.h"
-
-enum report_format {
-    REPORT_BY_SUFFIX,
-    REPORT_TABLE,
-    REPORT_CSV,
-    REPORT_JSON,
-};
-
-static const char *const format_names[] = { "", "table", "csv", "json", NULL };
-static const char *const suffixes[] = { "", "", ".csv", ".json" };
 
 struct report_settings {
     struct job_settings job;
     unsigned format;
+    const struct writer *writer;
     struct rank_options rank;
     bool is_live;
 };
@@ -61,8 +51,7 @@ static struct error *parse_percent(void *field, const char *value)
 
 /* clang-format off */
 static const struct cli_option report_options[] = {
-    { .name = "format", .kind = OPTION_CHOICE, .field = FIELD(format), .value_name = "FORMAT",
-      .choices = format_names, .help = "table, csv or json" },
+    FORMAT_OPTION(RESULT_RANKING, FIELD(format)),
     { .name = "sort", .letter = 's', .kind = OPTION_CUSTOM, .field = FIELD(rank.keys), .value_name = "KEY,...",
       .choices = rank_key_names, .parse = parse_keys,
       .help = "pid tid comm dso symbol parent cpu srcline srcfile input" },
@@ -95,23 +84,23 @@ static struct error *prepare(struct report_settings *settings)
     else if (rank_keys_have(keys, RANK_PARENT))
         return error_create(ERROR_USAGE, "the key 'parent' needs --parent REGEX");
 
-    struct needs needs = ranking_needs(&settings->rank);
+    struct error *error =
+        output_choose_writer(RESULT_RANKING, settings->format, settings->job.output, NULL, &settings->writer);
+    struct needs needs = ranking_needs(&settings->rank), of_writer = settings->writer->needs;
+
+    /* A writer sees only the rows, so it has no use for callers. */
+    of_writer.only_leaves = true;
+    needs_add(&needs, of_writer);
     needs.early_samples = settings->is_live;
     job_settings_set_needs(&settings->job, needs);
     read->follows_symbols = true;
     settings->rank.shows_full_paths = read->shows_full_paths;
-    return output_choose_format(&(struct output_formats){ format_names, suffixes }, settings->job.output,
-                                REPORT_TABLE, &settings->format);
+    return error;
 }
 
 static enum exit_status execute(void *context)
 {
     struct report_settings *settings = context;
-    static void (*const writers[])(struct output_file *, const struct ranking *) = {
-        [REPORT_TABLE] = report_write_table,
-        [REPORT_CSV] = report_write_csv,
-        [REPORT_JSON] = report_write_json,
-    };
     CLEANUP(output_file_deinit) struct output_file output = { 0 };
     CLEANUP(ranking_deinit) struct ranking ranking = { 0 };
     CLEANUP(job_deinit) struct job job;
@@ -119,10 +108,10 @@ static enum exit_status execute(void *context)
     job_init(&job, &settings->job);
 
     struct error *error = prepare(settings);
-    struct live_report live = { &job, &settings->rank, &output, writers[settings->format] };
+    struct live_report live = { &job, &settings->rank, &output, settings->writer };
 
-    if (settings->is_live)
-        live_report_start(&live, settings->format == REPORT_TABLE);
+    if (settings->is_live && !error)
+        live_report_start(&live);
 
     enum exit_status status = job_start(&job, error, &output);
     if (!status_has_result(status))
@@ -131,7 +120,7 @@ static enum exit_status execute(void *context)
     ranking_init(&ranking, &job.profile, &settings->rank, settings->job.inputs.items);
     error = regex_vector_check(&settings->rank.parents);
     if (!error)
-        writers[settings->format](&output, &ranking);
+        error = settings->writer->write(&output, &ranking, &(struct write_options){ 0 });
     if (!error && ranking.total.samples && !ranking.rows.len)
         message_note("no row reaches --percent-limit");
     return job_finish(&job, error, &output, status);

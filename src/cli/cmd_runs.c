@@ -9,8 +9,7 @@ struct runs_settings {
 
 /* clang-format off */
 static const struct cli_option format_option[] = {
-    { .name = "format", .kind = OPTION_CHOICE, .field = offsetof(struct runs_settings, format), .value_name = "FORMAT",
-      .choices = runs_format_names, .help = "table, perf, folded, timestamps, svg or json" },
+    FORMAT_OPTION(RESULT_RUNS, offsetof(struct runs_settings, format)),
     { 0 },
 };
 /* clang-format on */
@@ -23,16 +22,16 @@ static enum exit_status execute(void *context)
 
     job_init(&job, &settings->job);
 
-    struct error *error =
-        run_finding_prepare(&settings->job, settings->job.output,
-                            settings->job.has_old_name ? RUNS_PERF : RUNS_TABLE, &settings->format);
-    job_settings_set_needs(&settings->job, run_finding_needs(&settings->job, settings->format));
+    const struct writer *writer = NULL;
+    struct error *error = run_finding_prepare(&settings->job, settings->job.output, settings->format,
+                                              settings->job.has_old_name ? "perf" : NULL, &writer);
+    if (!error)
+        job_settings_set_needs(&settings->job, run_finding_needs(&settings->job, writer));
 
     enum exit_status status = job_start(&job, error, &output);
     if (!status_has_result(status))
         return status;
-    return job_finish(&job, run_finding_write(&job, &settings->runs, settings->format, &output), &output,
-                      status);
+    return job_finish(&job, run_finding_write(&job, &settings->runs, writer, &output), &output, status);
 }
 
 const struct command runs_command = {

@@ -156,10 +156,10 @@ enum exit_status job_read(struct job *job)
     CLEANUP(outcome_deinit) struct outcome notes = { 0 };
     size_t refused = 0;
 
-    job->start = stage_mark_now();
+    job->stats.start = stage_mark_now();
 
     struct error *error = run_engine(job);
-    job->read_end = stage_mark_now();
+    job->stats.read_end = stage_mark_now();
     if (error)
         return message_status(error, STATUS_NO_RESULT);
 
@@ -181,9 +181,9 @@ enum exit_status job_read(struct job *job)
     }
     if (refused)
         message_error("the result lacks %zu of %zu inputs", refused, settings->inputs.len);
-    job->merge_end = stage_mark_now();
-    job->total = profile_total(&job->profile);
-    job->stacks = job->profile.tree.tallies.len;
+    job->stats.merge_end = stage_mark_now();
+    job->stats.total = profile_total(&job->profile);
+    job->stats.stacks = job->profile.tree.tallies.len;
     job_tell_about_result(settings, &job->profile, job_first_format(job), notes.notes.len > 0);
     return of_inputs >= SEVERITY_LOSS ? STATUS_INPUT_LOST : STATUS_OK;
 }
@@ -217,6 +217,6 @@ enum exit_status job_finish(const struct job *job, struct error *error, struct o
     if (!error)
         error = output_file_commit(output);
     if (!error && job->settings->shows_stats)
-        job_print_stats(job);
+        job_print_stats(&job->stats, job->settings, job->results, &job->profile.events);
     return message_status(error, status);
 }

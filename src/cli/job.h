@@ -17,9 +17,7 @@ struct job {
     struct progress progress;
     void (*tick)(void *context); /* if set, called about ten times a second in place of showing progress */
     void *tick_context;
-    struct stage_mark start, read_end, merge_end;
-    struct tally total; /* of the profile, as job_read() left it */
-    size_t stacks;
+    struct job_stats stats;
 
     pthread_mutex_t lock; /* guards the rest while the engine runs */
     struct profile profile;

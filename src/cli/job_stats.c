@@ -5,7 +5,6 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
-#include "cli/job.h"
 #include "engine/worker_pool.h"
 
 struct stage_mark stage_mark_now(void)
@@ -30,27 +29,27 @@ static void print_stage(const char *name, struct stage_mark start, struct stage_
         fprintf(stderr, "  parallel   %.3f s over all threads\n", end.parallel_work - start.parallel_work);
 }
 
-void job_print_stats(const struct job *job)
+void job_print_stats(const struct job_stats *stats, const struct job_settings *settings,
+                     const struct input_result *results, const struct event_table *events)
 {
-    const struct job_settings *settings = job->settings;
     struct stage_mark end = stage_mark_now();
     uint64_t bytes = 0, lines = 0, seen = 0;
 
     for (size_t i = 0; i < settings->inputs.len; i++) {
-        bytes += job->results[i].text_bytes;
-        lines += job->results[i].outcome.lines;
+        bytes += results[i].text_bytes;
+        lines += results[i].outcome.lines;
     }
-    vector_for_each (event, &job->profile.events.events)
+    vector_for_each (event, &events->events)
         seen += event->seen;
 
-    struct tally total = job->total;
+    struct tally total = stats->total;
     fprintf(stderr, "bytes        %" PRIu64 " in %" PRIu64 " lines\n", bytes, lines);
     fprintf(stderr, "samples      %" PRIu64 " counted of %" PRIu64 ", weighing %" PRIu64 "\n", total.samples,
             seen, total.weight);
-    fprintf(stderr, "stacks       %zu\n", job->stacks);
+    fprintf(stderr, "stacks       %zu\n", stats->stacks);
     fprintf(stderr, "threads      %u\n", job_settings_threads(settings));
-    print_stage("read, parse", job->start, job->read_end);
-    print_stage("merge", job->read_end, job->merge_end);
-    print_stage("sort, write", job->merge_end, end);
-    job_print_cost(job->start.time, bytes);
+    print_stage("read, parse", stats->start, stats->read_end);
+    print_stage("merge", stats->read_end, stats->merge_end);
+    print_stage("sort, write", stats->merge_end, end);
+    job_print_cost(stats->start.time, bytes);
 }

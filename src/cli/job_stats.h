@@ -1,9 +1,8 @@
 /* What --stats prints. */
 #pragma once
 
-#include <stdint.h>
-
-struct job;
+#include "cli/job_settings.h"
+#include "engine/engine.h"
 
 /* In seconds. */
 struct stage_mark {
@@ -12,7 +11,15 @@ struct stage_mark {
 
 struct stage_mark stage_mark_now(void);
 
-void job_print_stats(const struct job *job);
+struct job_stats {
+    struct stage_mark start, read_end, merge_end;
+    /* Of the profile as it was read. Writing a result may change the profile afterwards. */
+    struct tally total;
+    size_t stacks;
+};
+
+void job_print_stats(const struct job_stats *stats, const struct job_settings *settings,
+                     const struct input_result *results, const struct event_table *events);
 
 /* Only its last lines. */
 void job_print_cost(double start, uint64_t bytes);

@@ -28,8 +28,7 @@ static struct error *write_so_far(struct live_report *live, const struct rank_op
         return error;
     ranking_init(&ranking, &profile, options, live->job->settings->inputs.items);
     live_report_end(live);
-    live->write(live->output, &ranking);
-    return NULL;
+    return live->writer->write(live->output, &ranking, &(struct write_options){ 0 });
 }
 
 static void draw(struct live_report *live)
@@ -72,9 +71,9 @@ static void tick(void *context)
     }
 }
 
-void live_report_start(struct live_report *live, bool is_table)
+void live_report_start(struct live_report *live)
 {
-    live->redraws = is_table && output_is_standard(live->job->settings->output);
+    live->redraws = live->writer->can_redraw && output_is_standard(live->job->settings->output);
     live->next_drawing = clock_seconds() + 1;
     live->job->tick = tick;
     live->job->tick_context = live;

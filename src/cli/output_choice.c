@@ -1,26 +1,66 @@
 #include "cli/output_choice.h"
 
-#include "output/output_file.h"
+#include <assert.h>
+#include <stdio.h>
+#include <unistd.h>
 
-struct error *output_choose_format(const struct output_formats *choices, const char *path, unsigned fallback,
-                                   unsigned *format)
+struct output_formats output_formats[RESULT_KIND_COUNT];
+
+/* Option tables are constant, so they point to this array and it is filled in before anything reads them. */
+static __attribute__((constructor)) void list_formats(void)
+{
+    for (enum result_kind kind = 0; kind < RESULT_KIND_COUNT; kind++) {
+        struct output_formats *formats = &output_formats[kind];
+
+        formats->names[0] = "";
+        for (size_t i = 0; writers_get(kind, i); i++) {
+            const char *separator = writers_get(kind, i + 1) ? ", " : " or ";
+            size_t len = strlen(formats->help);
+
+            assert(i < FORMATS_PER_RESULT);
+            formats->names[i + 1] = writers_get(kind, i)->name;
+            snprintf(formats->help + len, sizeof(formats->help) - len, "%s%s", i ? separator : "",
+                     formats->names[i + 1]);
+        }
+    }
+}
+
+static struct error *choose_by_suffix(enum result_kind kind, const char *path, const struct writer **writer)
 {
     /* Other text under such a name would fail in whatever opens it next. */
-    static const char *const telling[] = { ".svg", ".json", ".csv", ".pb" };
+    static const char *const reserved[] = { ".svg", ".json", ".csv", ".pb" };
     enum compression compression;
     struct slice stem = output_path_stem(path, &compression);
+    const struct writer *candidate;
 
-    for (unsigned i = 1; choices->names[i] && !*format; i++) {
-        if (*choices->suffixes[i] && slice_ends_with(stem, choices->suffixes[i]))
-            *format = i;
+    for (size_t i = 0; (candidate = writers_get(kind, i)); i++) {
+        if (candidate->suffix && slice_ends_with(stem, candidate->suffix)) {
+            *writer = candidate;
+            return NULL;
+        }
     }
-    for (size_t i = 0; i < ARRAY_LEN(telling) && !*format; i++) {
-        if (slice_ends_with(stem, telling[i]))
+    for (size_t i = 0; i < ARRAY_LEN(reserved); i++) {
+        if (slice_ends_with(stem, reserved[i]))
             return error_create(ERROR_USAGE,
                                 "this command writes no %s file; to use that name anyway, add --format %s",
-                                telling[i], choices->names[fallback]);
+                                reserved[i], (*writer)->name);
     }
-    if (!*format)
-        *format = fallback;
     return NULL;
+}
+
+struct error *output_choose_writer(enum result_kind kind, unsigned format, const char *path,
+                                   const char *fallback, const struct writer **writer)
+{
+    struct error *error = NULL;
+
+    if (format) {
+        *writer = writers_get(kind, format - 1);
+    } else {
+        *writer = fallback ? writers_find(kind, fallback) : writers_get(kind, 0);
+        error = choose_by_suffix(kind, path, writer);
+    }
+    if (!error && (*writer)->is_binary && output_is_standard(path) && isatty(STDOUT_FILENO))
+        return error_create(ERROR_USAGE, "%s's format is binary; write it to a file, as with -o cpu%s.gz",
+                            (*writer)->name, (*writer)->suffix);
+    return error;
 }

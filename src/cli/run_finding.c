@@ -3,12 +3,8 @@
 #include <inttypes.h>
 
 #include "base/decimal.h"
-#include "output/folded_writer.h"
 #include "output/runs_writer.h"
 #include "output/units.h"
-
-const char *const runs_format_names[] = { "", "table", "perf", "folded", "timestamps", "svg", "json", NULL };
-static const char *const suffixes[] = { "", "", ".perf", ".folded", "", ".svg", ".json" };
 
 static struct error *parse_duration(void *field, const char *value)
 {
@@ -52,26 +48,28 @@ const struct cli_option run_option_table[] = {
 };
 /* clang-format on */
 
-struct error *run_finding_prepare(const struct job_settings *settings, const char *path,
-                                  enum runs_format fallback, unsigned *format)
+struct error *run_finding_prepare(const struct job_settings *settings, const char *path, unsigned format,
+                                  const char *fallback, const struct writer **writer)
 {
     if (settings->keeps_all_events || settings->read.is_off_cpu)
         return error_create(ERROR_USAGE, "runs are found in the samples of one event, so %s cannot be used",
                             settings->keeps_all_events ? "--all-events" : "--off-cpu");
 
-    struct error *error =
-        output_choose_format(&(struct output_formats){ runs_format_names, suffixes }, path, fallback, format);
-    if (*format == RUNS_PERF && settings->read.no_comm)
+    struct error *error = output_choose_writer(RESULT_RUNS, format, path, fallback, writer);
+    if ((*writer)->needs.text && settings->read.no_comm)
         error_keep_first(
             &error, error_create(ERROR_USAGE,
                                  "the perf format has a comm in each header, so --no-comm cannot be used"));
     return error;
 }
 
-struct needs run_finding_needs(const struct job_settings *settings, enum runs_format format)
+struct needs run_finding_needs(const struct job_settings *settings, const struct writer *writer)
 {
-    return (struct needs){ settings->read.idle.len ? FRAME_FIELD_SHOWN_SOURCE : 0, .timeline = true,
-                           .times_for = "finding runs", .text = format == RUNS_PERF };
+    struct needs needs = { settings->read.idle.len ? FRAME_FIELD_SHOWN_SOURCE : 0, .timeline = true,
+                           .times_for = "finding runs" };
+
+    needs_add(&needs, writer->needs);
+    return needs;
 }
 
 static void tell_about(const struct run_report *report, const struct run_options *options, const char *name)
@@ -99,38 +97,8 @@ static void tell_about(const struct run_report *report, const struct run_options
     }
 }
 
-static struct error *write_result(struct job *job, const struct runs_result *result, enum runs_format format,
-                                  struct output_file *file)
-{
-    struct error *error = NULL;
-
-    switch (format) {
-    case RUNS_PERF:
-        vector_for_each (report, result->reports)
-            error_keep_first(&error,
-                             runs_write_text(file, &job->profile, report, &job->results[report->input].text));
-        break;
-    case RUNS_FOLDED:
-        runs_retally(&job->profile, result->reports);
-        folded_write(file, &job->profile, job_settings_threads(job->settings));
-        break;
-    case RUNS_TIMESTAMPS:
-        runs_write_timestamps(file, result);
-        break;
-    case RUNS_SVG:
-        runs_write_svg(file, result);
-        break;
-    case RUNS_JSON:
-        runs_write_json(file, result);
-        break;
-    default:
-        runs_write_table(file, result);
-    }
-    return error;
-}
-
-struct error *run_finding_write(struct job *job, const struct run_options *options, enum runs_format format,
-                                struct output_file *file)
+struct error *run_finding_write(struct job *job, const struct run_options *options,
+                                const struct writer *writer, struct output_file *file)
 {
     CLEANUP(run_reports_deinit) run_report_vector reports = { 0 };
     const char *const *paths = job->settings->inputs.items;
@@ -140,6 +108,13 @@ struct error *run_finding_write(struct job *job, const struct run_options *optio
         return error;
     vector_for_each (report, &reports)
         tell_about(report, options, input_display_name(paths[report->input]));
-    return write_result(job, &(struct runs_result){ &job->profile, &reports, paths, options->lists_gaps },
-                        format, file);
+
+    CLEANUP(memory_release)
+    const struct kept_text **texts =
+        memory_zeroed(job->settings->inputs.len, sizeof(const struct kept_text *));
+    for (size_t i = 0; i < job->settings->inputs.len; i++)
+        texts[i] = &job->results[i].text;
+    return writer->write(file,
+                         &(struct runs_result){ &job->profile, &reports, paths, texts, options->lists_gaps },
+                         &(struct write_options){ .threads = job_settings_threads(job->settings) });
 }

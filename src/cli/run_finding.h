@@ -6,27 +6,15 @@
 #include "cli/output_choice.h"
 #include "output/output_file.h"
 
-enum runs_format {
-    RUNS_BY_SUFFIX,
-    RUNS_TABLE,
-    RUNS_PERF,
-    RUNS_FOLDED,
-    RUNS_TIMESTAMPS,
-    RUNS_SVG,
-    RUNS_JSON,
-};
-
-extern const char *const runs_format_names[];
-
 /* For a struct run_options. */
 extern const struct cli_option run_option_table[];
 
-/* Settles the format for `path`. */
-struct error *run_finding_prepare(const struct job_settings *settings, const char *path,
-                                  enum runs_format fallback, unsigned *format);
+/* Checks that the options allow finding runs, and chooses the writer as output_choose_writer() does. */
+struct error *run_finding_prepare(const struct job_settings *settings, const char *path, unsigned format,
+                                  const char *fallback, const struct writer **writer);
 
-struct needs run_finding_needs(const struct job_settings *settings, enum runs_format format);
+struct needs run_finding_needs(const struct job_settings *settings, const struct writer *writer);
 
 /* Finds the runs of a job that has been read, and writes them. The profile is of no use afterwards. */
-struct error *run_finding_write(struct job *job, const struct run_options *options, enum runs_format format,
-                                struct output_file *file);
+struct error *run_finding_write(struct job *job, const struct run_options *options,
+                                const struct writer *writer, struct output_file *file);

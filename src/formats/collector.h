@@ -29,6 +29,7 @@ struct collector {
         void *context;
         unsigned samples;
     } pause;
+    uint32_t before_labels; /* that mark a weight before in a comparison; 0 until one is read */
 };
 
 /* The low bits of a frame_key's variant. The bits above are the format's own. */
@@ -70,6 +71,7 @@ struct added_sample {
     struct sample sample;
     struct slice event;
     struct weight_unit unit;
+    uint64_t weight_before; /* of a line of a comparison, whose `sample` has the weight after */
     /* Why it cannot be weighed by time, in case that is asked for: a static string, or NULL if it can. */
     const char *why_no_time;
     struct slice comm;   /* its thread's name */

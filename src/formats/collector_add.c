@@ -125,6 +125,26 @@ static inline uint32_t add_roots(struct collector *collector, const struct added
                             : node;
 }
 
+/* A comparison's weight before goes below the leaf, under a label, where renaming and filtering carry it
+ * along. */
+static void count_weight_before(struct collector *collector, struct event *event,
+                                const struct added_sample *added, uint32_t node)
+{
+    struct labels labels = NO_LABELS;
+
+    if (collector->tree.nodes.items[node].parent == STACK_ROOT)
+        node = stack_tree_child(&collector->tree, node, collector_name(collector, SLICE("[unknown]")));
+    if (!collector->before_labels) {
+        labels.others = labels_add(collector->names, 0, collector_label_value(collector, SLICE("side")),
+                                   collector_label_value(collector, SLICE("before")));
+        collector->before_labels = labels_intern(collector->names, labels);
+    }
+    if (__builtin_add_overflow(event->weight_before, added->weight_before, &event->weight_before))
+        outcome_refuse(&collector->outcome, added->sample.line, WEIGHT_LIMIT_MESSAGE);
+    stack_tree_add(&collector->tree, stack_tree_child(&collector->tree, node, collector->before_labels),
+                   (struct tally){ .weight = added->weight_before });
+}
+
 void collector_add(struct collector *collector, const struct added_sample *added, const uint32_t *frames,
                    size_t count)
 {
@@ -149,4 +169,6 @@ void collector_add(struct collector *collector, const struct added_sample *added
         event->refusal = added->why_no_time;
     collector_note_unit(event, &added->unit);
     collector_count(collector, event, &sample, node);
+    if (UNLIKELY(added->weight_before))
+        count_weight_before(collector, event, added, node);
 }

@@ -112,7 +112,7 @@ static enum likelihood recognise_comparison(struct slice head)
 
 static struct error *survey_comparison(void *context, struct slice head, const struct read_options *options)
 {
-    if (options->takes_comparisons)
+    if (options->needs.both_sides)
         return NULL;
     return error_create(ERROR_FAILED,
                         "every line ends in two numbers, as in a comparison of two profiles, which only "
@@ -160,12 +160,12 @@ static bool parse_weight(struct slice text, struct tally *amount)
     return true;
 }
 
-static bool parse_before(struct slice text, struct tally *amount)
+static bool parse_before(struct slice text, uint64_t *weight)
 {
     struct tally before;
 
     return parse_weight(text, &before) &&
-           !__builtin_add_overflow(before.weight, before.millionths >= MILLION / 2, &amount->before);
+           !__builtin_add_overflow(before.weight, before.millionths >= MILLION / 2, weight);
 }
 
 static void name_frames(struct parser *parser, struct slice stack)
@@ -221,7 +221,7 @@ static bool read_record(void *self)
                                                  : "line does not end in a weight",
                          whole);
     } else if (!parse_weight(weight, &added.sample.amount) ||
-               (parser->has_two_weights && !parse_before(before, &added.sample.amount))) {
+               (parser->has_two_weights && !parse_before(before, &added.weight_before))) {
         outcome_refuse(outcome, added.sample.line, "weight passes the limit of 64 bits");
     } else {
         count_stack(parser, line, &added);

@@ -13,7 +13,6 @@ enum weight {
 struct read_options {
     struct needs needs;
     const struct debug_paths *debug_paths; /* NULL for the usual places */
-    bool takes_comparisons;                /* folded text with two weights */
     const char *event_filter;
     enum weight weight;
     struct sample_filter filter;

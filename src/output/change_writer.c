@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/comparison.h"
 #include "base/escape.h"
 #include "output/table.h"
 #include "output/units.h"
@@ -19,9 +20,10 @@ static void add_shares(struct table *table, struct share_change share)
     table_take(table, &cell);
 }
 
-void changes_write_table(struct output_file *file, const struct profile *comparison, struct weight_unit unit,
-                         size_t limit)
+static struct error *write_table(struct output_file *file, void *result, const struct write_options *options)
 {
+    const struct comparison *comparison = result;
+    size_t limit = options->limit;
     static const struct column columns[] = { { "Self", true },     { "Before", true }, { "After", true },
                                              { "Total", true },    { "Before", true }, { "After", true },
                                              { "Function", false } };
@@ -35,14 +37,22 @@ void changes_write_table(struct output_file *file, const struct profile *compari
             continue;
         add_shares(&table, changes.items[i].own);
         add_shares(&table, changes.items[i].with_callees);
-        table_add(&table, name_table_get(comparison->names, changes.items[i].name));
+        table_add(&table, name_table_get(comparison->profile->names, changes.items[i].name));
     }
     table_write(&table, file);
     buffer_append_byte(&file->text, '\n');
-    units_append_change(&file->text, profile_total(comparison), unit, escape_for_terminal);
+    units_append_change(&file->text, comparison->total_before, comparison->total_after,
+                        profile_unit(comparison->profile), escape_for_terminal);
     if (changes.len > 2 * limit)
         buffer_printf(&file->text, "; %zu of %zu functions are shown, and --limit shows more", 2 * limit,
                       changes.len);
     buffer_append_byte(&file->text, '\n');
     vector_deinit(&changes);
+    return NULL;
 }
+
+const struct writer comparison_table_writer = {
+    .name = "table",
+    .shows = RESULT_COMPARISON,
+    .write = write_table,
+};

@@ -1,5 +1,6 @@
 #include "output/folded_writer.h"
 
+#include "analysis/comparison.h"
 #include "output/text_pool.h"
 #include "profile/stack_walk.h"
 
@@ -59,7 +60,8 @@ static void write_line(struct output_file *file, const struct profile *profile, 
     buffer_append_byte(&file->text, '\n');
 }
 
-void folded_write_in_time_order(struct output_file *file, const struct profile *profile)
+/* Writes one line for each stretch of equal stacks in the sorted timelines. */
+static void write_in_time_order(struct output_file *file, const struct profile *profile)
 {
     uint32_t node = STACK_NONE;
     uint64_t weight = 0;
@@ -84,7 +86,8 @@ void folded_write_in_time_order(struct output_file *file, const struct profile *
 struct sorted_text {
     const struct profile *profile;
     struct slice prefix;
-    bool is_comparison, shows_fractions;
+    const uint64_t *befores; /* of a comparison, by node; else NULL */
+    bool shows_fractions;
     struct stack_walk walk;
     size_t piece_stacks;
 };
@@ -133,8 +136,8 @@ static bool print_line(void *self, struct buffer *out)
     buffer_append(out, printer->whole->prefix);
     buffer_append(out, buffer_slice(&printer->text.bytes));
     out->data[out->len - 1] = ' ';
-    if (printer->whole->is_comparison) {
-        buffer_append_number(out, tally->before);
+    if (printer->whole->befores) {
+        buffer_append_number(out, printer->whole->befores[printer->walk.node]);
         buffer_append_byte(out, ' ');
     }
     buffer_append_number(out, tally->weight);
@@ -176,7 +179,40 @@ void folded_write_with_prefix(struct output_file *file, const struct profile *pr
                  1);
 }
 
-void folded_write_comparison(struct output_file *file, const struct profile *comparison, unsigned threads)
+static struct error *write_profile(struct output_file *file, void *result,
+                                   const struct write_options *options)
 {
-    write_sorted(file, &(struct sorted_text){ .profile = comparison, .is_comparison = true }, threads);
+    if (options->is_in_time_order)
+        write_in_time_order(file, result);
+    else
+        folded_write(file, result, options->threads);
+    return NULL;
 }
+
+static struct error *write_comparison(struct output_file *file, void *result,
+                                      const struct write_options *options)
+{
+    struct comparison *comparison = result;
+
+    if (options->normalizes)
+        comparison_normalize(comparison);
+    write_sorted(file,
+                 &(struct sorted_text){ .profile = comparison->profile, .befores = comparison->befores },
+                 options->threads);
+    return NULL;
+}
+
+const struct writer folded_writer = {
+    .name = "folded",
+    .suffix = ".folded",
+    .shows = RESULT_PROFILE,
+    .is_mergeable = true,
+    .write = write_profile,
+};
+
+const struct writer comparison_folded_writer = {
+    .name = "folded",
+    .suffix = ".folded",
+    .shows = RESULT_COMPARISON,
+    .write = write_comparison,
+};

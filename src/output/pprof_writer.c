@@ -40,7 +40,7 @@ enum {
     STRING_FIRST_NAME
 };
 
-struct writer {
+struct encoder {
     struct output_file *file;
     struct buffer message, inner;
 };
@@ -67,88 +67,105 @@ static void put_bytes(struct buffer *out, unsigned field, struct buffer *bytes)
     bytes->len = 0;
 }
 
-static void end_message(struct writer *writer, unsigned field)
+static void end_message(struct encoder *encoder, unsigned field)
 {
-    put_bytes(&writer->file->text, field, &writer->message);
-    output_file_drain(writer->file);
+    put_bytes(&encoder->file->text, field, &encoder->message);
+    output_file_drain(encoder->file);
 }
 
-static void write_string(struct writer *writer, struct slice text)
+static void write_string(struct encoder *encoder, struct slice text)
 {
-    escape_to_utf8(&writer->message, text);
-    end_message(writer, PROFILE_STRING);
+    escape_to_utf8(&encoder->message, text);
+    end_message(encoder, PROFILE_STRING);
 }
 
-static void write_sample_type(struct writer *writer, unsigned type, unsigned unit)
+static void write_sample_type(struct encoder *encoder, unsigned type, unsigned unit)
 {
-    put_number(&writer->message, VALUE_TYPE_TYPE, type);
-    put_number(&writer->message, VALUE_TYPE_UNIT, unit);
-    end_message(writer, PROFILE_SAMPLE_TYPE);
+    put_number(&encoder->message, VALUE_TYPE_TYPE, type);
+    put_number(&encoder->message, VALUE_TYPE_UNIT, unit);
+    end_message(encoder, PROFILE_SAMPLE_TYPE);
 }
 
-static void write_samples(struct writer *writer, const struct profile *profile, struct numbered_names *used,
+static void write_samples(struct encoder *encoder, const struct profile *profile, struct numbered_names *used,
                           bool counts_samples_too)
 {
     CLEANUP(stack_walk_deinit) struct stack_walk walk;
 
     stack_walk_init(&walk, &profile->tree, profile->names, profile->top);
-    while (!writer->file->error && stack_walk_next(&walk)) {
+    while (!encoder->file->error && stack_walk_next(&walk)) {
         const struct tally *tally = stack_tree_tally(&profile->tree, walk.node);
 
         for (size_t i = walk.frames.len; i-- > 0;)
-            put_varint(&writer->inner, numbered_names_use(used, walk.frames.items[i]) + 1);
-        put_bytes(&writer->message, SAMPLE_LOCATIONS, &writer->inner);
+            put_varint(&encoder->inner, numbered_names_use(used, walk.frames.items[i]) + 1);
+        put_bytes(&encoder->message, SAMPLE_LOCATIONS, &encoder->inner);
         if (counts_samples_too)
-            put_varint(&writer->inner, tally->samples);
-        put_varint(&writer->inner, tally->weight);
-        put_bytes(&writer->message, SAMPLE_VALUES, &writer->inner);
-        end_message(writer, PROFILE_SAMPLE);
+            put_varint(&encoder->inner, tally->samples);
+        put_varint(&encoder->inner, tally->weight);
+        put_bytes(&encoder->message, SAMPLE_VALUES, &encoder->inner);
+        end_message(encoder, PROFILE_SAMPLE);
     }
 }
 
 /* With no system name, which pprof would take as leave to shorten it. */
-static void write_function(struct writer *writer, uint64_t number, struct slice name)
+static void write_function(struct encoder *encoder, uint64_t number, struct slice name)
 {
-    put_number(&writer->message, ID, number + 1);
-    put_number(&writer->message, LOCATION_MAPPING, 1);
-    put_number(&writer->inner, LINE_FUNCTION, number + 1);
-    put_bytes(&writer->message, LOCATION_LINE, &writer->inner);
-    end_message(writer, PROFILE_LOCATION);
+    put_number(&encoder->message, ID, number + 1);
+    put_number(&encoder->message, LOCATION_MAPPING, 1);
+    put_number(&encoder->inner, LINE_FUNCTION, number + 1);
+    put_bytes(&encoder->message, LOCATION_LINE, &encoder->inner);
+    end_message(encoder, PROFILE_LOCATION);
 
-    put_number(&writer->message, ID, number + 1);
-    put_number(&writer->message, FUNCTION_NAME, STRING_FIRST_NAME + number);
-    end_message(writer, PROFILE_FUNCTION);
-    write_string(writer, name);
+    put_number(&encoder->message, ID, number + 1);
+    put_number(&encoder->message, FUNCTION_NAME, STRING_FIRST_NAME + number);
+    end_message(encoder, PROFILE_FUNCTION);
+    write_string(encoder, name);
 }
 
-struct error *pprof_write(struct output_file *file, const struct profile *profile, struct weight_unit unit)
+static struct error *write_message(struct output_file *file, const struct profile *profile,
+                                   struct weight_unit unit)
 {
     const struct slice strings[] = { SLICE(""), SLICE("samples"), SLICE("count"), unit.name,
                                      SLICE("nanoseconds") };
-    struct writer writer = { file };
+    struct encoder encoder = { file };
     struct numbered_names used;
 
     if (profile_total(profile).weight > INT64_MAX)
         return error_create(ERROR_FAILED,
                             "the sum of weights passes pprof's limit of 63 bits; try --weight=samples");
     for (size_t i = 0; i < ARRAY_LEN(strings); i++)
-        write_string(&writer, strings[i]);
+        write_string(&encoder, strings[i]);
     if (unit.kind != UNIT_SAMPLES)
-        write_sample_type(&writer, STRING_SAMPLES, STRING_COUNT);
-    write_sample_type(&writer, STRING_WEIGHT,
+        write_sample_type(&encoder, STRING_SAMPLES, STRING_COUNT);
+    write_sample_type(&encoder, STRING_WEIGHT,
                       unit.kind == UNIT_NANOSECONDS ? STRING_NANOSECONDS : STRING_COUNT);
 
     /* It keeps pprof from looking for binaries. */
-    put_number(&writer.message, ID, 1);
-    put_number(&writer.message, MAPPING_HAS_FUNCTIONS, true);
-    end_message(&writer, PROFILE_MAPPING);
+    put_number(&encoder.message, ID, 1);
+    put_number(&encoder.message, MAPPING_HAS_FUNCTIONS, true);
+    end_message(&encoder, PROFILE_MAPPING);
 
     numbered_names_init(&used, profile->names);
-    write_samples(&writer, profile, &used, unit.kind != UNIT_SAMPLES);
+    write_samples(&encoder, profile, &used, unit.kind != UNIT_SAMPLES);
     for (size_t i = 0; i < used.ids.len; i++)
-        write_function(&writer, i, name_table_get(profile->names, used.ids.items[i]));
+        write_function(&encoder, i, name_table_get(profile->names, used.ids.items[i]));
     numbered_names_deinit(&used);
-    buffer_deinit(&writer.message);
-    buffer_deinit(&writer.inner);
+    buffer_deinit(&encoder.message);
+    buffer_deinit(&encoder.inner);
     return NULL;
 }
+
+static struct error *write_profile(struct output_file *file, void *result,
+                                   const struct write_options *options)
+{
+    if (!file->compressor)
+        file->compressor = compressor_create(COMPRESSION_GZIP);
+    return write_message(file, result, profile_unit(result));
+}
+
+const struct writer pprof_writer = {
+    .name = "pprof",
+    .suffix = ".pb",
+    .shows = RESULT_PROFILE,
+    .is_binary = true,
+    .write = write_profile,
+};

@@ -1,9 +1,6 @@
-/* The profile.proto of Go's pprof. */
+/* The profile.proto of Go's pprof, always compressed. Writing fails if the weights do not fit 63 bits. */
 #pragma once
 
-#include "output/output_file.h"
-#include "profile/profile.h"
-#include "profile/weight_unit.h"
+#include "output/writer.h"
 
-/* Fails if the weights pass its signed 64 bits. */
-struct error *pprof_write(struct output_file *file, const struct profile *profile, struct weight_unit unit);
+extern const struct writer pprof_writer;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/ranking.h"
 #include "base/escape.h"
 #include "output/json.h"
 #include "output/table.h"
@@ -11,26 +12,27 @@ static struct slice cell_of(const struct ranking *ranking, const struct rank_row
     return name_table_get(ranking->names, row->cells[column]);
 }
 
-void report_write_table(struct output_file *file, const struct ranking *ranking)
+static struct error *write_table(struct output_file *file, void *result, const struct write_options *options)
 {
+    const struct ranking *ranking = result;
     static const char *const headings[] = { "PID",    "TID",    "CPU",  "Command", "Input",
                                             "Module", "Symbol", "Line", "File",    "Parent" };
-    const struct rank_options *options = ranking->options;
+    const struct rank_options *rank = ranking->options;
     CLEANUP(buffer_deinit) struct buffer cell = { 0 };
     CLEANUP(table_deinit) struct table table;
     struct column columns[RANK_KEY_COUNT + 3];
     size_t count = 0;
 
-    if (options->has_children)
+    if (rank->has_children)
         columns[count++] = (struct column){ "Children", true };
     columns[count++] = (struct column){ "Self", true };
     columns[count++] = (struct column){ "Samples", true };
-    for (size_t i = 0; i < options->keys.len; i++)
+    for (size_t i = 0; i < rank->keys.len; i++)
         columns[count++] =
-            (struct column){ headings[options->keys.items[i]], rank_key_is_number(options->keys.items[i]) };
+            (struct column){ headings[rank->keys.items[i]], rank_key_is_number(rank->keys.items[i]) };
     table_init(&table, columns, count);
     vector_for_each (row, &ranking->rows) {
-        if (options->has_children) {
+        if (rank->has_children) {
             buffer_printf(&cell, "%.2f%%", ranking_percent(ranking, row->with_children));
             table_take(&table, &cell);
         }
@@ -38,7 +40,7 @@ void report_write_table(struct output_file *file, const struct ranking *ranking)
         table_take(&table, &cell);
         buffer_append_number(&cell, row->own.samples);
         table_take(&table, &cell);
-        for (size_t i = 0; i < options->keys.len; i++)
+        for (size_t i = 0; i < rank->keys.len; i++)
             table_add(&table, cell_of(ranking, row, i));
     }
 
@@ -47,6 +49,7 @@ void report_write_table(struct output_file *file, const struct ranking *ranking)
     escape_for_terminal(&file->text, name_table_get(ranking->names, ranking->event));
     buffer_printf(&file->text, ", weighing %" PRIu64 "\n\n", ranking->total.weight);
     table_write(&table, file);
+    return NULL;
 }
 
 static void append_csv_cell(struct buffer *out, struct slice text, bool is_number)
@@ -65,30 +68,32 @@ static void append_csv_cell(struct buffer *out, struct slice text, bool is_numbe
     buffer_append_string(out, needs_quotes ? "\"" : "");
 }
 
-void report_write_csv(struct output_file *file, const struct ranking *ranking)
+static struct error *write_csv(struct output_file *file, void *result, const struct write_options *options)
 {
-    const struct rank_options *options = ranking->options;
+    const struct ranking *ranking = result;
+    const struct rank_options *rank = ranking->options;
     CLEANUP(buffer_deinit) struct buffer cell = { 0 };
     void (*escape)(struct buffer *, struct slice) = file->is_terminal ? escape_for_terminal : escape_to_utf8;
     struct buffer *out = &file->text;
 
-    buffer_printf(out, "percent,samples,weight%s", options->has_children ? ",children" : "");
-    for (size_t i = 0; i < options->keys.len; i++)
-        buffer_printf(out, ",%s", rank_key_names[options->keys.items[i]]);
+    buffer_printf(out, "percent,samples,weight%s", rank->has_children ? ",children" : "");
+    for (size_t i = 0; i < rank->keys.len; i++)
+        buffer_printf(out, ",%s", rank_key_names[rank->keys.items[i]]);
     buffer_append_byte(out, '\n');
     vector_for_each (row, &ranking->rows) {
         buffer_printf(out, "%.4f,%" PRIu64 ",%" PRIu64, ranking_percent(ranking, row->own.weight),
                       row->own.samples, row->own.weight);
-        if (options->has_children)
+        if (rank->has_children)
             buffer_printf(out, ",%.4f", ranking_percent(ranking, row->with_children));
-        for (size_t i = 0; i < options->keys.len; i++) {
+        for (size_t i = 0; i < rank->keys.len; i++) {
             cell.len = 0;
             escape(&cell, cell_of(ranking, row, i));
-            append_csv_cell(out, buffer_slice(&cell), rank_key_is_number(options->keys.items[i]));
+            append_csv_cell(out, buffer_slice(&cell), rank_key_is_number(rank->keys.items[i]));
         }
         buffer_append_byte(out, '\n');
         output_file_drain(file);
     }
+    return NULL;
 }
 
 static json_t *row_to_json(const struct ranking *ranking, const struct rank_row *row)
@@ -109,8 +114,9 @@ static json_t *row_to_json(const struct ranking *ranking, const struct rank_row 
     return object;
 }
 
-void report_write_json(struct output_file *file, const struct ranking *ranking)
+static struct error *write_json(struct output_file *file, void *result, const struct write_options *options)
 {
+    const struct ranking *ranking = result;
     json_t *event =
         ranking->event ? json_from_slice(name_table_get(ranking->names, ranking->event)) : json_null();
 
@@ -125,4 +131,26 @@ void report_write_json(struct output_file *file, const struct ranking *ranking)
         output_file_drain(file);
     }
     buffer_append_string(&file->text, "]}\n");
+    return NULL;
 }
+
+const struct writer ranking_table_writer = {
+    .name = "table",
+    .shows = RESULT_RANKING,
+    .can_redraw = true,
+    .write = write_table,
+};
+
+const struct writer ranking_csv_writer = {
+    .name = "csv",
+    .suffix = ".csv",
+    .shows = RESULT_RANKING,
+    .write = write_csv,
+};
+
+const struct writer ranking_json_writer = {
+    .name = "json",
+    .suffix = ".json",
+    .shows = RESULT_RANKING,
+    .write = write_json,
+};

@@ -1,8 +1,6 @@
+/* The formats of a ranking, which is the result of `foldstack report`. */
 #pragma once
 
-#include "analysis/ranking.h"
-#include "output/output_file.h"
+#include "output/writer.h"
 
-void report_write_table(struct output_file *file, const struct ranking *ranking);
-void report_write_csv(struct output_file *file, const struct ranking *ranking);
-void report_write_json(struct output_file *file, const struct ranking *ranking);
+extern const struct writer ranking_table_writer, ranking_csv_writer, ranking_json_writer;

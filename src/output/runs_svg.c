@@ -1,4 +1,6 @@
 /* A timeline whose size depends on its pixels, not on the number of samples. */
+#include "output/runs_svg.h"
+
 #include <math.h>
 
 #include "analysis/sampling_interval.h"
@@ -312,11 +314,12 @@ static void draw_heading(const struct chart *chart, const char *path)
     buffer_append_string(chart->out, ".</text>\n");
 }
 
-void runs_write_svg(struct output_file *file, const struct runs_result *result)
+static struct error *write_svg(struct output_file *file, void *result, const struct write_options *options)
 {
+    const struct runs_result *found = result;
     int height = 0, top = 0;
 
-    vector_for_each (report, result->reports) {
+    vector_for_each (report, found->reports) {
         struct chart chart = chart_for(report);
 
         height += rows_bottom(&chart) + AXIS_HEIGHT / 2;
@@ -330,14 +333,14 @@ void runs_write_svg(struct output_file *file, const struct runs_result *result)
                   ".run:hover .band{opacity:.4}.gap{fill:#e0a800;opacity:.3}</style>\n"
                   "<rect width='100%%' height='100%%' fill='#fff'/>\n",
                   WIDTH, height, WIDTH * 3 / 2);
-    vector_for_each (report, result->reports) {
+    vector_for_each (report, found->reports) {
         struct chart chart = chart_for(report);
 
         chart.out = &file->text;
-        chart.profile = result->profile;
+        chart.profile = found->profile;
         measure_shares(&chart);
         buffer_printf(chart.out, "<g transform='translate(0 %d)'>\n", top);
-        draw_heading(&chart, result->paths[report->input]);
+        draw_heading(&chart, found->paths[report->input]);
         draw_load(&chart);
         draw_rows(&chart);
         draw_axis(&chart);
@@ -349,4 +352,12 @@ void runs_write_svg(struct output_file *file, const struct runs_result *result)
         output_file_drain(file);
     }
     buffer_append_string(&file->text, "</svg>\n");
+    return NULL;
 }
+
+const struct writer runs_svg_writer = {
+    .name = "svg",
+    .suffix = ".svg",
+    .shows = RESULT_RUNS,
+    .write = write_svg,
+};

@@ -86,22 +86,24 @@ static void write_gap_rows(struct output_file *file, const struct run_report *re
         table_write(&table, file);
 }
 
-void runs_write_table(struct output_file *file, const struct runs_result *result)
+static struct error *write_table(struct output_file *file, void *result, const struct write_options *options)
 {
-    vector_for_each (report, result->reports) {
-        if (result->reports->len > 1) {
-            buffer_append_string(&file->text, report == result->reports->items ? "" : "\n");
+    const struct runs_result *found = result;
+    vector_for_each (report, found->reports) {
+        if (found->reports->len > 1) {
+            buffer_append_string(&file->text, report == found->reports->items ? "" : "\n");
             escape_for_terminal(&file->text,
-                                slice_from_string(input_display_name(result->paths[report->input])));
+                                slice_from_string(input_display_name(found->paths[report->input])));
             buffer_append_string(&file->text, ":\n");
         }
         if (report->runs.len)
-            write_run_rows(file, result->profile->names, report);
+            write_run_rows(file, found->profile->names, report);
         runs_append_summary(&file->text, report);
         buffer_append_byte(&file->text, '\n');
-        if (result->has_gaps)
+        if (found->has_gaps)
             write_gap_rows(file, report);
     }
+    return NULL;
 }
 
 static double seconds(uint64_t nanoseconds)
@@ -123,25 +125,26 @@ static json_t *run_to_json(const struct profile *profile, const struct run *run)
         "stack", json_from_slice(buffer_slice(&stack)));
 }
 
-void runs_write_json(struct output_file *file, const struct runs_result *result)
+static struct error *write_json(struct output_file *file, void *result, const struct write_options *options)
 {
+    const struct runs_result *found = result;
     struct buffer *out = &file->text;
 
     buffer_append_string(out, "{\"inputs\": [");
-    vector_for_each (report, result->reports) {
-        buffer_append_string(out, report == result->reports->items ? "\n" : ",\n");
+    vector_for_each (report, found->reports) {
+        buffer_append_string(out, report == found->reports->items ? "\n" : ",\n");
         json_append_up_to_list(
             out,
-            json_pack("{so so so}", "path", json_from_slice(slice_from_string(result->paths[report->input])),
+            json_pack("{so so so}", "path", json_from_slice(slice_from_string(found->paths[report->input])),
                       "interval", report->interval ? json_real(seconds(report->interval)) : json_null(),
                       "samples", json_from_count(report->samples)),
             "runs");
         vector_for_each (run, &report->runs) {
             buffer_append_string(out, run == report->runs.items ? "\n " : ",\n ");
-            json_append(out, run_to_json(result->profile, run));
+            json_append(out, run_to_json(found->profile, run));
             output_file_drain(file);
         }
-        if (result->has_gaps)
+        if (found->has_gaps)
             buffer_append_string(out, "], \"gaps\": [");
         vector_for_each (gap, &report->gaps) {
             buffer_append_string(out, gap == report->gaps.items ? "\n " : ",\n ");
@@ -152,16 +155,20 @@ void runs_write_json(struct output_file *file, const struct runs_result *result)
         buffer_append_string(out, "]}");
     }
     buffer_append_string(out, "]}\n");
+    return NULL;
 }
 
-void runs_write_timestamps(struct output_file *file, const struct runs_result *result)
+static struct error *write_timestamps(struct output_file *file, void *result,
+                                      const struct write_options *options)
 {
-    vector_for_each (report, result->reports) {
+    const struct runs_result *found = result;
+    vector_for_each (report, found->reports) {
         for (size_t i = 0; i < report->busy_len && output_file_drain(file); i++) {
             units_append_seconds(&file->text, report->busy[i].time, report->busy[i].time_digits, ' ');
             buffer_append_byte(&file->text, '\n');
         }
     }
+    return NULL;
 }
 
 static void append_sample(struct buffer *out, const struct profile *profile,
@@ -184,8 +191,9 @@ static void append_sample(struct buffer *out, const struct profile *profile,
     buffer_append_byte(out, '\n');
 }
 
-struct error *runs_write_text(struct output_file *file, const struct profile *profile,
-                              const struct run_report *report, const struct kept_text *text)
+/* Copies the samples of one input's runs, or prints them as perf would if the input has no text. */
+static struct error *write_samples(struct output_file *file, const struct profile *profile,
+                                   const struct run_report *report, const struct kept_text *text)
 {
     vector_for_each (run, &report->runs) {
         for (size_t i = run->first; i < run->first + run->len && output_file_drain(file); i++) {
@@ -202,3 +210,56 @@ struct error *runs_write_text(struct output_file *file, const struct profile *pr
     }
     return NULL;
 }
+
+static struct error *write_perf(struct output_file *file, void *result, const struct write_options *options)
+{
+    const struct runs_result *found = result;
+    struct error *error = NULL;
+
+    vector_for_each (report, found->reports)
+        error_keep_first(&error, write_samples(file, found->profile, report, found->texts[report->input]));
+    return error;
+}
+
+static struct error *write_folded(struct output_file *file, void *result, const struct write_options *options)
+{
+    const struct runs_result *found = result;
+
+    runs_retally(found->profile, found->reports);
+    folded_write(file, found->profile, options->threads);
+    return NULL;
+}
+
+const struct writer runs_table_writer = {
+    .name = "table",
+    .shows = RESULT_RUNS,
+    .write = write_table,
+};
+
+const struct writer runs_perf_writer = {
+    .name = "perf",
+    .suffix = ".perf",
+    .shows = RESULT_RUNS,
+    .needs.text = true,
+    .write = write_perf,
+};
+
+const struct writer runs_folded_writer = {
+    .name = "folded",
+    .suffix = ".folded",
+    .shows = RESULT_RUNS,
+    .write = write_folded,
+};
+
+const struct writer runs_timestamps_writer = {
+    .name = "timestamps",
+    .shows = RESULT_RUNS,
+    .write = write_timestamps,
+};
+
+const struct writer runs_json_writer = {
+    .name = "json",
+    .suffix = ".json",
+    .shows = RESULT_RUNS,
+    .write = write_json,
+};

@@ -3,23 +3,18 @@
 
 #include "analysis/runs.h"
 #include "input/kept_text.h"
-#include "output/output_file.h"
+#include "output/writer.h"
 
 struct runs_result {
-    const struct profile *profile;
+    struct profile *profile;
     const run_report_vector *reports;
-    const char *const *paths; /* by input */
-    bool has_gaps;            /* they were asked for */
+    const char *const *paths;             /* by input */
+    const struct kept_text *const *texts; /* by input; empty unless the writer needs text */
+    bool has_gaps;                        /* --gaps was given */
 };
 
-void runs_write_table(struct output_file *file, const struct runs_result *result);
-void runs_write_json(struct output_file *file, const struct runs_result *result);
-void runs_write_timestamps(struct output_file *file, const struct runs_result *result);
-void runs_write_svg(struct output_file *file, const struct runs_result *result);
-
-/* Copies the samples of one input's runs, or prints them as perf would if the input has no text. */
-struct error *runs_write_text(struct output_file *file, const struct profile *profile,
-                              const struct run_report *report, const struct kept_text *text);
+extern const struct writer runs_table_writer, runs_perf_writer, runs_folded_writer, runs_timestamps_writer,
+    runs_json_writer;
 
 /* As in `app (4242) +2`, for a run of three threads. */
 void runs_append_thread(struct buffer *out, const struct name_table *names, const struct run *run);

@@ -1,10 +1,7 @@
-/* The JSON of speedscope. */
+/* The JSON of speedscope. It holds one profile that lists each stack once or, in time order, one profile for
+ * each thread of each input. */
 #pragma once
 
-#include "output/output_file.h"
-#include "profile/profile.h"
-#include "profile/weight_unit.h"
+#include "output/writer.h"
 
-/* One profile with each stack once or, `in_time_order`, a profile per thread of each sorted timeline. */
-void speedscope_write(struct output_file *file, const struct profile *profile, struct weight_unit unit,
-                      bool in_time_order);
+extern const struct writer speedscope_writer;

@@ -30,15 +30,15 @@ void units_append_weight(struct buffer *out, uint64_t weight, struct weight_unit
     escape(out, unit.name);
 }
 
-void units_append_change(struct buffer *out, struct tally total, struct weight_unit unit,
+void units_append_change(struct buffer *out, uint64_t before, uint64_t after, struct weight_unit unit,
                          text_escaper *escape)
 {
-    units_append_weight(out, total.before, unit, escape);
+    units_append_weight(out, before, unit, escape);
     buffer_append_string(out, " before, ");
-    units_append_weight(out, total.weight, unit, escape);
+    units_append_weight(out, after, unit, escape);
     buffer_append_string(out, " after");
-    if (total.before)
-        buffer_printf(out, " (%+.1f%%)", percent_of(total.weight, total.before) - 100);
+    if (before)
+        buffer_printf(out, " (%+.1f%%)", percent_of(after, before) - 100);
 }
 
 void units_append_seconds(struct buffer *out, uint64_t nanoseconds, int decimals, char separator)

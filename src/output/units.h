@@ -11,7 +11,7 @@ typedef void text_escaper(struct buffer *out, struct slice text);
 /* As in `1,200 cycles` or `12.5 ms`. */
 void units_append_weight(struct buffer *out, uint64_t weight, struct weight_unit unit, text_escaper *escape);
 /* Of a comparison, as in `1.00 s before, 1.50 s after (+50.0%)`. */
-void units_append_change(struct buffer *out, struct tally total, struct weight_unit unit,
+void units_append_change(struct buffer *out, uint64_t before, uint64_t after, struct weight_unit unit,
                          text_escaper *escape);
 
 /* Three or four digits and a unit, as in `12.5 ms`. */

@@ -38,7 +38,8 @@ bool event_table_merge(struct event_table *table, const struct event_table *from
         unit_set_merge(&event->units, &more->units);
         if (!event->refusal)
             event->refusal = more->refusal;
-        fits &= !__builtin_add_overflow(event->weight, more->weight, &event->weight);
+        fits &= !(__builtin_add_overflow(event->weight, more->weight, &event->weight) ||
+                  __builtin_add_overflow(event->weight_before, more->weight_before, &event->weight_before));
     }
     return fits;
 }

@@ -14,14 +14,15 @@ struct position {
 };
 
 struct event {
-    uint32_t name;         /* NAME_NONE for samples that name no event */
-    struct position first; /* of its first sample */
-    uint64_t seen;         /* samples, before any filter */
-    uint64_t weight;       /* of the samples that count, with fractions rounded up */
-    struct unit_set units; /* of the samples that count */
-    bool is_chosen;        /* by --event-filter, and later by profile_select() */
-    bool is_secondary;     /* its format prefers another event, if the input has one */
-    const char *refusal;   /* why it cannot be weighed as asked, or NULL; a static string */
+    uint32_t name;          /* NAME_NONE for samples that name no event */
+    struct position first;  /* of its first sample */
+    uint64_t seen;          /* samples, before any filter */
+    uint64_t weight;        /* of the samples that count, with fractions rounded up */
+    uint64_t weight_before; /* likewise, on the first side of a comparison that is read as text */
+    struct unit_set units;  /* of the samples that count */
+    bool is_chosen;         /* by --event-filter, and later by profile_select() */
+    bool is_secondary;      /* its format prefers another event, if the input has one */
+    const char *refusal;    /* why it cannot be weighed as asked, or NULL; a static string */
 };
 
 struct event_table {

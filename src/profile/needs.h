@@ -16,6 +16,7 @@ struct needs {
     bool text;             /* the input's own text, so that samples can be copied from it */
     bool only_leaves;      /* the callers may be left out */
     bool early_samples;    /* samples are passed on as soon as they are read, for a live view */
+    bool both_sides;       /* folded text with two weights to a line is accepted, and both are kept */
 };
 
 static inline void needs_add(struct needs *needs, struct needs more)
@@ -27,4 +28,5 @@ static inline void needs_add(struct needs *needs, struct needs more)
     needs->text |= more.text;
     needs->only_leaves &= more.only_leaves;
     needs->early_samples |= more.early_samples;
+    needs->both_sides |= more.both_sides;
 }

@@ -16,10 +16,7 @@
 
 struct tally {
     uint64_t weight;
-    union {
-        uint64_t samples;
-        uint64_t before; /* in a comparison, which counts no samples: the weight on its first side */
-    };
+    uint64_t samples;
     uint32_t millionths; /* of the weight; only folded text has them */
 };
 

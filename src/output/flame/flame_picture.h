@@ -1,9 +1,24 @@
 /* What the drawing of a flame graph and the data for its script share. */
 #pragma once
 
+#include "analysis/flame.h"
 #include "output/flame/flame_label.h"
-#include "output/flame/flame_svg.h"
+#include "output/output_file.h"
 #include "profile/frame.h"
+#include "profile/weight_unit.h"
+
+/* On each side of the frames, in pixels. */
+#define FLAME_MARGIN 10
+
+struct flame_style {
+    struct slice title, subtitle;
+    struct weight_unit unit;
+    double width, row_height, font_size;
+    bool follows_window;
+    bool is_inverted; /* the root is at the top */
+    unsigned palette;
+    bool colours_by_prefix;
+};
 
 struct flame_picture {
     struct output_file *file;
@@ -21,6 +36,3 @@ struct frame_look {
 };
 
 struct frame_look flame_picture_look(const struct flame_picture *picture, const struct flame_frame *frame);
-
-/* Writes every frame for the script, and the script. */
-void flame_picture_write_script(struct flame_picture *picture);

@@ -1,7 +1,8 @@
 /* The script draws from a list of its own, which holds more frames than the picture and is far smaller.
  * flame_script.js tells its form. */
+#include "output/flame/flame_script.h"
+
 #include "base/escape.h"
-#include "output/flame/flame_picture.h"
 
 static const unsigned char script[] = {
 #include "output/flame/flame_script.js.inc"
@@ -74,7 +75,7 @@ static void write_frames(struct flame_picture *picture, const uint32_t *name_lin
     vector_deinit(&ends);
 }
 
-void flame_picture_write_script(struct flame_picture *picture)
+void flame_script_write(struct flame_picture *picture)
 {
     const struct flame_style *style = picture->style;
     struct buffer *out = &picture->file->text;

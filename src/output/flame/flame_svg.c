@@ -4,7 +4,7 @@
 
 #include "base/escape.h"
 #include "output/flame/flame_palette.h"
-#include "output/flame/flame_picture.h"
+#include "output/flame/flame_script.h"
 #include "output/units.h"
 
 /* flame_script.js has these too. The font is monospaced, so that a label's width is known. */
@@ -24,23 +24,6 @@ static const char style_sheet[] =
     ".controls{display:flex;gap:.5em;justify-content:flex-end;align-items:center;height:100%;padding-right:"
     "2px}"
     ".controls *{font:inherit;white-space:nowrap}.controls [aria-pressed=true]{font-weight:700;color:#a0a}";
-
-struct frame_look flame_picture_look(const struct flame_picture *picture, const struct flame_frame *frame)
-{
-    const struct flame *flame = picture->flame;
-    struct frame_look look = { .colour = FLAME_COLOUR_NEUTRAL };
-
-    look.kind = frame_code_kind(flame->names, frame->name, &look.name);
-    if (!frame->depth)
-        look.name = SLICE("all");
-    if (flame->before_scale > 0)
-        look.colour = flame_colour_of_change((double)frame->before * flame->before_scale,
-                                             (double)frame->weight, flame->frames.items[0].width / 2);
-    else if (frame->depth)
-        look.colour =
-            flame_colour(picture->style->palette, look.name, look.kind, picture->style->colours_by_prefix);
-    return look;
-}
 
 static double height_of(const struct flame_picture *picture)
 {
@@ -198,7 +181,7 @@ void flame_write_svg(struct output_file *file, const struct flame *flame, const 
     }
     buffer_append_string(&file->text, "</g>\n");
     draw_header(&picture);
-    flame_picture_write_script(&picture);
+    flame_script_write(&picture);
     buffer_append_string(&file->text, "</svg>\n");
     flame_label_deinit(&picture.label);
 }

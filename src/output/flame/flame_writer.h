@@ -1,0 +1,24 @@
+/* The writers that draw a flame graph. They fail if there is nothing to draw. */
+#pragma once
+
+#include "analysis/comparison.h"
+#include "output/writer.h"
+
+struct drawing_options {
+    const char *title, *subtitle, *count_name;
+    double width, row_height, font_size; /* 0 for the default */
+    struct least_width {
+        double value;
+        bool is_set, is_percent;
+    } least_width;
+    unsigned palette;
+    bool colours_by_prefix, is_reversed, is_inverted, is_chart;
+};
+
+/* What `foldstack flamegraph` has read, which may be a profile or the text of a comparison. */
+struct flame_subject {
+    const struct profile *profile;
+    const struct comparison *comparison; /* or NULL */
+};
+
+extern const struct writer profile_svg_writer, comparison_svg_writer, flame_svg_writer;

@@ -1,0 +1,50 @@
+#include "output/writers.h"
+
+#include "output/change_writer.h"
+#include "output/flame/flame_writer.h"
+#include "output/folded_writer.h"
+#include "output/pprof_writer.h"
+#include "output/report_writer.h"
+#include "output/runs_svg.h"
+#include "output/runs_writer.h"
+#include "output/speedscope_writer.h"
+
+/* clang-format off */
+static const struct writer *const writers[] = {
+    &folded_writer,
+    &profile_svg_writer,
+    &pprof_writer,
+    &speedscope_writer,
+    &flame_svg_writer,
+    &comparison_folded_writer,
+    &comparison_svg_writer,
+    &comparison_table_writer,
+    &ranking_table_writer,
+    &ranking_csv_writer,
+    &ranking_json_writer,
+    &runs_table_writer,
+    &runs_perf_writer,
+    &runs_folded_writer,
+    &runs_timestamps_writer,
+    &runs_svg_writer,
+    &runs_json_writer,
+};
+/* clang-format on */
+
+const struct writer *writers_get(enum result_kind kind, size_t index)
+{
+    for (size_t i = 0; i < ARRAY_LEN(writers); i++) {
+        if (writers[i]->shows == kind && !index--)
+            return writers[i];
+    }
+    return NULL;
+}
+
+const struct writer *writers_find(enum result_kind kind, const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LEN(writers); i++) {
+        if (writers[i]->shows == kind && !strcmp(writers[i]->name, name))
+            return writers[i];
+    }
+    return NULL;
+}
