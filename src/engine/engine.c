@@ -15,10 +15,11 @@ struct engine {
     _Atomic uint64_t bytes_done;
 };
 
-/* For an input in which no sample was found. */
+/* No sample was found in the input. If its format was only a guess, or was forced and its lines were not
+ * understood, refuses it as no profile. */
 static void settle_doubt(const struct engine_job *job, struct reader *reader, struct outcome *outcome)
 {
-    /* A stream that breaks before it shows its format has not been shown to be no profile. */
+    /* If the stream broke before any sample, report that error: the input may well be a profile. */
     struct error **reason = reader->error ? &reader->error : &reader->doubt;
 
     if (reader->doubt) {

@@ -4,16 +4,16 @@
  * the fewest workers. So no more inputs are open than there are workers, many small files keep all of them
  * busy, and so does one large file.
  *
- * The workers of an input take turns at its reader, and each turn settles one chunk that ends at a sample
- * boundary. Of a plain file the turn yields only a range, whose end the worker has looked for beforehand and
- * which it then reads by itself; of a stream it yields the bytes, so the worker whose turn it is runs the
- * decompressor. Each worker has one buffer and holds one chunk, and that is the back-pressure: nothing is
- * read before a worker is free for it. Where no boundary turns up, the worker keeps its turn while it parses,
- * and hands back what it could not finish.
+ * The workers of an input take turns at its reader, under a lock. In its turn a worker gets one chunk, which
+ * ends at a sample boundary. From a plain file it gets only a range of offsets, and reads the bytes after its
+ * turn. From a stream it gets the bytes, so the worker whose turn it is runs the decompressor. Each worker
+ * has one buffer and holds one chunk, so nothing is read before a worker is free for it, and that bounds the
+ * memory for input. If no boundary is found, the worker keeps the lock while it parses, and the record that
+ * it could not finish starts the next chunk.
  *
- * A worker parses into a tree and a cache of its own. It gives the tree to the input's merger when it has
- * outgrown its share, and on leaving the input. The last worker to leave reports the input's result, which
- * is the same for any number of threads and any chunk size. */
+ * A worker parses into a tree and a cache of its own. It gives the tree to the input's merger when the tree
+ * passes a limit on its nodes, and on leaving the input. The last worker to leave reports the input's result,
+ * which is the same for any number of threads and any chunk size. */
 #pragma once
 
 #include "formats/format.h"
@@ -27,7 +27,7 @@ struct input_result {
     uint64_t text_bytes;
     struct outcome outcome;  /* without the events, which are in the profile */
     struct profile *profile; /* NULL if the input was refused */
-    struct kept_text text;   /* if it was asked for */
+    struct kept_text text;   /* only if the options have `needs.text` */
 };
 
 struct engine_job {
@@ -54,5 +54,5 @@ struct engine_job {
     void *context;
 };
 
-/* Fails only if it cannot run at all. The faults of an input are in its result. */
+/* Fails only if no thread can be started. Errors in an input are reported in that input's result. */
 struct error *engine_run(const struct engine_job *job);

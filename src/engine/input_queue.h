@@ -29,7 +29,8 @@ struct input_queue {
 void input_queue_init(struct input_queue *queue, size_t count, struct name_table *names);
 void input_queue_deinit(struct input_queue *queue);
 
-/* NULL when no input has chunks left. */
+/* Assigns the calling worker an input: a new one, or else the open one with the fewest workers. NULL when no
+ * input has chunks left. */
 struct open_input *input_queue_join(struct input_queue *queue);
 
 /* For a worker that has found no chunk left. True for the last to leave, who then owns the input. */

@@ -1,4 +1,4 @@
-/* Joins what the workers make of one input. Any thread may call. */
+/* Combines the stacks, timelines and messages that the workers get from one input. Any thread may call. */
 #pragma once
 
 #include <pthread.h>
@@ -12,13 +12,13 @@ struct merger {
     pthread_mutex_t outcome_lock; /* guards the next three */
     struct outcome outcome;       /* of the chunks before `next_chunk` */
     uint64_t next_chunk;
-    VECTOR(struct early_outcome) early; /* of chunks that have overtaken it */
+    VECTOR(struct early_outcome) early; /* of later chunks that finished before `next_chunk` */
     atomic_bool is_refused;
 
     struct shared_tree stacks;
 
     pthread_mutex_t profile_lock; /* guards the next two */
-    struct profile profile;       /* gets the stacks when they are shed, or at the end */
+    struct profile profile;       /* gets the stacks in merger_shed_tree(), or at the end */
     struct timeline timeline;
 };
 
@@ -36,15 +36,16 @@ struct timeline_range {
 
 typedef VECTOR(struct timeline_range) range_vector;
 
-/* Takes a chunk's samples at once, which keeps the timeline nearly in order. Their nodes are still those
- * of the worker's tree, so `unmoved` notes where they went. */
+/* Appends the samples of one chunk together, which keeps the timeline nearly in order. They still refer to
+ * nodes of the worker's tree, so their range is added to `unmoved`, for merger_add_tree() to renumber. */
 void merger_add_timed_samples(struct merger *merger, const struct timed_sample *samples, size_t len,
                               range_vector *unmoved);
 
-/* If the merged tree has more than `node_limit` nodes, shows it to `take` and then empties it. Other
- * workers wait here meanwhile, which is what keeps memory down. */
+/* If the merged tree has more than `node_limit` nodes, passes it to `take` and then empties it. Other workers
+ * that call meanwhile block, so their trees cannot grow. */
 void merger_shed_tree(struct merger *merger, size_t node_limit,
                       void (*take)(void *context, struct profile *profile), void *context);
 
-/* Takes a worker's stacks, and leaves its tree and `unmoved` empty. Returns how many nodes were new. */
+/* Adds a worker's stacks to the merged tree, and points the samples in `unmoved` at the merged nodes. Leaves
+ * `tree` and `unmoved` empty. Returns how many nodes were new. */
 size_t merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vector *unmoved);

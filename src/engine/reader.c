@@ -8,9 +8,11 @@
 /* A boundary is looked for in a window that starts this small and doubles up to the larger size. */
 #define FIRST_WINDOW THRESHOLD(8 * KIB, 128)
 #define LAST_WINDOW THRESHOLD(4 * MIB, 2 * KIB)
-/* A worker that overtakes others between its probe and its turn gets their chunks too, up to so many. */
+/* Workers can take their turns in another order than they probed. A chunk then reaches to a later boundary,
+ * but no further than this many times the chunk size. */
 #define JOINED_CHUNKS_MAX 3
-/* The kernel copies at half the speed between addresses that differ in these bits. */
+/* The kernel copies at half the speed unless the file offset and the buffer's address are equal modulo
+ * this. */
 #define COPY_ALIGNMENT 64
 
 void chunk_slot_deinit(struct chunk_slot *slot)
@@ -149,11 +151,12 @@ void reader_probe(struct reader *reader, struct chunk_slot *slot)
 
     size_t cut = find_cut(reader, &slot->text, start, 0, &is_at_end, &error);
     slot->boundary = cut ? start + cut : 0;
-    /* Whoever reads these bytes for good will meet it again. */
+    /* The worker that later loads these bytes gets the same error, and reports it. */
     error_destroy(error);
 }
 
-/* Of a plain file, only the chunk's end has to be looked at. False if there is no boundary near it. */
+/* Gives the slot a range of a plain file, without reading it. `end` is a boundary from reader_probe(), or 0.
+ * False if there is no boundary near where the chunk should end. */
 static bool take_range(struct reader *reader, struct chunk_slot *slot, uint64_t end)
 {
     if (!end || end > reader->position + JOINED_CHUNKS_MAX * reader->chunk_size) {

@@ -60,7 +60,8 @@ static void merge_sort(struct timed_sample *samples, size_t len, struct timed_sa
     merge(samples, len / 2, len, spare);
 }
 
-/* The first round sorts each of `parts`. A later one has half as many, and merges the halves of each. */
+/* The timeline is cut into `parts` equal parts, and the first round sorts each. Every later round has half as
+ * many parts, and merges the two sorted halves of each. */
 struct round {
     struct timeline *timeline;
     struct timed_sample *spare;

@@ -7,7 +7,8 @@
 /* The workers share these budgets, so that memory hardly depends on how many there are. */
 #define CACHE_BUDGET (96 * MIB)
 #define CACHE_SHARE_MAX THRESHOLD(12 * MIB, 12 * KIB)
-#define NODE_BYTES 48 /* with its share of the tree's other arrays; the trees get as much as the caches */
+/* Memory per tree node, side arrays included. The trees together get the same budget as the caches. */
+#define NODE_BYTES 48
 #define NODE_SHARE_MIN THRESHOLD((size_t)32 << 10, 16)
 #define NODE_SHARE_MAX THRESHOLD((size_t)512 << 10, 256)
 
@@ -56,7 +57,8 @@ static uint64_t count_lines(struct slice text)
     return count;
 }
 
-/* The length of the lines before the first that is past the limit, found in strides of that limit. */
+/* The length of the text before its first line that is longer than LINE_LIMIT. Jumps ahead by that limit each
+ * time, so it need not look at every line. */
 static size_t len_before_long_line(struct slice text)
 {
     struct slice rest = text;
@@ -108,7 +110,8 @@ static void pass_on_overflow(void *context, struct profile *profile)
     worker->job->overflow(worker->job->context, worker->collector.input, worker->format, profile);
 }
 
-/* A small tree stays in the CPU's cache. A larger one pays where the same stacks are merged over and over. */
+/* Merges the worker's tree into the input's. A small tree fits the CPU's cache, so the limit on its size is
+ * doubled only if most of its nodes had been merged before. */
 static void give_up_tree(struct worker *worker, struct merger *merger)
 {
     double start = clock_seconds();
@@ -120,7 +123,7 @@ static void give_up_tree(struct worker *worker, struct merger *merger)
     worker_pool_count_work(start);
 }
 
-/* Gives the merger the timeline so far, and the tree if that has outgrown its share. */
+/* Gives the merger the timed samples so far, and the tree if it has more than `node_share` nodes. */
 static void hand_over(struct worker *worker)
 {
     struct collector *collector = &worker->collector;
@@ -136,7 +139,7 @@ static void hand_over(struct worker *worker)
         merger_shed_tree(merger, worker->job->node_limit, pass_on_overflow, worker);
 }
 
-/* The caller has the input's turn. */
+/* The caller holds the lock `input->turn`. */
 static void report_progress(struct worker *worker)
 {
     struct open_input *input = worker->input;
@@ -187,7 +190,7 @@ static bool take_turn(struct worker *worker, struct open_input *input, uint64_t 
     return true;
 }
 
-/* The part of a chunk's work that needs no turn. */
+/* Loads and parses the chunk. Runs without the lock `input->turn`, so workers do this in parallel. */
 static void parse_slot(struct worker *worker, struct reader *reader)
 {
     struct chunk_slot *slot = &worker->slot;

@@ -9,7 +9,7 @@ struct worker {
     _Atomic uint64_t *bytes_done;
     size_t node_share; /* a tree with more nodes goes to the merger */
     size_t node_share_max;
-    struct open_input *input; /* that it is reading */
+    struct open_input *input; /* the input that it is reading now */
     struct chunk_slot slot;
     struct collector collector;
     range_vector unmoved;        /* the samples that point into the collector's tree */

@@ -15,7 +15,7 @@ struct pool_task {
 /* Returns when all threads have ended. Makes do with fewer threads, and fails only if it gets none. */
 struct error *worker_pool_run(const struct pool_task *task);
 
-/* For --stats: this thread has been at work since `start` on something that any number can do at once. */
+/* For --stats: adds the time since `start` to the total of work that threads can do in parallel. */
 void worker_pool_count_work(double start);
-/* The sum of that over all threads so far. */
+/* That total, over all threads so far. */
 double worker_pool_work_seconds(void);

@@ -46,7 +46,8 @@ static int open_without_waiting(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 
-    /* A regular file on which a file server holds a lease. The kernel bounds that wait. */
+    /* O_NONBLOCK also fails on a regular file on which a file server holds a lease. Waiting for that is safe,
+     * since the kernel ends the lease after a time. */
     return fd < 0 && errno == EWOULDBLOCK ? open(path, O_RDONLY | O_CLOEXEC) : fd;
 }
 
@@ -73,7 +74,8 @@ static struct error *open_file(struct input *input, const char *path, bool must_
     input->file->size = (uint64_t)status.st_size;
     if (input->is_seekable)
         input->file->start = (uint64_t)lseek(fd, 0, SEEK_CUR);
-    /* Fewer wake-ups for both ends. A refusal costs only speed. */
+    /* A larger pipe buffer wakes the writer and the reader less often. If the kernel refuses, reading is only
+     * slower. */
     if (S_ISFIFO(status.st_mode))
         fcntl(fd, F_SETPIPE_SZ, (int)MIB);
     return NULL;
@@ -131,7 +133,7 @@ void input_decode_text(struct input *input)
         source_skip(input->text, magic->len);
         input->file->start += magic->len;
     }
-    /* A file that fits in the head is not read twice. */
+    /* A small file is already in memory whole, so it is treated as a stream and not read a second time. */
     input->is_seekable &= input->file->size > INPUT_HEAD_LEN;
 
     struct slice head = input_head(input);

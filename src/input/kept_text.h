@@ -3,15 +3,17 @@
 
 #include "input/input.h"
 
-/* Zero holds nothing. */
+/* A zeroed struct is valid and keeps no text. */
 struct kept_text {
     int fd;
     uint64_t start;
 };
 
-/* Must come before the text is read. A stream is copied to an unlinked file in TMPDIR as it goes by. */
+/* Call this before the text is read. A seekable file is kept open; any other input is copied to an unlinked
+ * file in TMPDIR while it is read. */
 struct error *kept_text_init(struct kept_text *kept, struct input *input);
 void kept_text_deinit(struct kept_text *kept);
 
-/* Appends whole lines, and the line end that the input's last one may lack. */
+/* Appends `len` bytes from `offset`, which must be whole lines. Adds a line end if the input's last line has
+ * none. */
 struct error *kept_text_append(const struct kept_text *kept, uint64_t offset, size_t len, struct buffer *out);

@@ -1,9 +1,9 @@
-/* What the first bytes of a stream say about its packing. */
+/* Tells from the first bytes of a stream how it is compressed, archived or encoded. */
 #pragma once
 
 #include "base/slice.h"
 
-/* So many bytes settle it. */
+/* magic_find() looks at no more than this many bytes. */
 #define MAGIC_LEN 512
 
 enum magic_kind {
@@ -12,7 +12,7 @@ enum magic_kind {
     MAGIC_GZIP,
     MAGIC_UTF8,
     MAGIC_UTF16,
-    MAGIC_FOREIGN, /* recognised, but left to another program */
+    MAGIC_FOREIGN, /* foldstack cannot unpack it, and suggests `command` */
 };
 
 struct magic {
@@ -23,5 +23,5 @@ struct magic {
     const char *bytes;
 };
 
-/* Never NULL. */
+/* Never NULL: bytes that match nothing give MAGIC_NONE. */
 const struct magic *magic_find(struct slice head);

@@ -1,5 +1,5 @@
-/* A stream of bytes. Sources stack up: a file, perhaps a decompressor, perhaps a text conversion.
- * One thread at a time may use a stack. */
+/* A stream of bytes. Sources are chained in layers, each reading from the one below: a file, perhaps a
+ * decompressor, perhaps a text conversion. One thread at a time may use a chain. */
 #pragma once
 
 #include "base/buffer.h"
@@ -8,12 +8,12 @@
 struct source {
     /* Gives 1 to `capacity` bytes, or 0 at the end or after setting `error`. May block. */
     size_t (*produce)(struct source *source, char *out, size_t capacity);
-    void (*release)(struct source *source); /* what the layer holds besides itself; may be NULL */
+    void (*release)(struct source *source); /* frees the layer's own resources; may be NULL */
     struct source *below;                   /* owned */
 
     struct error *error; /* why the stream ended early; the bytes before it are delivered */
     bool has_ended;
-    struct buffer ahead; /* produced for source_peek() */
+    struct buffer ahead; /* bytes that source_peek() has read ahead */
     size_t ahead_used;
 };
 
@@ -23,7 +23,8 @@ void source_destroy(struct source *source);
 /* Gives `len` bytes, or fewer if the stream ends. */
 size_t source_read(struct source *source, char *out, size_t len);
 
-/* Shows all that is buffered, which is at least `len` bytes unless the stream ends, until the next call. */
+/* Returns all buffered bytes without consuming them: at least `len`, unless the stream ends. They are valid
+ * until the next call on this source. */
 struct slice source_peek(struct source *source, size_t len);
 /* Drops bytes that source_peek() has shown. */
 void source_skip(struct source *source, size_t len);
@@ -34,10 +35,11 @@ bool source_read_line(struct source *source, struct buffer *line);
 /* The caller owns the result, which may be NULL. */
 struct error *source_take_error(struct source *source);
 
-/* For a layer whose input has ended: takes over the error below, if any, else `own`, which may be NULL. */
+/* A layer calls this when the source below has ended. Its error becomes that of the source below or, if that
+ * has none, one with the message `own`. With NULL for `own`, the end is no error. */
 void source_end_with(struct source *source, const char *own);
 
-/* The layers. Each takes over `below`. */
+/* Each of these returns a new layer, which owns `below`. */
 struct source *source_decompress(struct source *below);
 struct source *source_from_utf16(struct source *below);
 struct source *source_from_cr_lines(struct source *below);

@@ -1,5 +1,5 @@
-/* Any series of zstd frames and gzip members. What comes out before a fault does not depend on the sizes
- * that the caller reads in. */
+/* Decompresses any series of zstd frames and gzip members. If the stream is damaged, the bytes delivered
+ * before the error are the same whatever sizes the caller reads in. */
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -15,7 +15,7 @@
 
 struct decompressor {
     struct source source;
-    enum magic_kind member; /* MAGIC_NONE between two */
+    enum magic_kind member; /* the kind being decoded; MAGIC_NONE between two frames or members */
 
     ZSTD_DCtx *zstd;
     size_t zstd_wanted; /* input bytes up to the end of the next block */
@@ -70,7 +70,8 @@ static struct error *zstd_error(size_t code)
     return error_create(ERROR_FAILED, "zstd " CORRUPT, ZSTD_getErrorName(code));
 }
 
-/* A call that fails does not tell what it wrote, so each call either drains or decodes a single block. */
+/* When ZSTD_decompressStream() fails, it does not say how much good output it wrote. So each call either only
+ * fetches output that zstd still holds, or decodes a single block. */
 static size_t step_zstd(struct decompressor *self, char *out, size_t capacity)
 {
     struct slice available = source_peek(self->source.below, 1);

@@ -1,4 +1,4 @@
-/* Text as other systems save it. */
+/* Converts UTF-16 to UTF-8, and CR line ends to LF. */
 #include <endian.h>
 #include <unistr.h>
 
