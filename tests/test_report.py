@@ -74,3 +74,16 @@ def test_the_table_is_shortened_only_for_a_terminal():
     row = os.read(screen, 4096).decode().splitlines()[-1]
     assert len(row) == 70 and "ns::Long" in row and "..." in row and row.endswith("Long::go")
     assert name.encode() in run("report", stdin=sample(name)).stdout
+
+
+def test_a_jit_chain_is_one_symbol_among_callers():
+    text = sample("main", "f->g", "leaf")
+    table = run("report", "--children", "-ssrcline", "--format=json", stdin=text).stdout
+    assert [row["srcline"] for row in json.loads(table)["rows"]] == ["f->g+1", "leaf+1", "main+1"]
+    table = run("report", "--hide=^f$", "-pmain", "-ssymbol", "--format=json", stdin=sample("main", "f->g")).stdout
+    assert [(row["symbol"], row["parent"]) for row in json.loads(table)["rows"]] == [("f->g", "main")]
+
+
+def test_a_filter_does_not_change_how_a_symbol_is_spelled():
+    table = run("report", "--hide=main", "--format=json", stdin=sample("main", "La/B;::c")).stdout
+    assert [row["symbol"] for row in json.loads(table)["rows"]] == ["La/B;::c"]

@@ -168,6 +168,19 @@ static void add_to_children(struct rank_row *row, uint32_t stack, uint64_t weigh
     row->last_stack = stack;
 }
 
+/* Whether the node and its caller are parts of one symbol, as in a JIT's `f->g`. The flag alone does not
+ * tell, since --hide may have removed the part before it. */
+static bool continues_caller(struct ranker *ranker, uint32_t node)
+{
+    const struct profile *profile = ranker->profile;
+    const struct stack_node *nodes = profile->tree.nodes.items;
+    uint32_t caller = nodes[node].parent;
+
+    return caller != profile->top && part_of(ranker, nodes[node].frame)->continues_caller &&
+           frame_get(profile->names, nodes[node].frame).function ==
+               frame_get(profile->names, nodes[caller].frame).function;
+}
+
 static void add_stack(struct ranker *ranker, uint32_t stack, uint32_t unknown)
 {
     const struct stack_node *nodes = ranker->profile->tree.nodes.items;
@@ -187,6 +200,9 @@ static void add_stack(struct ranker *ranker, uint32_t stack, uint32_t unknown)
         if (!part_of(ranker, nodes[node].frame)->is_root)
             add_to_children(row_of(ranker, &labels, nodes[node].frame, ranker->parents[node]), stack,
                             tally->weight);
+        /* Only the last part of a symbol has its source line, so the others would add rows of their own. */
+        while (continues_caller(ranker, node))
+            node = nodes[node].parent;
     }
 }
 
@@ -238,7 +254,7 @@ void ranking_init(struct ranking *ranking, const struct profile *profile, const 
             caller == profile->top ? NAME_NONE : part_of(&ranker, nodes[caller].frame)->as_parent;
 
         /* A symbol is not its own caller. */
-        if (matching && part_of(&ranker, nodes[i].frame)->continues_caller)
+        if (matching && continues_caller(&ranker, i))
             matching = NAME_NONE;
         ranker.parents[i] = matching ? matching : ranker.parents[caller];
         if (nodes[i].tally)

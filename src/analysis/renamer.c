@@ -102,7 +102,8 @@ static void apply_renames(struct renamer *renamer, struct slice source)
     }
 }
 
-static uint32_t new_name(struct renamer *renamer, uint32_t name, bool is_root, struct slice source)
+/* Leaves the new name in `renamer->text`. */
+static void rename_text(struct renamer *renamer, uint32_t name, bool is_root, struct slice source)
 {
     struct buffer *text = &renamer->text;
 
@@ -115,8 +116,20 @@ static uint32_t new_name(struct renamer *renamer, uint32_t name, bool is_root, s
     if (is_root)
         apply_all(renamer, &renamer->root_patterns);
     apply_renames(renamer, source);
-    frame_name_clean(text);
-    return name_table_intern(renamer->names, buffer_slice(text));
+}
+
+static uint32_t new_name(struct renamer *renamer, uint32_t name, bool is_root, struct slice source)
+{
+    rename_text(renamer, name, is_root, source);
+    frame_name_clean(&renamer->text);
+    return name_table_intern(renamer->names, buffer_slice(&renamer->text));
+}
+
+/* A function is never part of folded text, so it keeps a `;`. */
+static uint32_t new_function(struct renamer *renamer, uint32_t function)
+{
+    rename_text(renamer, function, false, SLICE(""));
+    return name_table_intern(renamer->names, buffer_slice(&renamer->text));
 }
 
 /* A frame's name with its source line, and without. */
@@ -153,7 +166,7 @@ static struct renamed work_out(struct renamer *renamer, uint32_t id)
     frame.name =
         new_name(renamer, frame.name, frame.kind == FRAME_ROOT || frame.kind == FRAME_POSSIBLE_ROOT, source);
     if (frame.function)
-        frame.function = new_name(renamer, frame.function, false, SLICE(""));
+        frame.function = new_function(renamer, frame.function);
 
     struct name_forms name = { name_table_get(names, frame.name),
                                frame_name_without_source(names, &frame, &renamer->bare) };
