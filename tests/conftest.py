@@ -18,6 +18,7 @@ FULL_FILES = {
     "test_flame_graph_in_browser.py",
     "test_fuzz_findings.py",
     "test_install.py",
+    "test_layers.py",
     "test_limits.py",
 }
 # Besides the ASan build, the repository's scripts and what a test compiles for itself.

@@ -44,6 +44,7 @@ LOCKSTAT = lines_of("tests/cases/lockstat-closing-rule.txt", b"--", 99)
     ("lockstat", LOCKSTAT),
     ("lockstat", re.sub(rb"(_[a-z]+)\n", rb"\1+0x1c\n", LOCKSTAT)),
 ], ids=["perf", "one-line", "source lines", "jstack", "dump_to_file", "lockstat", "lockstat with offsets"])
+@pytest.mark.full
 def test_text_cut_within_a_line_has_no_stack_that_whole_lines_lack(kind, text, tmp_path):
     verdicts, stacks = fold_prefixes(text, tmp_path, "--states=all", f"--input-format={kind}")
     ends = [0, *(match.end() for match in re.finditer(b"\n", text))]
@@ -72,6 +73,7 @@ def test_folded_text_cut_in_a_stack_loses_that_line(tmp_path):
     gzip.compress(TEXT), compress("zstd", TEXT), json.dumps(DUMP, indent=1).encode(),
     (RECORDINGS / "plain.data").read_bytes(), (RECORDINGS / "compressed.data").read_bytes(),
 ], ids=["gzip", "zstd", "JSON dump", "perf.data", "compressed perf.data"])
+@pytest.mark.full
 def test_a_form_with_an_end_never_passes_for_whole(data, tmp_path):
     verdicts, stacks = fold_prefixes(data, tmp_path, f"--symfs={RECORDINGS}/root", f"--buildid-dir={tmp_path}")
     for length in range(len(data)):
@@ -80,6 +82,7 @@ def test_a_form_with_an_end_never_passes_for_whole(data, tmp_path):
     assert verdicts[-2]["samples"] >= verdicts[-1]["samples"] - 1
 
 
+@pytest.mark.full
 def test_a_piped_recording_passes_for_whole_only_between_records(tmp_path):
     data = (RECORDINGS / "piped.data").read_bytes()
     verdicts, stacks = fold_prefixes(data, tmp_path, f"--symfs={RECORDINGS}/root", f"--buildid-dir={tmp_path}")

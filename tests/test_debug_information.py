@@ -116,6 +116,7 @@ def test_a_rebuilt_binary_gives_no_line_but_perf_s_copy_does(tmp_path):
     assert lines(text, tmp_path).stdout == WITH_LINES
 
 
+@pytest.mark.full
 def test_a_damaged_binary_is_no_crash(tmp_path):
     text, whole = build(tmp_path)[0], (tmp_path / "app").read_bytes()
     chance = random.Random(1)

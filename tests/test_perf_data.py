@@ -84,6 +84,7 @@ def test_a_killed_or_cut_recording_gives_what_is_whole():
 
 
 @pytest.mark.parametrize("name", ["plain", "compressed", "piped", "dwarf", "group"])
+@pytest.mark.full
 def test_damage_is_no_crash(name):
     data, chance = (FOLDER / f"{name}.data").read_bytes(), random.Random(1)
     for _ in range(40):

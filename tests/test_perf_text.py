@@ -151,7 +151,7 @@ def generate_capture(chance):
     return "".join(text), want
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.full] * (seed >= 20)) for seed in range(120)])
 def test_any_layout_folds_to_what_was_generated(seed, tmp_path):
     chance = random.Random(seed)
     text, want = generate_capture(chance)
