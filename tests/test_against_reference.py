@@ -3,7 +3,7 @@ import pytest
 from program import COMMANDS, RELEASE, TINY
 from reference.checks import CHECKS, try_case
 
-SEEDS = 24
+SEEDS = 48
 PARTS = 2  # so that the processes of pytest share the work
 LARGE_CASES = [("time-order", 0), ("collapse", 1), ("diff", 1), ("batch", 3)]
 

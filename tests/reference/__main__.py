@@ -20,7 +20,6 @@ def main():
     parser.add_argument("--large", action="store_true", help="profiles that cross the thresholds of the release")
     parser.add_argument("--binary", type=Path, help="default: the tiny build, or with --large the release")
     parser.add_argument("--failures", type=int, default=1, help="stop after so many (default: 1)")
-    parser.add_argument("--known-faults", action="store_true", help="also try what known_faults.py lists")
     arguments = parser.parse_args()
     for name in set(arguments.checks) - set(CHECKS):
         parser.error(f"there is no check '{name}'")
@@ -29,7 +28,7 @@ def main():
     cases = ((name, seed) for seed in itertools.count(arguments.seed) for name in arguments.checks or CHECKS)
     end, count, failures = time.monotonic() + arguments.seconds, 0, 0
     for count, (name, seed) in enumerate(itertools.islice(cases, arguments.cases), 1):
-        failure = try_case(name, seed, binary, arguments.large, arguments.known_faults)
+        failure = try_case(name, seed, binary, arguments.large)
         if failure:
             print(failure, end="\n\n", flush=True)
             failures += 1

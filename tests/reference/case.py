@@ -8,7 +8,6 @@ from random import Random
 from program import ENVIRONMENT, compress
 
 from . import generate
-from .known_faults import KNOWN_FAULTS
 from .options import words
 from .perf_data_writer import Addresses
 from .writers import write
@@ -59,20 +58,15 @@ def expect_near(what, got, want, margin):
 
 
 class Case:
-    def __init__(self, name, seed, is_large, binary, folder, tries_known_faults):
+    def __init__(self, name, seed, is_large, binary, folder):
         self.random = Random(f"{name} {seed}")
         self.seed, self.is_large, self.binary, self.folder = seed, is_large, binary, folder
-        self.tries_known_faults = tries_known_faults
         self.addresses = Addresses()
-        self.symbols = generate.SYMBOLS
         self.piped = None  # the file that is sent to standard input
         self.commands = []  # as a shell would take them
 
     def chance(self, share):
         return self.random.random() < share
-
-    def avoids(self, fault):
-        return fault in KNOWN_FAULTS and not self.tries_known_faults
 
     def generate(self, kinds, count):
         """Mostly of one kind. Of a large case's inputs the first is large, and the seeds take its shapes in turn."""
@@ -82,18 +76,20 @@ class Case:
         makers = self.random.choices(kinds, k=count)
         if self.is_large:
             sizes[0], makers[0] = [generate.WIDE, generate.DEEP][self.seed % 2], first_kind
-        return [make(self.random, size._replace(odd_symbols=self.symbols)) for make, size in zip(makers, sizes)]
+        return [make(self.random, size) for make, size in zip(makers, sizes)]
 
     def store(self, source, path, keeps_text=False):
-        """Plain or compressed, in one stream or two, and in the forms of text that must make no difference."""
+        """Plain or compressed, in one stream or several, and in the forms of text that must make no difference."""
         data = write(source, self.addresses)
-        if source.format != "perf-data" and not keeps_text and self.chance(0.15):
+        is_wide = False
+        if source.format != "perf-data" and not keeps_text and self.chance(0.25):
             data = data.replace(b"\n", b"\r\n")
-            if data.isascii() and self.chance(0.4):
-                data = data.decode().encode("utf-16")
-        if self.chance(0.3):
-            cut = self.random.randrange(len(data))
-            parts = [data[:cut], data[cut:]] if self.chance(0.3) else [data]
+            is_wide = b"\xff" not in data and self.chance(0.7)
+            data = data.decode().encode("utf-16") if is_wide else data
+        # Only where a stream ends can a decoder of UTF-16 get half a character.
+        if self.chance(0.7 if is_wide else 0.3):
+            cuts = sorted(self.random.sample(range(len(data)), self.random.choice([0, 0, 1, 3]) + 2 * is_wide))
+            parts = [data[start:end] for start, end in zip([0, *cuts], [*cuts, None])]
             is_gzip = self.chance(0.6)
             data = b"".join(gzip.compress(part, 1) if is_gzip else compress("zstd", part, "-1") for part in parts)
         (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -113,8 +109,10 @@ class Case:
     def tuning(self):
         """Options that must not change the result."""
         options = {"--threads": self.random.choice([1, 2, 2, 3, 4, 9] + [200] * self.is_large)}
-        if self.chance(0.6):
-            options["--chunk-size"] = self.random.choice(["4K", "64K", "8M"] if self.is_large else [1, 300, 5000, "1M"])
+        # Some caches last only for a chunk, so chunks must often be large too.
+        sizes = ["4K", "64K", "8M"] if self.is_large else [1, 300, 5000, "20K", "1M", "1M"]
+        if self.chance(0.75):
+            options["--chunk-size"] = self.random.choice(sizes)
         return options
 
     def run(self, command, operands, options, statuses):

@@ -140,7 +140,7 @@ def is_of_event(sample, event, options):
 def name_stacks(source, samples, options):
     """Each sample's frames, renamed, with the root first."""
     def rename(names, is_root=False):
-        names = [named._replace(text=renamed(named.text, is_root, options)) for named in names]
+        names = [named._replace(text=renamed(named.text, is_root, options), is_root=is_root) for named in names]
         return [named for named in names if named.text]
 
     def is_java(sample):
@@ -154,7 +154,7 @@ def name_stacks(source, samples, options):
         if root is not None:
             stack += rename([Named(root)], is_root=True)
         elif source.format not in PERF_FORMATS + ("jstack",):
-            stack += rename(frame_names(source.format, frames[0], False, options), is_root=True)
+            stack += rename(frame_names(source.format, frames[0], False, options), is_root="--no-comm" not in options)
             frames = frames[1:]
         elif not any(frame_names(source.format, frame, False, options) for frame in frames):
             stack += rename([Named("[unknown]")])

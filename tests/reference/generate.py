@@ -32,7 +32,6 @@ class Size(NamedTuple):
     depth: int
     names: int
     novelty: float  # the share of samples with a stack that is new
-    odd_symbols: list[str] = SYMBOLS
     is_large: bool = False
 
 
@@ -61,10 +60,11 @@ def stacks(random, size, frames):
         yield stack
 
 
-def symbols(random, size, odd=None):
-    odd = odd or size.odd_symbols
+def symbols(random, size, odd=SYMBOLS):
     count = min(len(odd), size.names)
-    return random.sample(odd, random.randint(count // 2, count)) + [f"f{number}" for number in range(size.names)]
+    names = random.sample(odd, random.randint(count // 2, count)) + [f"f{number}" for number in range(size.names)]
+    # A few lines that are far longer than the average outgrow buffers that were sized by it.
+    return names + ["long" * 300] * (size.names == 200)
 
 
 def native_frames(random, size, has_lines):
@@ -122,20 +122,33 @@ def with_inlined_call(frame):
     return [frame, frame._replace(symbol="leaf", module=INLINED)] if (frame.offset or 1) % 4 == 0 else [frame]
 
 
+def repeat_few_stacks(random, samples, frames):
+    """Only callers that keep coming back are found in a cache. A Java thread must name the outermost differently."""
+    outermost = Frame("Lorg/demo/App;::main", "/no/such/perf-7.map", 0x900, 9)
+    few = [[outermost, *random.choices(frames, k=random.randint(3, 5))] for _ in range(4)]
+    java_tid = random.choice(samples).tid
+    for sample in samples:
+        sample.comm = "java" if sample.tid == java_tid else sample.comm
+        sample.frames = random.choice(few) + sample.frames[-1:]
+
+
 def perf(random, size):
-    has_lines = random.random() < 0.5
+    is_repetitive = not size.is_large and random.random() < 0.3
+    has_lines = not is_repetitive and random.random() < 0.6
     frames = native_frames(random, size, has_lines)
     samples = perf_samples(random, size, frames, some_of(random, size, PERF_EVENTS))
+    if is_repetitive:
+        repeat_few_stacks(random, samples, frames)
     for name in ("pid", "cpu", "period"):
         if random.random() < 0.15:
             samples = [replace(sample, **{name: None}) for sample in samples]
     is_flat = random.random() < 0.1 and not size.is_large
     if is_flat:
         samples = [replace(sample, frames=sample.frames[-1:]) for sample in samples if sample.frames] or samples
-    elif not has_lines and random.random() < 0.3:
+    elif not has_lines and not is_repetitive and random.random() < 0.5:
         for sample in samples:
             sample.frames = [inner for frame in sample.frames for inner in with_inlined_call(frame)]
-    if random.random() < 0.2:
+    if random.random() < 0.5:
         samples[1:] = random.sample(samples[1:], len(samples) - 1)
     return Input("perf", samples, {"is_flat": is_flat, "has_lines": has_lines, "digits": random.choice([6, 9])})
 

@@ -6,6 +6,8 @@ from .samples import PERF_FORMATS, Frame
 
 # The reference has no demangler, so it knows the mangled names that the generator uses.
 DEMANGLED = {"_ZN2ns3putEi": "ns::put(int)", "_ZN2ns3putEl": "ns::put(long)"}
+# No option of the program: among the options, it says that the frames are named for a report.
+FOR_REPORT = "for a report"
 OPENING, CLOSING = "<([{", ">)]}"
 
 
@@ -13,6 +15,8 @@ class Named(NamedTuple):
     text: str
     line: str | None = None  # the FILE:LINE that was appended
     frame: Frame | None = None  # None for a root, a state or an event
+    place_in_chain: int = 0  # 1 for `g` in a JIT's `f->g`
+    is_root: bool = False
 
 
 def plain_event(event):
@@ -76,10 +80,14 @@ def perf_frame(frame, is_java, options):
         names = [f"[{name} <{frame.address:x}>]" if "--addrs" in options else f"[{name}]"]
     else:
         names = native_names(frame.symbol, is_java, "--raw-names" in options)
+    if not names and FOR_REPORT in options:
+        line = frame.line if "--srcline" in options else None
+        return [Named(frame.symbol + (f":{line}" if line else ""), line, frame)]
     # The line is that of the innermost code.
     lines = [None] * (len(names) - 1) + [frame.line if "--srcline" in options else None]
+    frames = [frame._replace(line=None, offset=None)] * (len(names) - 1) + [frame]
     return [Named(name + (f":{line}" if line else "") + ("_[i]" if index else mark_of(frame.module, options)),
-                  line, frame) for index, (name, line) in enumerate(zip(names, lines))]
+                  line, frames[index], index) for index, (name, line) in enumerate(zip(names, lines))]
 
 
 def java_frame(frame, options):
@@ -132,6 +140,10 @@ def without_hex(name):
 
 def renamed(name, is_root, options):
     """Empty if the frame goes."""
+    return renamed_symbol(name, is_root, options).replace(";", ":")
+
+
+def renamed_symbol(name, is_root, options):
     if "--demangle" in options:
         name = demangled(name, options)
     if "--strip-ids" in options:
@@ -140,7 +152,7 @@ def renamed(name, is_root, options):
         pattern, _, text = rule.rpartition("=")
         text = re.sub(r"\$([$\d])", lambda match: "$" if match[1] == "$" else rf"\g<{match[1]}>", text)
         name = re.sub(pattern, text, name, flags=re.ASCII)
-    return (without_hex(name) if "--strip-hex" in options else name).replace(";", ":")
+    return without_hex(name) if "--strip-hex" in options else name
 
 
 def without_mark(name):

@@ -7,6 +7,8 @@ from .writers import seconds
 
 PATTERNS = ["^a", "b$", "leaf", "^leaf$", "^main$", "f1", r"^f\d$", r"f\d*[05]$", "::", r"_\[k\]$", r"_\[i\]", "^app",
             "worker", r"\.c:9", r"^\[", "App", "[^a-z0-9_]", "0x", "nothing", "."]
+# Each matches a few of the numbered functions, so a filter leaves full and empty subtrees side by side.
+SCATTERED = [[r"f\d*7\b"], [r"f\d*[27]\b"], [r"f\d*[0-4]7\b"]]
 RENAMES = [r"\d+=N", r"f(\d)\d*=g$1", "a=", "^f1.*=", "^.*leaf.*=main", "(.)::(.)=$2$$$1", "^=x", "b=;", "worker=app",
            r"^f\d*[0-4]\b.*=a", "_=-"]
 
@@ -72,8 +74,10 @@ class Drawer:
                     self.options.pop(name, None)
 
     def frames(self):
-        for name in ("--pid", "--tid", "--no-comm", "--kernel", "--jit", "--all", "--raw-names"):
+        for name in ("--pid", "--tid", "--kernel", "--jit", "--all", "--raw-names"):
             self.maybe(0.1, name)
+        # Threads then share their stacks, though a Java thread names the same lines differently.
+        self.maybe(0.7 if any(sample.comm == "java" for sample in self.samples) else 0.1, "--no-comm")
         self.maybe(0.25, "--srcline")
         self.maybe(0.1, "--addrs")
 
@@ -86,6 +90,7 @@ class Drawer:
 
     def filters(self):
         self.maybe(0.3, "--include", self.several(self.pattern))
+        self.maybe(0.2, "--include", self.one_of(*SCATTERED))
         self.maybe(0.15, "--exclude", self.several(self.pattern))
         # Now and then an input cannot answer the filter, and must be refused.
         for name, field, value in [
@@ -130,14 +135,4 @@ class Drawer:
             self.filters()
         self.events(*left_out)
         self.java()
-        return self.without_known_faults(self.options)
-
-    def without_known_faults(self, options):
-        formats = {source.format for source in self.inputs}
-        if {"--include", "--exclude", "--hide", "--skip-after"} & {*options} and self.case.avoids("patterns and lines"):
-            options.pop("--srcline", None)
-        if "--strip-ids" in options and (len(formats) > 1 or "folded" in formats):
-            if self.case.avoids("roots of mixed inputs"):
-                options.pop("--no-comm", None)
-                options.pop("--no-include-tname", None)
-        return options
+        return self.options

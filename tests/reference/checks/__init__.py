@@ -19,12 +19,12 @@ CHECKS = {
 }
 
 
-def try_case(name, seed, binary, is_large=False, tries_known_faults=False):
+def try_case(name, seed, binary, is_large=False):
     """Returns None, or an account of the failure. Only then do the case's files stay."""
     folder = Path(tempfile.mkdtemp(prefix=f"foldstack-{name}-{seed}-"))
-    case = Case(name, seed, is_large, binary, folder, tries_known_faults)
+    case = Case(name, seed, is_large, binary, folder)
     repeat = (f"scripts/test-reference {name} --seed {seed} --cases 1 --binary {shlex.quote(str(binary))}"
-              + " --large" * is_large + " --known-faults" * tries_known_faults)
+              + " --large" * is_large)
     try:
         CHECKS[name](case)
     except Mismatch as mismatch:

@@ -107,4 +107,4 @@ def check(case):
             if change != "remove" or not inputs:
                 inputs += case.generate(generate.ALL, 1)
                 store(inputs[-1], path)
-        check_job(case, inputs, Drawer(case, inputs).without_known_faults(options), shard_count)
+        check_job(case, inputs, options, shard_count)

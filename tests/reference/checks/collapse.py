@@ -6,7 +6,7 @@ from ..options import Drawer
 
 
 def check(case):
-    inputs = case.inputs([*generate.ALL, generate.fractions])
+    inputs = case.inputs([*generate.ALL, generate.perf, generate.fractions])
     options = Drawer(case, inputs).folding()
     folded = fold(inputs, options)
     output = case.output("collapse", inputs, options, folded.status)
@@ -15,7 +15,8 @@ def check(case):
 
 
 def check_time_order(case):
-    inputs = case.inputs([*generate.ALL, generate.fractions])
+    """Mostly perf's text, which alone can be far out of order."""
+    inputs = case.inputs([generate.perf] if case.chance(0.5) else [*generate.ALL, generate.fractions])
     options = {**Drawer(case, inputs).folding(), "--time-order": True}
     folded = fold(inputs, options)
     output = case.output("collapse", inputs, options, folded.status)

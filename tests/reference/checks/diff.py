@@ -10,12 +10,12 @@ from ..options import Drawer
 from . import flamegraph
 
 
-def event_of(source, options):
-    """None compares with anything."""
+def events_of(source, options):
+    """Those that count. Folded text has none, and so compares with anything."""
     if source.format == "jstack":
-        return "threads"
+        return {"threads"}
     events = [sample.event for sample in source.samples if sample.event and is_of_event(sample, None, options)]
-    return merged_event(events[0]) if events else None
+    return set(map(merged_event, events if "--all-events" in options else events[:1]))
 
 
 def normalized(before, after):
@@ -67,8 +67,8 @@ def check(case):
 
     sides = [fold([source], options) for source in inputs]
     before, after = (totals(side.counted) for side in sides)
-    events = {event_of(source, options) for source in inputs} - {None}
-    fails = any(side.status for side in sides) or len(events) > 1 and "--all-events" not in options
+    old_events, new_events = (events_of(source, options) for source in inputs)
+    fails = any(side.status for side in sides) or bool(old_events - new_events and new_events - old_events)
     output = case.output("diff", inputs, options,
                          int(fails or format == "svg" and not any([*before.values(), *after.values()])))
     if output is None:

@@ -52,8 +52,6 @@ def draw_options(drawer):
     drawer.maybe(0.3, "--reverse")
     drawer.maybe(0.2, "--inverted")
     drawer.options.update(EXACT)
-    if "--fold-recursion" in drawer.options and drawer.case.avoids("recursion in pictures"):
-        drawer.options["--all"] = True
 
 
 def check_widths(drawn, total):

@@ -8,7 +8,7 @@ from collections import Counter
 from .. import generate
 from ..case import as_shown, as_unicode, expect, expect_near
 from ..folding import FILTERED_FIELDS, fold, rounded
-from ..naming import Named, base_name, java_thread_name, matches, native_names, renamed
+from ..naming import FOR_REPORT, Named, base_name, java_thread_name, matches, renamed, renamed_symbol
 from ..options import Drawer
 from ..samples import INLINED, PERF_FORMATS
 
@@ -17,17 +17,27 @@ NUMBER_KEYS = ("pid", "tid", "cpu")
 UNKNOWN = "[unknown]"
 
 
-def frame_cells(frame, format, options):
+def frame_cells(named, format, options):
+    frame = named.frame
     if not frame:
         return dict.fromkeys(["dso", "symbol", "srcline", "srcfile"], UNKNOWN)
     dso = base_name(frame.module) if frame.module else UNKNOWN
-    symbol = renamed(frame.symbol, False, options) or UNKNOWN
-    if frame.line or format not in PERF_FORMATS or not frame.module:
+    rename = renamed if format in ("folded", "lockstat") else renamed_symbol
+    symbol = rename(frame.symbol, named.is_root, options) or UNKNOWN
+    has_place = frame.offset is not None or frame.symbol == UNKNOWN
+    if frame.line or format not in PERF_FORMATS or not frame.module or not has_place:
         line = frame.line or symbol
     else:
         line = f"{dso}[{frame.address:x}]" if frame.symbol == UNKNOWN else f"{frame.symbol}+{frame.offset}"
     return {"dso": dso, "symbol": symbol, "srcline": line,
             "srcfile": frame.line.partition(":")[0] if frame.line else UNKNOWN}
+
+
+def symbols_of(stack):
+    """Filters see the parts of a JIT's inline chain, but the last that is left stands for the whole symbol."""
+    for named, callee in zip(stack, [*stack[1:], Named("")]):
+        if named.frame and not (callee.place_in_chain and callee.frame.symbol == named.frame.symbol):
+            yield named
 
 
 def rows_of(item, keys, cells_by_frame, options):
@@ -36,7 +46,7 @@ def rows_of(item, keys, cells_by_frame, options):
     comm = java_thread_name(sample, options) if item.source.format == "jstack" else sample.comm
     own = {"comm": comm or UNKNOWN, "pid": sample.pid, "tid": sample.tid, "cpu": sample.cpu,
            "input": item.source.path}
-    frames = [named.frame for named in item.stack if named.frame] or [None]
+    frames = list(symbols_of(item.stack)) or [Named("")]
     for index, frame in enumerate(frames, 1):
         cells = cells_by_frame[frame, item.source.format]
         if "--children" in options or index == len(frames):
@@ -53,7 +63,7 @@ def samples_of(item):
 def rank(counted, keys, options):
     """Each row's keys, samples, weight, and weight with callees."""
     samples, own, with_callees = Counter(), Counter(), Counter()
-    frames = {(named.frame, item.source.format) for item in counted for named in [*item.stack, Named("")]}
+    frames = {(named, item.source.format) for item in counted for named in [*item.stack, Named("")]}
     cells_by_frame = {(frame, format): frame_cells(frame, format, options) for frame, format in frames}
     for item in counted:
         rows = list(rows_of(item, keys, cells_by_frame, options))
@@ -85,18 +95,12 @@ def check_table(output, want, total, options):
 
 
 def check(case):
-    if case.avoids("chains in reports"):
-        case.symbols = [symbol for symbol in case.symbols if len(native_names(symbol, False, False)) == 1]
     inputs = case.inputs(generate.ALL)
     for sample in (sample for source in inputs for sample in source.samples):
         # Inlined code belongs to the function that holds it.
         sample.frames = [frame for frame in sample.frames if frame.module != INLINED]
     drawer = Drawer(case, inputs)
     options = drawer.folding("--all-events")
-    if any(source.format != "folded" for source in inputs) and case.avoids("recursion in reports"):
-        options.pop("--fold-recursion", None)
-    if "--off-cpu" in options and case.avoids("preempted in reports"):
-        options["--exclude"] = [*options.get("--exclude", []), r"^\[preempted\]$"]
     # A missing number is noticed only in a sample that passes the filters.
     may_refuse = not {*options} & {*FILTERED_FIELDS, "--event-filter", "--off-cpu"} and len(inputs) == 1
     answered = [key for key in KEYS if key not in NUMBER_KEYS or may_refuse and case.chance(0.1)
@@ -112,7 +116,7 @@ def check(case):
     options["--format"] = case.random.choice(["json", "json", "csv", "table"])
     keys += ["parent"] * ("--parent" in options)
 
-    folded = fold(inputs, options, [key for key in keys if key in NUMBER_KEYS])
+    folded = fold(inputs, {**options, FOR_REPORT: True}, [key for key in keys if key in NUMBER_KEYS])
     output = case.output("report", inputs, options, folded.status)
     if output is None:
         return

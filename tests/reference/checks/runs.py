@@ -127,8 +127,6 @@ def check(case):
     drawer.maybe(0.25, "--idle", drawer.several(drawer.pattern))
     if format == "json":
         drawer.maybe(0.5, "--gaps")
-    if "--idle" in options and case.avoids("patterns and lines"):
-        options.pop("--srcline", None)
     if format == "perf":
         options.pop("--no-comm", None)
     folded = fold(inputs, options)
