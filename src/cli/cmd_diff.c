@@ -136,7 +136,7 @@ static struct error *compare(struct output_file *output, const struct job *befor
                                  .drawing = &settings->drawing });
 }
 
-/* It borrows all that it points to. */
+/* The settings for reading one side. They share their memory with `both`. */
 static struct job_settings one_side(const struct job_settings *both, size_t index)
 {
     struct job_settings side = *both;

@@ -32,5 +32,5 @@ struct old_name {
 /* Ends in zeros. */
 extern const struct old_name old_names[];
 
-/* Picks the command that the arguments name, parses them and runs it. */
+/* Picks the command that the arguments name, parses them and executes it. */
 enum exit_status command_main(int argc, char **argv);

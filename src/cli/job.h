@@ -19,7 +19,7 @@ struct job {
     void *tick_context;
     struct job_stats stats;
 
-    pthread_mutex_t lock; /* guards the rest while the engine runs */
+    pthread_mutex_t lock; /* guards the rest while the engine is reading */
     struct profile profile;
     struct error *error;
 };

@@ -39,7 +39,7 @@ static void draw(struct live_report *live)
     if (!ioctl(live->output->fd, TIOCGWINSZ, &window) && window.ws_row > LINES_BESIDE_ROWS)
         options.limit =
             MIN_OF(options.limit ? options.limit : UINT32_MAX, (unsigned)window.ws_row - LINES_BESIDE_ROWS);
-    /* If it lasts, it is told at the end. */
+    /* An error that persists is reported with the final table. */
     error_destroy(write_so_far(live, &options));
     buffer_append_string(&live->output->text, window.ws_row ? "" : "\n");
     output_file_flush(live->output);

@@ -21,7 +21,7 @@ static bool is_at(const struct stat *file, const char *path)
            is_same_file(file, &status);
 }
 
-/* False unless there is something to destroy. */
+/* False unless the output is an existing file, whose contents could be lost. */
 static bool find_output(const char *path, struct stat *status)
 {
     return !(output_is_standard(path) ? fstat(STDOUT_FILENO, status) : stat(path, status)) &&

@@ -106,7 +106,7 @@ static void write_samples(struct encoder *encoder, const struct profile *profile
     }
 }
 
-/* With no system name, which pprof would take as leave to shorten it. */
+/* The system name is left out, because pprof shortens the name of a function that has one. */
 static void write_function(struct encoder *encoder, uint64_t number, struct slice name)
 {
     put_number(&encoder->message, ID, number + 1);

@@ -59,7 +59,7 @@ static void append_csv_cell(struct buffer *out, struct slice text, bool is_numbe
     for (size_t i = 0; i < text.len; i++)
         needs_quotes |= is_one_of(text.data[i], "\",;\t\r\n");
     buffer_append_string(out, needs_quotes ? ",\"" : ",");
-    /* A spreadsheet would run it as a formula. */
+    /* A spreadsheet would evaluate it as a formula. */
     if (!is_number &&
         (is_one_of(slice_first(slice_trim(text)), "=+-@") || is_one_of(slice_first(text), "\t\r")))
         buffer_append_byte(out, '\'');

@@ -80,7 +80,7 @@ static bool print(const struct text_task *task, void *printer, struct buffer *te
     return has_ended;
 }
 
-/* Whoever ends the oldest piece writes it, and those that have overtaken it. */
+/* The thread that finishes the oldest piece writes it, and then the later pieces that are ready. */
 static void end_piece(struct text_pool *pool, size_t piece, struct buffer text)
 {
     pthread_mutex_lock(&pool->lock);

@@ -1,4 +1,4 @@
-/* A flame graph as one SVG file, which is a whole picture even where its script does not run. */
+/* A flame graph as one SVG file, which is a whole picture even where scripts are turned off. */
 #pragma once
 
 #include "output/flame/flame_picture.h"
