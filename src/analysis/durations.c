@@ -54,7 +54,7 @@ enum {
     PAYLOAD_IDS
 };
 
-/* Labels stay below the leaf. */
+/* If the stack ends in a set of labels, the new leaf goes before that. */
 static uint32_t add_preempted_leaf(struct profile *profile, uint32_t node)
 {
     struct stack_node last = profile->tree.nodes.items[node];

@@ -82,7 +82,7 @@ static void fit_budgets(struct layout *layout)
     struct flame *flame = layout->flame;
     CLEANUP(memory_release) uint16_t *widest = memory_zeroed(name_table_count(flame->names), sizeof(*widest));
     uint64_t drawn[GRADE_COUNT] = { 0 }, kept[GRADE_COUNT] = { 0 };
-    /* Whatever it costs, what is plain to see is drawn. */
+    /* Frames this wide are drawn even if the picture then exceeds its budget. */
     double visible = flame->least_drawn * 20;
 
     for (uint32_t node = layout->shown.top + 1; node < tree->nodes.len; node++) {

@@ -5,7 +5,7 @@
 const char *const rank_key_names[] = { "pid",    "tid",     "cpu",     "comm",   "input", "dso",
                                        "symbol", "srcline", "srcfile", "parent", NULL };
 
-/* What a frame, or a set of labels, gives a row. */
+/* The cells of a row that come from one frame, or from one set of labels. */
 struct part {
     uint32_t cells[RANK_KEY_COUNT];
     uint32_t id; /* the same for all that give the same cells */

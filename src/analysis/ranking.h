@@ -47,7 +47,7 @@ struct rank_row {
     uint32_t cells[RANK_KEY_COUNT]; /* names, in the order of the keys */
     struct tally own;
     uint64_t with_children;
-    uint32_t last_stack; /* that added to `with_children`, so that recursion adds once */
+    uint32_t last_stack; /* the last added to `with_children`, so a recursive stack is added once */
 };
 
 struct ranking {

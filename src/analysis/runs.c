@@ -22,7 +22,7 @@ enum verdict {
 struct finder {
     const struct profile *profile;
     struct run_options options;
-    uint8_t *nodes;      /* an enum verdict each */
+    uint8_t *nodes;      /* an enum verdict for each node */
     uint8_t *label_sets; /* likewise, by name id */
     struct id_map indexes;
     id_vector counts;

@@ -24,7 +24,7 @@ struct run {
     size_t first, len; /* among the busy samples */
     uint64_t start, end, duration;
     uint32_t threads;
-    /* The most frequent; of equally frequent ones, the first to get that far. */
+    /* The most frequent values among its samples. In a tie, the one that reached that count first. */
     int32_t cpu; /* or CPU_UNKNOWN */
     struct labels labels;
     uint32_t stack, leaf; /* a node and a name */
@@ -37,7 +37,7 @@ struct gap {
 struct run_report {
     size_t input;
     uint64_t samples, first_time, last_time; /* idle ones included */
-    uint64_t interval;                       /* 0 if it cannot be told */
+    uint64_t interval;                       /* 0 if there are too few samples to estimate it */
     bool has_cpus;
     enum run_lane by;
     VECTOR(int32_t) lanes;           /* the CPUs that have samples, else the threads; sorted */

@@ -35,7 +35,7 @@ enum exit_status job_start(struct job *job, struct error *error, struct output_f
 
 /* Whether the input was neither refused nor empty. */
 bool job_has_read(const struct job *job, size_t input);
-/* Of the first such input; or NULL. */
+/* The format of the first input that job_has_read(), or NULL if there is none. */
 const struct format *job_first_format(const struct job *job);
 
 /* For a tick of a live job: initialises `copy` to the selected profile of what has been read so far. */

@@ -21,5 +21,5 @@ struct job_stats {
 void job_print_stats(const struct job_stats *stats, const struct job_settings *settings,
                      const struct input_result *results, const struct event_table *events);
 
-/* Only its last lines. */
+/* Prints only the last lines of --stats: the total time and the peak memory. */
 void job_print_cost(double start, uint64_t bytes);

@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "input/input.h"
 
-/* A job that is over sooner would only flicker. */
+/* For a shorter job, the progress line would only flicker. */
 #define SECONDS_BEFORE_SHOWING 0.25
 #define BAR_WIDTH 24
 

@@ -267,7 +267,7 @@ static void draw_runs(const struct chart *chart)
     CLEANUP(memory_release) size_t *order = run_report_by_duration(chart->report);
 
     draw_short_runs(chart, order);
-    /* The longest come last, so that they get the pointer. */
+    /* The longest are drawn last, on top, so that the mouse pointer finds them. */
     for (size_t i = MIN_OF(chart->report->runs.len, RUNS_WITH_DETAILS); i-- > 0;) {
         const struct run *run = &chart->report->runs.items[order[i]];
         struct mark mark = mark_of(chart, run);

@@ -7,7 +7,7 @@
 
 #define GUTTER 2
 #define NARROWEST 10
-/* Piped, one long name does not push the next column of every row that far. */
+/* In piped output, cells are padded to at most this width, so one long name does not widen every row. */
 #define WIDEST_PADDING 60
 
 void table_init(struct table *table, const struct column *columns, size_t column_count)

@@ -126,7 +126,7 @@ uint32_t flame_colour(unsigned palette, struct slice name, enum frame_kind kind,
     double tone = (double)(hash_slice(is_by_prefix ? slice_head(name, 3) : name) & 0xff) / 0xff;
     double shade = (double)(hash_slice(name) >> 56) / 0xff;
 
-    /* They stand between the parts of a joined stack. */
+    /* These frames only separate the parts of a joined stack. */
     if (slice_is(name, "-") || slice_is(name, "--"))
         return FLAME_COLOUR_NEUTRAL;
     return member_of(is_by_name ? rules->by_name(name, kind) : family_of_kind(rules, kind), tone,
