@@ -62,7 +62,9 @@ RELEASE = Variant("release", "-O3 -flto=auto -fno-omit-frame-pointer")
 TESTED = [Variant("asan", f"{SANITIZE} -fsanitize=address,undefined"), Variant("tsan", f"{SANITIZE} -fsanitize=thread")]
 # See src/base/threshold.h.
 TINY = Variant("tiny", f"{SANITIZE} -fsanitize=address,undefined -DTINY_THRESHOLDS")
-FUZZ = Variant("fuzz", f"{SANITIZE} -fsanitize=address,undefined,fuzzer-no-link", "clang")
+# Tracing each comparison would take a third of the time; the operands of memcmp() still guide the fuzzer.
+FUZZ = Variant("fuzz", f"{TINY.flags} -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp", "clang")
+FUZZ_LINK = "-fsanitize=fuzzer -Wl,--wrap=worker_pool_run"  # see tests/fuzz/one_thread.c
 
 
 class Sources(NamedTuple):
@@ -83,7 +85,9 @@ def find_sources() -> Sources:
 
     tests = find("src/**/*_test.c")
     modules = [path for path in find("src/*/**/*.c") if path not in tests]
-    return Sources(modules, tests, find("tests/support/*.c"), find("tests/fuzz/fuzz_*.c"), find("tests/fuzz/harness.c"),
+    fuzzers = find("tests/fuzz/fuzz_*.c")
+    fuzz_support = [path for path in find("tests/fuzz/*.c") if path not in fuzzers]
+    return Sources(modules, tests, find("tests/support/*.c"), fuzzers, fuzz_support,
                    find("src/**/*.js"), [*find("src/**/*.c"), *find("tests/*/*.c"), *find("packaging/*.c")])
 
 
@@ -150,7 +154,7 @@ rule link_{name}
         programs["build/tiny/foldstack"] = [sources.main], ""
     elif variant is FUZZ:
         for fuzzer in sources.fuzzers:
-            programs[f"build/fuzz/{fuzzer.stem}"] = [fuzzer, *sources.fuzz_support], "-fsanitize=fuzzer"
+            programs[f"build/fuzz/{fuzzer.stem}"] = [fuzzer, *sources.fuzz_support], FUZZ_LINK
     else:
         programs[f"build/{name}/foldstack"] = [sources.main], ""
         for test in sources.tests:

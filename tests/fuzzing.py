@@ -1,23 +1,37 @@
-"""The fuzzers and their seeds. As a program: fuzzing.py [SECONDS [TARGET]...] runs them, one to a CPU."""
+"""The fuzzers and their seeds. As a program, runs them side by side."""
+import argparse
 import gzip
-import os
 import re
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Callable, NamedTuple
 
 from program import CORPORA, ENVIRONMENT, RELEASE, ROOT, run
 
 TARGETS = sorted(path.stem.removeprefix("fuzz_") for path in ROOT.glob("tests/fuzz/fuzz_*.c"))
 FOUND = ROOT / "tests/fuzz/found"
-TEXT_TARGETS = {"jstack": "thread_dump", "jcmd": "thread_dump", "jhsdb": "thread_dump", "lockstat": "lockstat",
-                "folded": "folded"}
+SEALED_ROOT = "corpora/perf-data/root"  # FUZZ_ROOT of tests/fuzz/target.h
+# Leaks are looked for once, at the end. To see whole stacks of allocations, run a target on its finding.
+QUICK = {**ENVIRONMENT, "ASAN_OPTIONS": "exitcode=99:malloc_context_size=4:quarantine_size_mb=8"}
 
 
-def texts_for(target):
-    paths = [*CORPORA.glob("*.txt*"), *CORPORA.glob("*.json"), *ROOT.glob("tests/cases/*")]
-    return [gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in sorted(paths)
-            if TEXT_TARGETS.get(path.name.split("-")[0], "perf_text") == target]
+def program_of(target):
+    return ROOT / f"build/fuzz/fuzz_{target}"
+
+
+def files(*patterns, but=()):
+    """The contents of the files that match, from the root of the repository."""
+    paths = sorted(path for pattern in patterns for path in ROOT.glob(pattern)
+                   if path.is_file() and not path.name.startswith(but))
+    return [gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in paths]
+
+
+def texts(*prefixes, but=()):
+    return files(*(pattern for prefix in prefixes for pattern in
+                   (f"corpora/{prefix}*.txt*", f"corpora/{prefix}*.json", f"tests/cases/{prefix}*")), but=but)
 
 
 def folded_corpora():
@@ -36,12 +50,29 @@ def batch_states():
             for text in folded_corpora()]
 
 
+def all_inputs():
+    return [seed for target in TARGETS if target not in ("commands", "batch_state") for seed in seeds_for(target)]
+
+
+class Seeds(NamedTuple):
+    make: Callable
+    longest: int = 1000  # bytes of an input; short ones run faster
+    is_lines: bool = True  # so a piece from the middle of a seed is a seed too
+
+
+SEEDS = {
+    "batch_state": Seeds(batch_states, 3000, is_lines=False),
+    "commands": Seeds(all_inputs, 10000, is_lines=False),
+    "folded": Seeds(lambda: texts("folded") + folded_corpora()),
+    "lockstat": Seeds(lambda: texts("lockstat")),
+    "perf_data": Seeds(lambda: files("corpora/perf-data/*.data"), 10000, is_lines=False),
+    "perf_text": Seeds(lambda: texts("", but=("folded", "lockstat", "jstack", "jcmd", "jhsdb"))),
+    "thread_dump": Seeds(lambda: texts("jstack", "jcmd", "jhsdb")),
+}
+
+
 def seeds_for(target):
-    if target == "perf_data":
-        return [path.read_bytes() for path in sorted(CORPORA.glob("perf-data/*.data")) if path.is_file()]
-    if target == "batch_state":
-        return batch_states()
-    return texts_for(target) + (folded_corpora() if target == "folded" else [])
+    return SEEDS[target].make()
 
 
 def write_seeds(target, folder):
@@ -50,22 +81,58 @@ def write_seeds(target, folder):
         (folder / f"seed-{number}").write_bytes(seed)
 
 
-def start(target, *arguments):
-    return subprocess.run([ROOT / f"build/fuzz/fuzz_{target}", "-timeout=25", *arguments], cwd=ROOT, env=ENVIRONMENT,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+def write_pieces(target, folder):
+    """The fuzzer reads only the start of a long seed."""
+    longest = SEEDS[target].longest
+    for number, text in enumerate(seeds_for(target)):
+        for at in range(0, len(text), max(len(text) // 8, longest)):
+            (folder / f"piece-{number}-{at}").write_bytes(text[at:at + longest].partition(b"\n")[2])
 
 
-def fuzz(target, seconds):
-    corpus = ROOT / "build/fuzz/corpus" / target
-    write_seeds(target, corpus)
-    (FOUND / target).mkdir(parents=True, exist_ok=True)
-    done = start(target, f"-max_total_time={seconds}", f"-max_len={16384 if target == 'perf_data' else 3000}",
-                 "-entropic=0", f"-artifact_prefix={FOUND / target}/", corpus)
-    lines = [line for line in done.stdout.splitlines() if not re.match(r'#\d+\s+(NEW|REDUCE|pulse)|"|\tNEW_', line)]
-    print(f"{target}:", *lines[-60 if done.returncode else -1:], sep="\n  ", flush=True)
+def start(program, *arguments, cwd=ROOT, stdout=subprocess.PIPE, env=ENVIRONMENT):
+    return subprocess.run([program, "-timeout=25", *arguments], cwd=cwd, env=env, stdout=stdout,
+                          stderr=subprocess.STDOUT, text=True, errors="replace")
+
+
+def prepare(folder, targets):
+    """Copies all that the fuzzers need, so that the tree may change while they run."""
+    shutil.copytree(ROOT / SEALED_ROOT, folder / SEALED_ROOT, dirs_exist_ok=True)
+    for target in targets:
+        write_seeds(target, folder / target / "corpus")
+        if SEEDS[target].is_lines:
+            write_pieces(target, folder / target / "corpus")
+        shutil.copy(program_of(target), folder / target)
+
+
+def fuzz(target, seconds, folder, found):
+    own = folder / target
+    (found / target).mkdir(parents=True, exist_ok=True)
+    with open(own / "log", "w") as log:
+        done = start(own / program_of(target).name, f"-max_total_time={seconds}", "-entropic=0", "-detect_leaks=0",
+                     f"-max_len={SEEDS[target].longest}", f"-artifact_prefix={found / target}/",
+                     own / "corpus", cwd=folder, stdout=log, env=QUICK)
+    lines = (own / "log").read_text(errors="replace").splitlines()
+    shown = lines[-60:] if done.returncode else [line for line in lines if re.match(r"#\d+\s+DONE", line)]
+    print(f"{target}:", *shown, sep="\n  ", flush=True)
     return done.returncode
 
 
+def main():
+    parser = argparse.ArgumentParser(prog="scripts/fuzz", description="Runs the fuzzers side by side.")
+    parser.add_argument("--folder", type=Path, help="for programs, corpora, logs and findings "
+                        "(default: build/fuzz/work, with findings in tests/fuzz/found)")
+    parser.add_argument("seconds", type=int, nargs="?", default=600)
+    parser.add_argument("targets", nargs="*", default=TARGETS, help=f"of {', '.join(TARGETS)} (default: all)")
+    given = parser.parse_args()
+    if not set(given.targets) <= set(TARGETS):
+        parser.error(f"the targets are {', '.join(TARGETS)}")
+    folder = (given.folder or ROOT / "build/fuzz/work").resolve()
+    found = folder / "found" if given.folder else FOUND
+    prepare(folder, given.targets)
+    print(f"fuzzing in {folder}", flush=True)
+    with ThreadPoolExecutor(len(given.targets)) as pool:
+        return any(list(pool.map(lambda target: fuzz(target, given.seconds, folder, found), given.targets)))
+
+
 if __name__ == "__main__":
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        sys.exit(any(list(pool.map(lambda target: fuzz(target, (sys.argv[1:] or [600])[0]), sys.argv[2:] or TARGETS))))
+    sys.exit(main())

@@ -8,7 +8,8 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "batch/state.h"
-#include "fuzz/harness.h"
+#include "fuzz/target.h"
+#include "fuzz/whole_command.h"
 #include "output/output_file.h"
 
 #define RESULT_ID "0123456789abcdef0123456789abcdef"
@@ -111,8 +112,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     write_state((struct slice){ (const char *)data, size });
     correct_digest();
 
-    CLEANUP(outcome_deinit) struct outcome merge = run_command("batch --merge job -o merged");
-    CLEANUP(outcome_deinit) struct outcome job = run_command("batch archive -o job");
+    CLEANUP(command_run_deinit) struct command_run merge = run_command("batch --merge job -o merged");
+    CLEANUP(command_run_deinit) struct command_run job = run_command("batch archive -o job");
 
     require(merge.status == STATUS_OK || merge.messages.len);
     require(job.status == STATUS_OK ? holds("job/samples.folded", STACKS) : job.status == STATUS_NO_RESULT);

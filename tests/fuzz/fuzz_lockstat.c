@@ -1,16 +1,6 @@
-#include "fuzz/harness.h"
+#include "fuzz/parser_check.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const commands[] = {
-        "collapse",
-        "collapse --all-events",
-        "collapse --weight=time",
-        "collapse --time-order",
-        "report --children",
-        NULL,
-    };
-
-    fuzz_reader((struct slice){ (const char *)data, size }, "lockstat", commands);
-    return 0;
+    return parser_check("lockstat", data, size);
 }

@@ -1,8 +1,6 @@
-#include "fuzz/harness.h"
-#include "fuzz/perf_commands.h"
+#include "fuzz/parser_check.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    fuzz_reader((struct slice){ (const char *)data, size }, "perf-data", perf_commands);
-    return 0;
+    return parser_check("perf-data", data, size);
 }
