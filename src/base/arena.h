@@ -1,4 +1,4 @@
-/* Many small copies that are freed together and never move. Zero is empty. Takes no locks. */
+/* Holds many small strings, which never move and are freed together. A zeroed one is empty. No locking. */
 #pragma once
 
 #include "base/slice.h"

@@ -26,7 +26,7 @@ void buffer_drop(struct buffer *buffer, size_t len)
 
 void buffer_append_number(struct buffer *buffer, uint64_t number)
 {
-    /* Once per line of output, where printf would cost more than the rest of a short line. */
+    /* This runs for each line of output, and printf would take longer than the rest of a short line. */
     char digits[20];
     char *start = digits + sizeof(digits);
 

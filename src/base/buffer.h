@@ -1,4 +1,4 @@
-/* Bytes that grow. Zero is empty, and growing moves them. */
+/* A growable array of bytes. A zeroed struct is empty. Growing invalidates pointers into it. */
 #pragma once
 
 #include "base/macros.h"

@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-/* Seconds on a clock that never jumps. */
+/* Seconds on the monotonic clock, for measuring durations. */
 static inline double clock_seconds(void)
 {
     struct timespec now;

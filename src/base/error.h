@@ -8,7 +8,7 @@
 
 enum error_kind {
     ERROR_FAILED,
-    ERROR_SYSTEM, /* may not happen the next time */
+    ERROR_SYSTEM, /* such as an I/O error: a retry may succeed */
     ERROR_USAGE,
     ERROR_NO_PROFILE,
     ERROR_CLOSED_PIPE,
@@ -22,7 +22,7 @@ struct error {
 
 __attribute__((returns_nonnull)) struct error *error_create(enum error_kind kind, const char *format, ...)
     PRINTF_LIKE(2, 3);
-/* With the system's words for errno as its message. */
+/* An error whose message is strerror(errno). */
 __attribute__((returns_nonnull)) struct error *error_from_errno(void);
 /* Does nothing with NULL. */
 void error_destroy(struct error *error);

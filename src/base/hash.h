@@ -1,4 +1,4 @@
-/* The hashes of every table. A hash finds a candidate; the bytes decide. */
+/* The hash functions of all tables. Hashes can collide, so a table must also compare the keys. */
 #pragma once
 
 #define XXH_INLINE_ALL

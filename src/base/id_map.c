@@ -38,7 +38,7 @@ static void grow(struct id_map *map)
 
     map->capacity = MAX_OF(old.capacity * 2, THRESHOLD(16, 4));
     map->slots = mapped_resize(NULL, 0, map->capacity * sizeof(*map->slots));
-    /* A fresh page that is read before it is written faults twice, and interrupts the other threads. */
+    /* Write the new pages now: one that is read first faults twice, which interrupts other threads. */
     explicit_bzero(map->slots, map->capacity * sizeof(*map->slots));
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.slots[i].id)

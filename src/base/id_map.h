@@ -1,4 +1,4 @@
-/* Maps 64-bit keys to ids other than 0. Zero is an empty map. Takes no locks. */
+/* Maps 64-bit keys to ids other than 0. A zeroed struct is an empty map. No locking. */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,4 @@
-/* Sixteen bytes at once, in the compiler's own vectors, for searches that are too short to pay for a call. */
+/* Inline SIMD on 16 bytes ("lanes"), for searches so short that a function call would dominate. */
 #pragma once
 
 #include "base/slice.h"
@@ -8,7 +8,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the first lane must b
 #define LANE_COUNT 16
 
 typedef unsigned char lanes __attribute__((vector_size(LANE_COUNT)));
-/* What comparing them gives: all bits of a lane, or none. */
+/* The result of a comparison: each lane is all ones if it matched, else zero. */
 typedef signed char lane_flags __attribute__((vector_size(LANE_COUNT)));
 
 static inline lanes lanes_load(const char *bytes)
@@ -19,7 +19,7 @@ static inline lanes lanes_load(const char *bytes)
     return result;
 }
 
-/* A bit for each lane. */
+/* Packs the result of a comparison into one bit per lane. */
 static inline unsigned lanes_mask(lane_flags flags)
 {
 #ifdef __SSE2__
@@ -45,7 +45,7 @@ static inline lane_flags lanes_are_hex(lanes bytes)
     return lanes_are_digits(bytes) | (lane_flags)(bytes - 'a' < 6);
 }
 
-/* How many lanes at the end have their bit. */
+/* How many lanes in a row, counted from the last one, are set in the mask. */
 static inline size_t lanes_count_last(unsigned mask)
 {
     return (size_t)__builtin_clz(~(mask << LANE_COUNT));

@@ -10,12 +10,12 @@
 
 #include "base/macros.h"
 
-/* Global, because a signal handler has no other way to them. */
+/* Global, because a signal handler cannot be passed any data. */
 static _Atomic(const char *) paths[16];
 
 static _Atomic(const char *) folder;
 
-/* Other threads may be making files in it, until it is gone. */
+/* Other threads may still create files in the folder while this empties it. */
 static void remove_folder(const char *path)
 {
     _Alignas(struct dirent64) char entries[4 * KIB];
@@ -52,7 +52,7 @@ void leftovers_remove(void)
 
 int leftovers_create(char *template)
 {
-    /* Listed before it exists, so that no signal falls between the two. */
+    /* List the path before creating the file, or a signal in between would leave it behind. */
     for (size_t i = 0; i < ARRAY_LEN(paths); i++) {
         const char *vacant = NULL;
 

@@ -1,4 +1,4 @@
-/* The limits that the manual states. An input that passes one is refused. */
+/* The limits that the manual states. An input that exceeds one is refused. */
 #pragma once
 
 #include "base/macros.h"

@@ -1,4 +1,4 @@
-/* Compiler extensions, each behind one name. */
+/* Small general macros, and short names for compiler extensions. */
 #pragma once
 
 #define ARRAY_LEN(array) (sizeof(array) / sizeof((array)[0]))
@@ -9,7 +9,7 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-/* For what shrinks to little once its arguments are known, which the compiler does not foresee. */
+/* For a function that looks too large to inline, but becomes small with constant arguments. */
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define PRINTF_LIKE(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 /* Calls `release(&variable)` when the variable leaves its scope. */

@@ -5,10 +5,10 @@
 
 #include "base/threshold.h"
 
-/* Below a huge page, a mapping has no merit. */
+/* An array smaller than a huge page gains nothing from mmap(), so it uses the heap. */
 #define LEAST_MAPPED THRESHOLD(2 * MIB, 4 * KIB)
 
-/* The kernel aligns a mapping for huge pages only if its size is made of them. */
+/* The kernel aligns a mapping for huge pages only if its size is a multiple of theirs. */
 static size_t mapped_size(size_t size)
 {
     return size < LEAST_MAPPED ? size : ((size - 1) / LEAST_MAPPED + 1) * LEAST_MAPPED;

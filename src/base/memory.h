@@ -9,15 +9,15 @@
 
 _Noreturn void memory_exhausted(void);
 
-/* Passes on the result of a library's allocation, unless that is NULL. */
+/* Returns the result of a library's allocation, or ends the program if it is NULL. */
 __attribute__((returns_nonnull)) void *memory_checked(void *block);
 __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t size);
 
 __attribute__((returns_nonnull)) char *memory_copy_string(struct slice text);
 
-/* For libraries that answer a failed allocation as they answer missing data. Call it after their
- * work, before any other system call. */
+/* Ends the program if errno is ENOMEM. Some libraries report a failed allocation as missing data: call
+ * this after them, before anything else can change errno. */
 void memory_check_errno(void);
 
 #define memory_new(type) ((type *)memory_zeroed(1, sizeof(type)))

@@ -27,19 +27,19 @@ struct cli_option {
     size_t field; /* its offset in the group's struct */
     const char *value_name;
     const char *help;    /* NULL for another spelling of an option, which --help leaves out */
-    const char *same_as; /* which comes earlier */
+    const char *same_as; /* the name of an earlier option */
     uint64_t most;
     const char *const *choices; /* ends in NULL; of a custom option, only for completion */
     /* An error says what is wrong with the value, and need not name the option. */
     struct error *(*parse)(void *field, const char *value);
 };
 
-/* A command's options are a list of these, which ends in zeros. */
+/* A command's options are a list of these, ended by a zeroed entry. */
 struct option_group {
     const char *title;
-    const struct cli_option *options; /* ends in zeros */
+    const struct cli_option *options; /* ended by a zeroed entry */
     size_t base;                      /* the offset of the group's struct in the command's settings */
-    bool shapes_stacks;               /* so a stored result depends on these options */
+    bool shapes_stacks;               /* they change stacks, so a stored result depends on them */
 };
 
 /* For the `parse` of an option whose choices are not a fixed list. */

@@ -38,7 +38,7 @@ static int substitute(const pcre2_code *code, const char *replacement, uint32_t 
 
     options |= PCRE2_SUBSTITUTE_OVERFLOW_LENGTH | PCRE2_SUBSTITUTE_UNSET_EMPTY;
     out->len = 0;
-    /* A first try that lacks room says how much it needs. */
+    /* If the buffer is too small, PCRE2 returns the size that the second try needs. */
     for (int try = 0; try < 2 && result == PCRE2_ERROR_NOMEMORY && len != PCRE2_UNSET; try++) {
         PCRE2_UCHAR *space = (PCRE2_UCHAR *)buffer_reserve(out, len);
 
@@ -49,7 +49,7 @@ static int substitute(const pcre2_code *code, const char *replacement, uint32_t 
     return result;
 }
 
-/* PCRE2 reads a replacement only when there is a match, so one is made with an empty alternative. */
+/* PCRE2 checks a replacement only on a match, so an empty alternative is added to force one. */
 static struct error *check_replacement(struct slice pattern, const char *replacement)
 {
     CLEANUP(buffer_deinit) struct buffer text = { 0 };

@@ -18,8 +18,8 @@ void regex_vector_deinit(regex_vector *regexes);
 bool regex_matches(struct regex *regex, struct slice text);
 bool regex_vector_matches(const regex_vector *regexes, struct slice text);
 
-/* Replaces every match in `text`. `scratch` is swapped with it. */
+/* Replaces every match in `text`. The result is built in `scratch`, and the two are then swapped. */
 void regex_replace(struct regex *regex, struct buffer *text, struct buffer *scratch);
 
-/* An error if an answer of one of them was not to be trusted. */
+/* An error if PCRE2 gave up on a match of any of these patterns. */
 struct error *regex_vector_check(const regex_vector *regexes);

@@ -1,9 +1,9 @@
-/* Binary search, for a place rather than an item. */
+/* Binary search that returns a position, so the key need not be present. */
 #pragma once
 
 #include <stddef.h>
 
-/* How many of `len` items meet a `condition` on `index` that holds up to some item and for none after it. */
+/* Counts the items for which `condition`, an expression in `index`, is true. They must all come first. */
 #define search_count(index, len, condition) \
     __extension__({ \
         size_t search_low = 0, search_high = (len); \

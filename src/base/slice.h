@@ -1,4 +1,4 @@
-/* Borrowed bytes. A slice may hold NUL and need not be valid UTF-8. */
+/* A pointer and a length, which does not own its bytes. It may hold NUL and need not be valid UTF-8. */
 #pragma once
 
 #include <stdbool.h>
@@ -149,7 +149,7 @@ static ALWAYS_INLINE struct slice slice_take_last_while(struct slice *text, bool
     return taken;
 }
 
-/* Up to the first `separator`, which is dropped, or else all. */
+/* Takes the text before the first `separator` and drops that; takes everything if there is none. */
 static inline struct slice slice_take_until(struct slice *text, char separator)
 {
     const char *found = text->len ? memchr(text->data, separator, text->len) : NULL;
@@ -222,7 +222,7 @@ static inline struct slice slice_base_name(struct slice path)
     return slash ? slice_between(slash + 1, slice_end(path)) : path;
 }
 
-/* Up to and with the last line end. */
+/* The text up to and including its last newline. */
 static inline struct slice slice_whole_lines(struct slice text)
 {
     const char *last = slice_find_last_byte(text, '\n');
@@ -230,7 +230,7 @@ static inline struct slice slice_whole_lines(struct slice text)
     return slice_between(text.data, last ? last + 1 : text.data);
 }
 
-/* Byte order. */
+/* Compares byte by byte, like strcmp(). */
 static inline int slice_compare(struct slice a, struct slice b)
 {
     size_t shared = a.len < b.len ? a.len : b.len;

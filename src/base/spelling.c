@@ -6,7 +6,7 @@
 
 #define LONGEST_WORD 32
 
-/* Insertions, deletions, changes and swaps of neighbours, whatever the case. */
+/* The fewest insertions, deletions, changes and swaps of neighbours from `a` to `b`, ignoring case. */
 static size_t edit_distance(struct slice a, struct slice b)
 {
     size_t costs[LONGEST_WORD + 1][LONGEST_WORD + 1] = { { 0 } };

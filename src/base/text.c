@@ -13,7 +13,7 @@ uint32_t text_take_character(struct slice *text, struct slice *bytes)
     return len > 0 ? character : NO_CHARACTER;
 }
 
-/* Takes one character off `text`. */
+/* Takes one character off `text`, and returns its width in columns. */
 static size_t take_width(struct slice *text)
 {
     struct slice bytes;

@@ -1,5 +1,5 @@
-/* A typed array that grows. Zero is empty, and growing moves the items. Arguments are evaluated more
- * than once. */
+/* A typed array that grows. A zeroed struct is empty, and growing moves the items. Arguments are evaluated
+ * more than once. */
 #pragma once
 
 #include <stdint.h>

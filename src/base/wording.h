@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 
-/* A list in a message names so many items, and counts the rest. */
+/* A list in a message names at most this many items, and gives a count of the rest. */
 #define ITEMS_NAMED 8
 
 static inline const char *plural(uint64_t count)
@@ -11,7 +11,7 @@ static inline const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-/* Ends a list that has `count` items in all. */
+/* Ends a list of `count` items by saying how many of them it did not name. */
 static inline void wording_count_the_unnamed(struct buffer *list, size_t count)
 {
     if (count > ITEMS_NAMED)
