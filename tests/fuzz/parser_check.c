@@ -179,6 +179,8 @@ int parser_check(const char *format, const uint8_t *data, size_t size)
     /* Compressed input and recordings grow as they are read. */
     size_t large = size * 4 + KIB, small = 1 + random_below(&random, 100);
 
+    options.needs.both_sides = !strcmp(format, "diff");
+
     CLEANUP(buffer_deinit) struct buffer whole = read_in_chunks(job, large);
     CLEANUP(descriptor_close) int piped = one_in(&random, 4) ? fill_pipe(input) : -1;
     char pipe_path[32];
