@@ -17,15 +17,17 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from operator import add
 from pathlib import Path
+from urllib.parse import unquote
 
 from pyspark import SparkContext, SparkFiles  # type: ignore[import]
 
 LEDGER = "ledger.jsonl"
 MARK = ".spark"
 EVENTS = ".events"
-ONLY_OTHER_EVENTS = b"1"
-# A result's file and a stack, with a weight; the ledger and one of its lines; or EVENTS and what --event-filter has
-# found in a file.
+UNITS = ".units"
+ONLY_OTHER_EVENTS, WANTED_EVENT = b"1", b"2"
+# A result's file and a stack, with a weight; the ledger and one of its lines; EVENTS and what --event-filter has
+# found in a file; or UNITS and a line that names a result and a unit of its weights.
 Record = tuple[tuple[str, bytes], int]
 
 
@@ -38,8 +40,12 @@ def fold_shard(binary_name: str, arguments: list[str], shard: str) -> Iterator[R
         for line in Path(scratch, LEDGER).read_bytes().splitlines():
             yield (LEDGER, line), 1
         for line in Path(scratch, ".state/journal.tsv").read_bytes().splitlines():
-            for found in line.split(b"\t")[:-1][11:12]:
-                yield (EVENTS, found), 1
+            columns = line.split(b"\t")[:-1]
+            for found in columns[11:12]:
+                if found == WANTED_EVENT or (found == ONLY_OTHER_EVENTS and columns[2] != b"failed"):
+                    yield (EVENTS, found), 1
+        for line in Path(scratch, ".state/units.tsv").read_bytes().splitlines():
+            yield (UNITS, line), 1
         for path in Path(scratch).rglob("*.folded"):
             name = str(path.relative_to(scratch))
             with path.open("rb") as lines:
@@ -48,12 +54,26 @@ def fold_shard(binary_name: str, arguments: list[str], shard: str) -> Iterator[R
                     yield (name, stack), int(weight)
 
 
-def write_folder(records: Iterable[Record], folder: Path) -> list[dict[str, str]]:
+def check_units(lines: Iterable[bytes], is_strict: bool) -> None:
+    """Takes the sorted lines of UNITS. Files in different units may meet only here, each from a task of its own."""
+    for name, rows in itertools.groupby((line.decode().split("\t") for line in lines), key=lambda row: row[0]):
+        units = [ascii(unquote(unit)) for _, unit in rows]
+        if len(units) > 1:
+            problem = f"in '{name}', weights in different units are added up: {' and '.join(units)}"
+            if is_strict:
+                raise SystemExit(f"spark_batch: no result is written, because of --strict: {problem}")
+            print(f"spark_batch: warning: {problem}", file=sys.stderr)
+
+
+def write_folder(records: Iterable[Record], folder: Path, is_strict: bool) -> list[dict[str, str]]:
     """Takes sorted records, and returns the ledger."""
     ledger = []
     for name, group in itertools.groupby(records, key=lambda record: record[0][0]):
         if name == LEDGER:
             ledger = sorted((line for (_, line), _ in group), key=lambda line: str(json.loads(line)["path"]))
+            continue
+        if name == UNITS:
+            check_units((line for (_, line), _ in group), is_strict)
             continue
         if name == EVENTS:
             if [found for (_, found), _ in group] == [ONLY_OTHER_EVENTS]:
@@ -76,7 +96,8 @@ def fold_archive(arguments: argparse.Namespace, options: list[str], fresh: Path)
         options = [f"--threads={spark.getConf().get('spark.task.cpus', '1')}", *options]
         shards = spark.parallelize([f"{index}/{count}" for index in range(count)], count)
         records = shards.flatMap(lambda shard: fold_shard(binary_name, options, shard)).reduceByKey(add)
-        return write_folder(records.sortByKey().toLocalIterator(), fresh)
+        is_strict = "--strict" in options or "--stric" in options  # its only abbreviation
+        return write_folder(records.sortByKey().toLocalIterator(), fresh, is_strict)
 
 
 def refuse_slip(ledger: list[dict[str, str]], folders: list[str], out: Path) -> None:

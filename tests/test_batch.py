@@ -1,5 +1,6 @@
 """Groups, the ledger, resuming and shards."""
 import fcntl
+import itertools
 import os
 import random
 import resource
@@ -135,6 +136,15 @@ def test_text_with_no_callers_counts_with_a_warning(tmp_path):
     assert "counters" in run(*job, "--strict", status=1).said
     run(*job, "--strict", "--input-format=folded")
     assert results(tmp_path / "out")["samples.folded"]["nr_free"] == 977
+
+
+@pytest.mark.parametrize("targets", itertools.permutations(["far", "far/d", "far/d/x"]), ids=" ".join)
+def test_a_file_that_several_links_lead_to_counts_once(targets, tmp_path):
+    write(tmp_path, {"in/own": sample("own"), "far/d/x": sample("x"), "far/d/y": sample("y"), "far/z": sample("z")})
+    for index, target in enumerate(targets):
+        (tmp_path / f"in/link{index}").symlink_to(tmp_path / target)
+    run("batch", tmp_path / "in", "-o", tmp_path / "out")
+    assert results(tmp_path / "out") == {"cycles.folded": {"app;own": 1, "app;x": 1, "app;y": 1, "app;z": 1}}
 
 
 def test_odd_names_and_links(tmp_path):

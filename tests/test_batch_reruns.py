@@ -4,8 +4,8 @@ import re
 import shutil
 
 import pytest
-from archives import BY_HOST, results, summary, tree, write
-from program import ROOT, run, sample
+from archives import BY_HOST, ledger, results, summary, tree, write
+from program import ROOT, compress, run, sample
 
 FILES = {"d1/a/x": sample("main", "f"), "d1/b/x": sample("main", "g"), "d2/b/x": sample("main", "g", event="faults"),
          "d2/a/y": "main;h 4\n", "d2/a/notes": "Dear diary,\n"}
@@ -76,6 +76,35 @@ def test_a_first_job_may_match_no_file_but_must_find_its_event(out):
     assert results(out) == {"samples.folded": {"main;h": 4}}
 
 
+@pytest.mark.parametrize("earlier", [None, "refused by --strict", "without results", "with results"])
+@pytest.mark.parametrize("fault", ["cut", "broken link"])
+def test_a_job_whose_files_all_fail_is_refused_only_to_save_results(earlier, fault, out, tmp_path):
+    bad = write(tmp_path / "bad", {"x": sample("f") + "what is this\n"})
+    if earlier == "refused by --strict":
+        run("batch", bad, "--strict", "-o", out, status=1)
+    elif earlier:
+        run("batch", bad, "--include=" + ("f" if earlier == "with results" else "absent"), "-o", out)
+    (bad / "x").unlink()
+    if fault == "cut":
+        (bad / "x").write_bytes(compress("zstd", sample("f").encode())[:12])
+    else:
+        (bad / "x").symlink_to("nowhere")
+    if earlier == "with results":
+        assert_refused(out, "no file counts", bad)
+    else:
+        run("batch", bad, "-o", out, status=3)
+        assert [line["status"] for line in ledger(out).values()] == ["failed"]
+
+
+def test_results_stay_if_the_only_file_with_the_event_fails(archive, out):
+    job = ["in", "--layout=*/*/x", "--event-filter=faults"]
+    run("batch", *job, "-o", out)
+    write(archive, {"d2/b/x": sample("g", event="faults", period=2**63) * 3})
+    before = results(out)
+    assert "d2/b/x" in run("batch", *job, "-o", out, status=1).said
+    assert results(out) == before != {}
+
+
 def test_a_stored_file_may_be_the_only_one_with_the_event(archive, out):
     files_read("in", "--event-filter=faults")
     write(archive, {"d3/a/x": sample("f")})
@@ -107,6 +136,16 @@ def test_a_shard_that_has_lost_a_line_of_its_journal_is_refused_and_mended(out, 
     journal = tmp_path / "shard/.state/journal.tsv"
     journal.write_text(journal.read_text().split("\n", 1)[1])
     assert "damaged journal" in run("batch", "--merge", "shard", "-o", out, status=1).said
+    assert files_read("in", out="shard") == 1
+    run("batch", "--merge", "shard", "-o", out)
+    assert results(out) == WHOLE
+
+
+def test_a_merge_says_how_to_mend_a_shard_whose_stacks_are_damaged(out, tmp_path):
+    files_read("in", out="shard")
+    overwrite_a_byte(min((tmp_path / "shard/.state/results").iterdir()))
+    said = run("batch", "--merge", "shard", "-o", out, status=1).said
+    os.unlink("shard/" + re.search("remove '(.*)' from the shard", said)[1])
     assert files_read("in", out="shard") == 1
     run("batch", "--merge", "shard", "-o", out)
     assert results(out) == WHOLE

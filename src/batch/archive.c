@@ -7,10 +7,12 @@
 #include "formats/opening.h"
 #include "profile/name_table.h"
 
+#define ALREADY_TAKEN "another link leads to the same place"
+
 struct walker {
     struct entry_list *list;
     VECTOR(char *) roots;     /* real paths */
-    struct name_table *taken; /* the real paths of the listed files and the links' targets so far */
+    struct name_table *taken; /* the real paths of what was listed or reached through a link so far */
     char *out;
     struct stat out_status;
 };
@@ -48,7 +50,7 @@ static void add_file(struct walker *walker, const char *path, size_t base_len, c
 }
 
 /* A link such as `latest` must not make a folder count twice. */
-static bool is_worth_following(struct walker *walker, const FTSENT *link, size_t base_len)
+static bool is_worth_following(struct walker *walker, FTSENT *link, size_t base_len)
 {
     CLEANUP(memory_release) char *target = realpath(link->fts_path, NULL);
     struct stat status;
@@ -73,10 +75,25 @@ static bool is_worth_following(struct walker *walker, const FTSENT *link, size_t
             return false;
         }
     }
+    link->fts_number = true; /* see is_reached_twice() */
     if (take_once(walker, target))
         return true;
-    add_concluded(walker, link->fts_path, base_len, ENTRY_SKIPPED, "another link leads to the same place");
+    add_concluded(walker, link->fts_path, base_len, ENTRY_SKIPPED, ALREADY_TAKEN);
     return false;
+}
+
+/* One link may lead to a folder, and another to something in it. `fts_number` marks a link that was followed,
+ * and all that lies below it. */
+static bool is_reached_twice(struct walker *walker, FTSENT *found)
+{
+    if (found->fts_number || !found->fts_level || !found->fts_parent->fts_number)
+        return false;
+    found->fts_number = true;
+
+    CLEANUP(memory_release) char *real_path = realpath(found->fts_path, NULL);
+    if (!real_path)
+        memory_check_errno();
+    return real_path && !take_once(walker, real_path);
 }
 
 /* Which of two links is followed must not depend on the order of a folder's entries. */
@@ -123,6 +140,8 @@ static struct error *walk(struct walker *walker, const char *folder)
         else if (kind == FTS_D && found->fts_statp->st_dev == walker->out_status.st_dev &&
                  found->fts_statp->st_ino == walker->out_status.st_ino)
             fts_set(tree, found, FTS_SKIP);
+        else if (is_reached_twice(walker, found) && !fts_set(tree, found, FTS_SKIP))
+            add_concluded(walker, path.data, base_len, ENTRY_SKIPPED, ALREADY_TAKEN);
         else if (kind == FTS_D ? opening_find_folder(path.data) && !fts_set(tree, found, FTS_SKIP)
                                : kind != FTS_DP)
             add_file(walker, path.data, base_len, found->fts_statp);

@@ -84,6 +84,9 @@ static struct error *check_strictly(const struct batch *batch)
             return error_create(ERROR_FAILED, "no result is written, because of --strict and '%s': %s",
                                 entry->path, entry->message);
     }
+    if (batch->unit_warnings.len)
+        return error_create(ERROR_FAILED, "no result is written, because of --strict: %s",
+                            batch->unit_warnings.items[0]);
     return NULL;
 }
 
@@ -102,9 +105,11 @@ struct error *batch_run(struct batch *batch, const struct batch_options *options
         assign_groups(batch);
     if (!error && (error = batch_check_matches(batch)))
         state_discard_new_results(&batch->state);
-    if (!error && options->is_strict)
-        error = check_strictly(batch);
     if (error)
+        return error;
+    units_by_output(&batch->list, &batch->units);
+    units_find_mixed(&batch->list, &batch->units, &batch->unit_warnings);
+    if (options->is_strict && (error = check_strictly(batch)))
         return error;
 
     const struct manifest *old = &batch->state.manifest, *own = &batch->options.manifest;
@@ -116,7 +121,8 @@ struct error *batch_run(struct batch *batch, const struct batch_options *options
     batch->files_written = old->outputs.len;
     if (!strcmp(digest, old->digest) && checksums_hold(&batch->state, &old->outputs))
         return NULL;
-    return batch_write_groups(batch, digest);
+    error = batch_write_groups(batch, digest);
+    return error && options->merges_shards ? batch_blame_shard(batch, error) : error;
 }
 
 void batch_deinit(struct batch *batch)
@@ -124,5 +130,7 @@ void batch_deinit(struct batch *batch)
     state_close(&batch->state);
     entry_list_deinit(&batch->list);
     vector_deinit(&batch->other_events);
+    vector_deinit(&batch->units);
+    vector_deinit(&batch->unit_warnings);
     pthread_mutex_destroy(&batch->lock);
 }

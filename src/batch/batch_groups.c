@@ -177,6 +177,16 @@ static struct error *write_ledger(struct batch *batch)
     return state_replace_file(&batch->state, STATE_LEDGER, buffer_slice(&text));
 }
 
+/* For a program that adds up the outputs of shards itself, as scripts/spark_batch.py does. */
+static struct error *write_units(struct batch *batch)
+{
+    CLEANUP(buffer_deinit) struct buffer text = { 0 };
+
+    vector_for_each (unit, &batch->units)
+        buffer_printf(&text, "%s\t%s\n", unit->output, unit->unit);
+    return state_replace_file(&batch->state, ".state/units.tsv", buffer_slice(&text));
+}
+
 static int compare_strings(const void *left, const void *right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
@@ -244,6 +254,8 @@ static struct error *publish(struct grouping *grouping, const char *digest)
     manifest.digest = "";
 
     struct error *error = state_write_manifest(&batch->state, &manifest);
+    if (!error)
+        error = write_units(batch);
     if (!error)
         error = write_ledger(batch);
     if (!error)

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "batch/state.h"
+#include "batch/units.h"
 #include "engine/engine.h"
 #include "pipeline/finish.h"
 
@@ -29,6 +30,8 @@ struct batch {
     bool has_new_options, has_new_readers; /* either one makes the stored results useless */
     size_t files_read, files_written;
     uint64_t bytes_read;
+    output_unit_vector units;
+    string_vector unit_warnings; /* one for each output in which units are mixed */
 
     pthread_mutex_t lock; /* guards the members below, and the journal, while threads run */
     struct entry_list list;

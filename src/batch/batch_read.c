@@ -24,6 +24,7 @@ struct reading {
     struct entry *entry;
     string_vector spills; /* paths of the stacks that were written out to free memory */
     uint64_t samples;
+    struct buffer units;    /* see units.h */
     struct outcome outcome; /* of symbolising, renaming and filtering its stacks */
 };
 
@@ -80,14 +81,33 @@ static struct error *write_spill(struct profile *profile, const struct format *f
     return output_file_commit(&file);
 }
 
+static void record_units(struct reading *reading, const struct profile *profile, const struct format *format)
+{
+    vector_for_each (event, &profile->events.events) {
+        if (!event->is_chosen)
+            continue;
+
+        struct labelled_event labelled = label_event(profile, event->name, format);
+        struct slice label = slice_from_string(labelled.prefix);
+
+        slice_cut_suffix(&label, ";");
+        units_record(&reading->units, label, event->units.first);
+        units_record(&reading->units, label, event->units.second);
+    }
+}
+
 /* Symbolises, renames and filters the stacks. False if there is nothing to write. */
-static bool finish(struct batch *batch, struct reading *reading, struct profile *profile)
+static bool finish(struct batch *batch, struct reading *reading, struct profile *profile,
+                   const struct format *format)
 {
     error_keep_first(&reading->outcome.refusal,
                      finish_profile(profile, &batch->options.finish, &reading->outcome));
     error_keep_first(&reading->outcome.refusal, profile_check_events(profile));
     reading->samples += profile_total(profile).samples;
-    return !reading->outcome.refusal && profile->tree.tallies.len;
+    if (reading->outcome.refusal || !profile->tree.tallies.len)
+        return false;
+    record_units(reading, profile, format);
+    return true;
 }
 
 static void spill_profile(struct batch *batch, struct reading *reading, struct profile *profile,
@@ -103,7 +123,7 @@ static void take_overflow(void *context, size_t index, const struct format *form
 {
     struct wave *wave = context;
 
-    if (finish(wave->batch, &wave->readings.items[index], profile))
+    if (finish(wave->batch, &wave->readings.items[index], profile, format))
         spill_profile(wave->batch, &wave->readings.items[index], profile, format);
 }
 
@@ -128,7 +148,7 @@ static struct error *merge_spills(struct batch *batch, string_vector *spills, co
 static void store_result(struct batch *batch, struct reading *reading, struct input_result *result)
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
-    bool has_stacks = finish(batch, reading, result->profile);
+    bool has_stacks = finish(batch, reading, result->profile, result->format);
     if (reading->outcome.refusal || (!has_stacks && !reading->spills.len))
         return;
     if (has_stacks && reading->spills.len)
@@ -245,6 +265,7 @@ static void take_result(void *context, struct input_result *result)
         result->format && (status != ENTRY_SKIPPED) && result->outcome.lines ? result->format->name : "";
     pthread_mutex_lock(&batch->lock);
     entry_conclude(&batch->list, entry, status, buffer_string(&message));
+    entry->units = entry_list_keep(&batch->list, buffer_string(&reading->units));
     if (result->profile && batch->options.engine.options->event_filter)
         note_events(batch, entry, result->profile);
     if (!batch->error)
@@ -256,6 +277,7 @@ static void take_result(void *context, struct input_result *result)
         free((char *)*spill);
     }
     vector_deinit(&reading->spills);
+    buffer_deinit(&reading->units);
 }
 
 static void show_progress(void *context, uint64_t done)

@@ -84,6 +84,7 @@ static struct error *take_shard(struct batch *batch, const char *folder, struct 
         entry.path = entry_list_keep(&batch->list, entry.path);
         entry.format = entry_list_keep(&batch->list, entry.format);
         entry.message = entry_list_keep(&batch->list, entry.message);
+        entry.units = entry_list_keep(&batch->list, entry.units);
         vector_push(&batch->list.entries, entry);
     }
     return NULL;
@@ -117,4 +118,18 @@ struct error *batch_take_shards(struct batch *batch)
     if (!*manifest->layout.group_by)
         manifest->layout.group_by = first.layout.group_by;
     return layout_check(&manifest->layout);
+}
+
+struct error *batch_blame_shard(const struct batch *batch, struct error *error)
+{
+    vector_for_each (entry, &batch->list.entries) {
+        if (state_has_result(&batch->state, entry))
+            continue;
+        error_destroy(error);
+        return error_create(ERROR_FAILED,
+                            "the stored stacks of '%s' are damaged; remove '.state/results/%s.zst' "
+                            "from the shard that has it, and run that shard again",
+                            entry->path, entry->id);
+    }
+    return error;
 }

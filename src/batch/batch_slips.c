@@ -1,12 +1,21 @@
 #include "batch/batch_slips.h"
 
-static bool holds_results(const struct state *state)
+/* Whether a job in which no file counts would remove something of value. Stored stacks that no output was
+ * made from, as after a job that was killed, are worth refusing for unless a file has failed: that needs a
+ * ledger. */
+static bool has_results_to_lose(const struct batch *batch)
 {
-    vector_for_each (entry, &state->known.entries) {
+    if (batch->state.manifest.outputs.len)
+        return true;
+    vector_for_each (entry, &batch->list.entries) {
+        if (entry->status == ENTRY_FAILED)
+            return false;
+    }
+    vector_for_each (entry, &batch->state.known.entries) {
         if (entry->result_size)
             return true;
     }
-    return state->manifest.outputs.len;
+    return false;
 }
 
 static bool is_one_of_several_shards(const struct batch *batch)
@@ -14,7 +23,8 @@ static bool is_one_of_several_shards(const struct batch *batch)
     return batch->options.manifest.shard_count > 1;
 }
 
-/* A file that has failed explains most, and one that was never opened least. */
+/* Ranks the files for the error message: a failed one explains the most, and one that was never opened the
+ * least. */
 static int worth_as_example(const struct entry *entry)
 {
     return entry->status == ENTRY_FAILED ? 2 : *entry->id != 0;
@@ -67,7 +77,7 @@ static bool had_results_from(const struct state *state, const char *folder)
 
 struct error *batch_check_listing(struct batch *batch, const string_vector *empty_folders)
 {
-    bool has_results = holds_results(&batch->state), has_files = false;
+    bool has_results = has_results_to_lose(batch), has_files = false;
 
     vector_for_each (entry, &batch->list.entries)
         has_files |= entry->status == ENTRY_UNREAD;
@@ -106,8 +116,10 @@ bool batch_lacks_event(const struct batch *batch)
 {
     enum entry_event best = ENTRY_EVENT_NONE;
 
-    vector_for_each (entry, &batch->list.entries)
-        best = MAX_OF(best, entry->event);
+    vector_for_each (entry, &batch->list.entries) {
+        if (entry_counts(entry) || entry->event == ENTRY_EVENT_WANTED)
+            best = MAX_OF(best, entry->event);
+    }
     return best == ENTRY_EVENT_OTHER;
 }
 
@@ -116,11 +128,19 @@ static struct error *refuse_event_filter(const struct batch *batch)
     CLEANUP(buffer_deinit) struct buffer others = { 0 };
     const char *filter = batch->options.engine.options->event_filter;
 
-    if (!filter)
-        return error_create(ERROR_FAILED,
-                            "no file has the event of the shards' --event-filter, so no result is written");
     vector_for_each (name, &batch->other_events)
         buffer_printf(&others, "%s'%s'", others.len ? ", " : "; there are samples of ", *name);
+    vector_for_each (entry, &batch->list.entries) {
+        if (entry->status == ENTRY_FAILED) {
+            buffer_printf(&others, "; it may be in a file that failed, such as '%s': %s", entry->path,
+                          entry->message);
+            break;
+        }
+    }
+    if (!filter)
+        return error_create(ERROR_FAILED,
+                            "no file has the event of the shards' --event-filter, so no result is written%s",
+                            buffer_string(&others));
     return error_create(ERROR_FAILED, "no file has the event '%s', so no result is written%s", filter,
                         buffer_string(&others));
 }
@@ -132,8 +152,8 @@ struct error *batch_check_matches(const struct batch *batch)
     if (batch_lacks_event(batch))
         return refuse_event_filter(batch);
     vector_for_each (entry, &batch->list.entries) {
-        if (entry_counts(entry))
+        if (entry_counts(entry) && entry->event != ENTRY_EVENT_OTHER)
             return NULL;
     }
-    return holds_results(&batch->state) ? refuse_without_files(batch) : NULL;
+    return has_results_to_lose(batch) ? refuse_without_files(batch) : NULL;
 }

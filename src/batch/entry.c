@@ -31,7 +31,7 @@ const char *entry_list_keep_decoded(struct entry_list *list, struct slice encode
 struct entry *entry_list_add(struct entry_list *list, struct slice path, size_t base_len)
 {
     vector_push(&list->entries, (struct entry){ arena_copy(&list->strings, path).data, base_len, .format = "",
-                                                .message = "", .group = "" });
+                                                .message = "", .units = "", .group = "" });
     return vector_last(&list->entries);
 }
 

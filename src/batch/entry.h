@@ -35,6 +35,7 @@ struct entry {
 
     enum entry_status status;
     const char *format, *message;
+    const char *units; /* of its weights, by event: see units.h */
     enum entry_event event;
     uint64_t samples;
     uint64_t result_size; /* 0 if it has no stacks */

@@ -23,11 +23,13 @@ void journal_append(struct buffer *out, const struct entry *entry)
 
     for (size_t i = 0; i < ARRAY_LEN(texts); i++)
         append_text(out, texts[i]);
-    /* The last column is left out where it is 0, so that a journal without it keeps its digest. */
-    for (size_t i = 0; i < ARRAY_LEN(numbers) - !entry->event; i++) {
+    /* The last two columns are optional. Left out where they are empty, an older journal keeps its digest. */
+    for (size_t i = 0; i < ARRAY_LEN(numbers) - (!entry->event && !*entry->units); i++) {
         buffer_append_number(out, numbers[i]);
         buffer_append_byte(out, '\t');
     }
+    if (*entry->units)
+        append_text(out, entry->units);
     buffer_append_number(out, hash_slice(slice_skip(buffer_slice(out), start)));
     buffer_append_byte(out, '\n');
 }
@@ -53,6 +55,7 @@ static void read_line(struct entry_list *list, struct slice line)
     memcpy(entry.id, texts[1].data, texts[1].len);
     entry.format = entry_list_keep_decoded(list, texts[3]);
     entry.message = entry_list_keep_decoded(list, texts[4]);
+    entry.units = entry_list_keep_decoded(list, slice_take_until(&line, '\t'));
     entry.base_len = numbers[0];
     entry.size = numbers[1];
     entry.time = numbers[2];

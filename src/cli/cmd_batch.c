@@ -114,6 +114,12 @@ static enum exit_status summarise(const struct batch *batch)
                         batch->options.out);
     if (noted > 1)
         message_note("%zu more with a note are named in '%s/ledger.jsonl'", noted - 1, batch->options.out);
+    for (size_t i = 0; i < MIN_OF(batch->unit_warnings.len, WARNINGS_NAMED); i++)
+        message_warning("%s", batch->unit_warnings.items[i]);
+    if (batch->unit_warnings.len > WARNINGS_NAMED)
+        message_warning(
+            "units are mixed in %zu results in all; '%s/.state/units.tsv' lists the units of each",
+            batch->unit_warnings.len, batch->options.out);
     if (batch_lacks_event(batch))
         message_warning("no file of this shard has the event of --event-filter");
     if (batch->options.manifest.readers < READERS_VERSION)
