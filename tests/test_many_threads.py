@@ -20,7 +20,8 @@ def uneven_stacks():
     return stacks
 
 
-@pytest.mark.parametrize("binary", [SANITIZED, pytest.param(RACE_CHECKED, marks=pytest.mark.full)], ids=["asan", "tsan"])
+@pytest.mark.parametrize("binary", [SANITIZED, pytest.param(RACE_CHECKED, marks=pytest.mark.full)],
+                         ids=["asan", "tsan"])
 @pytest.mark.parametrize("threads", [1, 3, 200])
 def test_lines_come_out_in_order(uneven_stacks, tmp_path, binary, threads):
     lines = folded_text(uneven_stacks).splitlines(keepends=True)
