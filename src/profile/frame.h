@@ -44,7 +44,8 @@ enum frame_flag {
     FRAME_IS_RETURN_ADDRESS = 1 << 2,
     FRAME_HAS_FINAL_SOURCE = 1 << 3, /* the input gives its line, or says that there is none */
     FRAME_CONTINUES_FUNCTION =
-        1 << 4, /* it and its caller are parts of one symbol: a JIT's `caller->callee` */
+        1 << 4,                   /* it and its caller are parts of one symbol: a JIT's `caller->callee` */
+    FRAME_HAS_NO_BINARY = 1 << 7, /* the reader knows that no file has debug information for it */
 };
 
 /* Texts are ids of the name table, and zero is what is not known. */

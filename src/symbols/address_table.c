@@ -1,9 +1,8 @@
 #include "symbols/address_table.h"
 
 #include "base/search.h"
-#include "input/input.h"
 #include "symbols/demangle.h"
-#include "symbols/shortage.h"
+#include "symbols/text_file.h"
 
 #define PAGE 4096
 
@@ -19,7 +18,15 @@ static void add(struct address_table *table, uint64_t start, uint64_t size, cons
     vector_push(&table->symbols, (struct address_symbol){ start, size, name, (uint8_t)binding });
 }
 
-/* Stable. Every worker waits while a large binary loads, and qsort was most of that time. */
+struct address_symbol *address_table_add(struct address_table *table, uint64_t start, uint64_t size,
+                                         struct slice name)
+{
+    add(table, start, size, arena_copy(&table->names, name).data, STB_GLOBAL);
+    return vector_last(&table->symbols);
+}
+
+/* A stable radix sort. Every worker waits while a large binary loads, and qsort would be most of that time.
+ */
 static void sort_by_start(struct address_table *table)
 {
     size_t len = table->symbols.len;
@@ -85,7 +92,7 @@ static bool is_better(const struct address_symbol *a, const struct address_symbo
 }
 
 /* A symbol with no size reaches to the next, so of several at one address only the last gets one. */
-static void settle(struct address_table *table)
+void address_table_settle(struct address_table *table)
 {
     sort_by_start(table);
 
@@ -103,13 +110,20 @@ static void settle(struct address_table *table)
     table->symbols.len = kept;
 }
 
-static const char *section_name(const struct elf_file *file, const GElf_Shdr *header)
+void address_table_end_before(struct address_table *table, uint64_t address)
 {
-    size_t names = 0;
-    const char *name =
-        elf_getshdrstrndx(file->elf, &names) ? NULL : elf_strptr(file->elf, names, header->sh_name);
+    size_t count = search_count(i, table->symbols.len, table->symbols.items[i].start < address);
+    struct address_symbol *last = count ? &table->symbols.items[count - 1] : NULL;
 
-    return name ? name : "";
+    if (last)
+        last->size = MIN_OF(last->size, address - last->start);
+}
+
+/* On Arm, names such as $x and $d.12 only mark where code or data begins. RISC-V appends its extensions. */
+static bool is_mapping_symbol(const char *name)
+{
+    return name[0] == '$' && (!name[1] || !name[2] || (is_one_of(name[1], "adtx") && name[2] == '.') ||
+                              !strncmp(name, "$xrv", 4));
 }
 
 static bool is_kept(const struct elf_file *file, const GElf_Sym *entry, const char *name)
@@ -117,24 +131,27 @@ static bool is_kept(const struct elf_file *file, const GElf_Sym *entry, const ch
     int type = GELF_ST_TYPE(entry->st_info), visibility = GELF_ST_VISIBILITY(entry->st_other);
     GElf_Shdr section;
 
-    /* Names such as $x only mark a kind of code on Arm. */
-    if (!name || !*name || (name[0] == '$' && strlen(name) <= 2) || entry->st_shndx == SHN_UNDEF ||
+    if (!name || !*name || is_mapping_symbol(name) || entry->st_shndx == SHN_UNDEF ||
         !gelf_getshdr(elf_getscn(file->elf, entry->st_shndx), &section) || !(section.sh_flags & SHF_ALLOC))
         return false;
-    if (type == STT_NOTYPE)
+    if (type == STT_NOTYPE) {
+        const char *title = elf_file_section_name(file, elf_getscn(file->elf, entry->st_shndx), &section);
+
         return visibility != STV_HIDDEN && visibility != STV_INTERNAL &&
-               (strstr(section_name(file, &section), "text") || strstr(section_name(file, &section), "data"));
+               (strstr(title, "text") || strstr(title, "data"));
+    }
     return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
 }
 
-void address_table_load_elf(struct address_table *table, const struct elf_file *file)
+bool address_table_load_elf(struct address_table *table, const struct elf_file *file)
 {
     static const uint32_t types[] = { SHT_SYMTAB, SHT_DYNSYM };
     GElf_Ehdr file_header;
     bool is_arm = gelf_getehdr(file->elf, &file_header) && file_header.e_machine == EM_ARM;
+    size_t len_before = table->symbols.len;
 
     /* The first table has all that the second has. */
-    for (size_t kind = 0; kind < ARRAY_LEN(types) && !table->symbols.len; kind++) {
+    for (size_t kind = 0; kind < ARRAY_LEN(types) && table->symbols.len == len_before; kind++) {
         Elf_Scn *section = elf_file_section(file, types[kind]);
         Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
         GElf_Shdr header;
@@ -149,123 +166,32 @@ void address_table_load_elf(struct address_table *table, const struct elf_file *
                 add(table, entry.st_value & ~(uint64_t)is_arm, entry.st_size, name,
                     GELF_ST_BIND(entry.st_info));
         }
-        settle(table);
     }
-}
 
-static Elf_Scn *find_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
-{
-    Elf_Scn *section = NULL;
-
-    while ((section = elf_nextscn(file->elf, section)) &&
-           !(gelf_getshdr(section, header) && !strcmp(section_name(file, header), name)))
-        continue;
-    return section;
-}
-
-void address_table_add_plt(struct address_table *table, const struct elf_file *binary)
-{
-    CLEANUP(buffer_deinit) struct buffer name = { 0 };
-    GElf_Shdr plt, relocations, symbols;
-    Elf_Scn *section = find_section(binary, ".rela.plt", &relocations);
-    bool has_own_stubs = find_section(binary, ".plt.sec", &plt);
-    GElf_Ehdr header;
-    GElf_Rela relocation;
-    GElf_Sym entry;
-
-    if (!section || (!has_own_stubs && !find_section(binary, ".plt", &plt)) ||
-        !gelf_getehdr(binary->elf, &header) ||
-        !gelf_getshdr(elf_getscn(binary->elf, relocations.sh_link), &symbols))
-        return;
-
-    Elf_Data *data = elf_getdata(section, NULL),
-             *entries = elf_getdata(elf_getscn(binary->elf, relocations.sh_link), NULL);
-    uint64_t start = plt.sh_addr + (has_own_stubs ? 0 : header.e_machine == EM_AARCH64 ? 32 : 16);
-    for (int i = 0; data && entries && gelf_getrela(data, i, &relocation); i++, start += 16) {
-        const char *callee = gelf_getsym(entries, (int)GELF_R_SYM(relocation.r_info), &entry)
-                                 ? elf_strptr(binary->elf, symbols.sh_link, entry.st_name)
-                                 : NULL;
-
-        name.len = 0;
-        buffer_printf(&name, "%s@plt", callee ? callee : "");
-        add(table, start, 16, arena_copy(&table->names, buffer_slice(&name)).data, STB_GLOBAL);
-    }
-    settle(table);
-}
-
-/* Call input_close() whatever the result. */
-static bool open_regular_file(struct input *input, const char *path)
-{
-    uint64_t size;
-
-    shortage_watch();
-
-    struct error *error = input_size(path, &size) ? input_open_raw(input, path) : NULL;
-    shortage_check(path);
-    error_destroy(error);
-    return input->text && !error;
-}
-
-static bool read_line(struct input *input, const char *path, struct buffer *line)
-{
-    bool has_line = source_read_line(input->text, line);
-
-    if (input->text->error)
-        shortage_check(path);
-    return has_line;
-}
-
-/* Half a table would give the names of its last symbols to the addresses of the others. */
-static bool is_read_whole(struct address_table *table, const struct input *input)
-{
-    if (input->text->error)
-        table->symbols.len = 0;
-    return !input->text->error;
+    bool has_added = table->symbols.len > len_before;
+    address_table_settle(table);
+    return has_added;
 }
 
 bool address_table_load_jit_map(struct address_table *table, const char *path)
 {
-    CLEANUP(buffer_deinit) struct buffer line = { 0 };
-    CLEANUP(input_close) struct input input = { 0 };
+    CLEANUP(text_file_close) struct text_file file = { 0 };
 
-    if (!open_regular_file(&input, path))
+    if (!text_file_open(&file, path))
         return false;
-    while (read_line(&input, path, &line)) {
+    while (text_file_next(&file)) {
         char *rest;
-        uint64_t start = strtoull(line.data, &rest, 16), size = strtoull(rest, &rest, 16);
+        uint64_t start = strtoull(file.line.data, &rest, 16), size = strtoull(rest, &rest, 16);
         struct slice name = slice_from_string(rest);
 
         if (size && slice_cut_prefix(&name, " "))
-            add(table, start, size, arena_copy(&table->names, name).data, STB_GLOBAL);
+            address_table_add(table, start, size, name);
     }
+    /* The part that is missing may have newer names for the same addresses. */
+    if (text_file_has_failed(&file))
+        table->symbols.len = 0;
     sort_by_start(table);
-    return is_read_whole(table, &input);
-}
-
-bool address_table_load_kallsyms(struct address_table *table, const char *path, const char *anchor,
-                                 uint64_t anchor_address)
-{
-    CLEANUP(buffer_deinit) struct buffer line = { 0 };
-    CLEANUP(input_close) struct input input = { 0 };
-    uint64_t shift = 0;
-
-    if (!open_regular_file(&input, path))
-        return false;
-    while (read_line(&input, path, &line)) {
-        struct slice rest = slice_trim_end(slice_from_string(line.data));
-        uint64_t start = strtoull(slice_take_word(&rest).data, NULL, 16);
-        struct slice type = slice_take_word(&rest), name = slice_take_word(&rest);
-
-        if (slice_is(name, anchor) && anchor_address)
-            shift = start - anchor_address;
-        /* A module's symbols end in its name. They stay where they are, and are marked as local for that. */
-        if (start && is_one_of(slice_first(type), "tTwWdDbB") && slice_first(name) != '$')
-            add(table, start, 0, arena_copy(&table->names, name).data, rest.len ? STB_LOCAL : STB_GLOBAL);
-    }
-    vector_for_each (symbol, &table->symbols)
-        symbol->start -= symbol->binding == STB_GLOBAL ? shift : 0;
-    settle(table);
-    return is_read_whole(table, &input) && table->symbols.len;
+    return !text_file_has_failed(&file);
 }
 
 const struct address_symbol *address_table_find(const struct address_table *table, uint64_t address)

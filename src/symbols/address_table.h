@@ -10,6 +10,8 @@ struct address_symbol {
     uint64_t start, size;
     const char *name; /* perhaps mangled */
     uint8_t binding;
+    bool is_code;    /* only known of the kernel's */
+    uint32_t module; /* of the kernel, as kernel_symbols.h numbers them; 0 for its core */
 };
 
 struct address_table {
@@ -19,15 +21,19 @@ struct address_table {
 
 void address_table_deinit(struct address_table *table);
 
-/* The file must stay open. */
-void address_table_load_elf(struct address_table *table, const struct elf_file *file);
-/* Adds NAME@plt for the binary's calls into libraries. */
-void address_table_add_plt(struct address_table *table, const struct elf_file *binary);
+/* Copies the name. The result is valid until the table changes. Settle the table before searching it. */
+struct address_symbol *address_table_add(struct address_table *table, uint64_t start, uint64_t size,
+                                         struct slice name);
+/* Sorts the symbols, gives a size to those that have none, and keeps one name for each address. */
+void address_table_settle(struct address_table *table);
+/* Shortens the symbol that reaches over an address. The table must be settled. */
+void address_table_end_before(struct address_table *table, uint64_t address);
+
+/* Adds the file's symbol table or else its dynamic one, and settles. False if it has neither. The file must
+ * stay open. */
+bool address_table_load_elf(struct address_table *table, const struct elf_file *file);
 /* A JIT's perf-PID.map. False if it cannot be read. */
 bool address_table_load_jit_map(struct address_table *table, const char *path);
-/* Moves the core kernel so that `anchor` lies at `anchor_address`. False if it has no addresses. */
-bool address_table_load_kallsyms(struct address_table *table, const char *path, const char *anchor,
-                                 uint64_t anchor_address);
 
 /* NULL outside every symbol. */
 const struct address_symbol *address_table_find(const struct address_table *table, uint64_t address);

@@ -3,6 +3,7 @@
 #include "support/memory_file.h"
 #include "support/random.h"
 #include "symbols/address_table.h"
+#include "symbols/kernel_symbols.h"
 
 static void assert_name_at(const struct address_table *table, uint64_t address, const char *want)
 {
@@ -70,6 +71,14 @@ static void a_jit_map_in_any_order_gives_each_address_its_newest_symbol(void **s
     }
 }
 
+static bool load_kallsyms(struct address_table *table, const char *path, uint64_t text_address)
+{
+    bool has_moved;
+
+    return kernel_symbols_load(table, &(struct debug_paths){ .kallsyms = path }, SLICE(""), ORIGIN_UNKNOWN,
+                               (struct kernel_layout){ "_text", text_address }, &has_moved);
+}
+
 static void the_kernel_moves_to_its_recorded_place_and_modules_stay(void **state)
 {
     CLEANUP(address_table_deinit) struct address_table table = { 0 };
@@ -79,7 +88,7 @@ static void the_kernel_moves_to_its_recorded_place_and_modules_stay(void **state
                                          "ffffffff81000200 t vfs_write\n"
                                          "ffffffffc0000010 t xfs_read\t[xfs]\n"));
 
-    assert_true(address_table_load_kallsyms(&table, path, "_text", 0xffffffff92000000));
+    assert_true(load_kallsyms(&table, path, 0xffffffff92000000));
     assert_name_at(&table, 0xffffffff81000100, "none");
     assert_name_at(&table, 0xffffffff920001ff, "vfs_read");
     assert_name_at(&table, 0xffffffff92000200, "vfs_write");
@@ -91,8 +100,7 @@ static void kallsyms_whose_addresses_are_hidden_is_of_no_use(void **state)
 {
     CLEANUP(address_table_deinit) struct address_table table = { 0 };
 
-    assert_false(
-        address_table_load_kallsyms(&table, memory_file(SLICE("0000000000000000 T _text\n")), "_text", 0));
+    assert_false(load_kallsyms(&table, memory_file(SLICE("0000000000000000 T _text\n")), 0));
 }
 
 int main(void)

@@ -1,9 +1,12 @@
 #include "symbols/image.h"
 
-#include <fcntl.h>
+#include <inttypes.h>
 
-#include "base/descriptor.h"
 #include "symbols/demangle.h"
+#include "symbols/kernel_symbols.h"
+#include "symbols/mini_debug.h"
+#include "symbols/plt_stubs.h"
+#include "symbols/recorded_binary.h"
 #include "symbols/shortage.h"
 
 void image_init(struct image *image, enum image_kind kind, const char *path, const struct debug_paths *paths)
@@ -19,132 +22,120 @@ void image_deinit(struct image *image)
     address_table_deinit(&image->symbols);
     elf_file_close(image->binary);
     elf_file_close(image->detached);
+    elf_file_close(image->mini_debug);
+    file_fault_deinit(&image->fault);
+    if (image->kind == IMAGE_JIT_DUMP)
+        jit_dump_destroy(image->dump);
     pthread_mutex_destroy(&image->lock);
 }
 
-/* Old versions of perf pad every id to 20 bytes. */
-static bool is_recorded_build(const struct image *image, const struct elf_file *file)
+static void load_stripped(struct image *image)
 {
-    return file && (!image->build_id.len ||
-                    (file->build_id.len &&
-                     slice_equal(file->build_id, slice_head(image->build_id, file->build_id.len))));
-}
-
-static void take_if_recorded(struct image *image, struct elf_file *file)
-{
-    if (!image->binary && is_recorded_build(image, file))
-        image->binary = file;
-    else
-        elf_file_close(file);
-}
-
-/* With no id to go by, a copy in the cache may be of any age, and a file may have been rebuilt. What the
- * user has brought is believed. */
-static bool is_plausible(const struct image *image, const struct elf_file *file)
-{
-    if (slice_ends_with(slice_from_string(file->path), "/elf"))
-        return false;
-    return !image->recorded_at || strcmp(file->path, image->path) != 0 ||
-           file->changed_at <= image->recorded_at;
-}
-
-static void find_binary(struct image *image)
-{
-    CLEANUP(buffer_deinit) struct buffer path = { 0 };
-    bool is_vdso = !strcmp(image->path, "[vdso]");
-    elf_file_vector builds = { 0 };
-
-    debug_search_builds(image->paths, image->path, &builds);
-    vector_for_each (build, &builds) {
-        if (image->build_id.len || is_plausible(image, *build))
-            take_if_recorded(image, *build);
-        else
-            elf_file_close(*build);
-    }
-    vector_deinit(&builds);
-    if (!image->binary && image->build_id.len)
-        take_if_recorded(image, elf_file_open(debug_search_cached(image->paths, image->build_id,
-                                                                  is_vdso ? "vdso" : "elf", &path)));
-    if (!image->binary && is_vdso && (image->build_id.len || image->is_of_this_machine))
-        take_if_recorded(image, elf_file_of_own_vdso());
+    image->detached = debug_search_detached(image->paths, image->path, image->binary, false, &image->fault);
+    if (image->detached && address_table_load_elf(&image->symbols, image->detached))
+        return;
+    if (image->detached && elf_file_section(image->detached, SHT_SYMTAB))
+        file_fault_set(&image->fault, FAULT_DAMAGED_DEBUG_FILE, image->detached->path);
+    address_table_load_elf(&image->symbols, image->binary);
+    image->mini_debug = mini_debug_open(image->binary, &image->fault);
+    if (image->mini_debug)
+        address_table_load_elf(&image->symbols, image->mini_debug);
 }
 
 static void load_file(struct image *image)
 {
-    find_binary(image);
-    image->is_found = image->binary;
+    uint64_t address = 0;
+
+    image->binary =
+        recorded_binary_find(image->paths, image->path, image->build_id, &image->provenance, &image->fault);
     if (!image->binary)
         return;
-    if (!elf_file_section(image->binary, SHT_SYMTAB))
-        image->detached = debug_search_detached(image->paths, image->path, image->binary);
-    address_table_load_elf(&image->symbols, image->detached ? image->detached : image->binary);
-    if (image->detached && !image->symbols.symbols.len)
+    image->lacks_code = elf_file_lacks_code(image->binary);
+    if (image->lacks_code &&
+        !elf_file_place_mapping(image->binary, image->mapped_start, image->mapped_len, &address))
+        return;
+    image->shift = image->lacks_code ? image->mapped_start - address : 0;
+    image->is_found = true;
+    if (elf_file_section(image->binary, SHT_SYMTAB))
         address_table_load_elf(&image->symbols, image->binary);
-    address_table_add_plt(&image->symbols, image->binary);
-    image->frames = dwarf_getcfi_elf(image->binary->elf);
+    else
+        load_stripped(image);
+    plt_stubs_add(&image->symbols, image->binary, image->detached ? image->detached : image->binary);
+    image->frames = image->lacks_code ? NULL : dwarf_getcfi_elf(image->binary->elf);
 }
 
-static bool is_running_kernel(const struct image *image)
+static bool load_vmlinux(struct image *image)
 {
-    static const char path[] = "/sys/kernel/notes";
-    char notes[4 * KIB];
+    struct elf_file *file = elf_file_open(image->paths->vmlinux);
 
-    if (!image->build_id.len)
-        return image->is_of_this_machine;
-
-    CLEANUP(descriptor_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t len = fd < 0 ? -1 : descriptor_read_at(fd, 0, notes, sizeof(notes));
-    shortage_check(path);
-    return len > 0 && memmem(notes, (size_t)len, image->build_id.data, MIN_OF(image->build_id.len, 16));
-}
-
-static bool load_kallsyms(struct image *image, const char *path)
-{
-    return address_table_load_kallsyms(&image->symbols, path, image->anchor, image->anchor_address);
+    if (!file || (image->build_id.len && !elf_file_is_build(file, image->build_id))) {
+        elf_file_close(file);
+        return false;
+    }
+    image->binary = file;
+    address_table_load_elf(&image->symbols, file);
+    vector_for_each (symbol, &image->symbols.symbols) {
+        /* An alias may have taken the anchor's place, and then it is the first symbol in kernel space. */
+        if (image->anchor_address &&
+            (!strcmp(symbol->name, image->anchor) ||
+             (!image->shift && symbol == image->symbols.symbols.items && symbol->start >> 62)))
+            image->shift = image->anchor_address - symbol->start;
+    }
+    return true;
 }
 
 static void load_kernel(struct image *image)
 {
-    CLEANUP(buffer_deinit) struct buffer path = { 0 };
     const struct debug_paths *paths = image->paths;
+    struct kernel_layout layout = { image->anchor, image->anchor_address, image->mapped_len };
 
-    if (paths->vmlinux && !paths->kallsyms)
-        take_if_recorded(image, elf_file_open(paths->vmlinux));
-    if (image->binary) {
-        address_table_load_elf(&image->symbols, image->binary);
-        vector_for_each (symbol, &image->symbols.symbols) {
-            if (image->anchor_address &&
-                (!strcmp(symbol->name, image->anchor) ||
-                 (!image->shift && symbol == image->symbols.symbols.items && symbol->start >> 62)))
-                image->shift = image->anchor_address - symbol->start;
-        }
-        image->is_found = true;
-        return;
-    }
+    image->is_found = (paths->vmlinux && !paths->kallsyms && load_vmlinux(image)) ||
+                      kernel_symbols_load(&image->symbols, paths, image->build_id, image->provenance.origin,
+                                          layout, &image->has_moved);
+}
+
+/* A vmlinux has no modules, and so is no reason for a warning about them. */
+static void load_kernel_module(struct image *image)
+{
+    const struct image *kernel = image->kernel;
+
     image->is_found =
-        paths->kallsyms
-            ? load_kallsyms(image, paths->kallsyms)
-            : (is_running_kernel(image) && load_kallsyms(image, "/proc/kallsyms")) ||
-                  (image->build_id.len &&
-                   load_kallsyms(image, debug_search_cached(paths, image->build_id, "kallsyms", &path)));
+        kernel->is_found &&
+        (kernel->binary || kernel_symbols_have_module_at(
+                               &kernel->symbols, kernel_symbols_module_key(slice_from_string(image->path)),
+                               image->mapped_start, image->mapped_len, kernel->has_moved));
 }
 
 static void load_jit_map(struct image *image)
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
+    const char *symfs = image->paths->symfs;
+    int pid = image->provenance.pids[0];
 
-    buffer_printf(&path, "%s%s", image->paths->symfs ? image->paths->symfs : "", image->path);
-    image->is_found = address_table_load_jit_map(&image->symbols, buffer_string(&path));
+    /* A container has a /tmp and pids of its own. */
+    if (!symfs && provenance_is_running(&image->provenance, pid)) {
+        buffer_printf(&path, "/proc/%d/root/tmp/perf-%d.map", pid, provenance_inner_pid(pid));
+        image->is_found = address_table_load_jit_map(&image->symbols, buffer_string(&path));
+    }
+    path.len = 0;
+    buffer_printf(&path, "%s%s", symfs ? symfs : "", image->path);
+    if (!image->is_found)
+        image->is_found = address_table_load_jit_map(&image->symbols, buffer_string(&path));
 }
 
 static void load(struct image *image)
 {
+    static void (*const loaders[])(struct image *) = {
+        [IMAGE_FILE] = load_file,
+        [IMAGE_JIT] = load_jit_map,
+        [IMAGE_KERNEL] = load_kernel,
+        [IMAGE_KERNEL_MODULE] = load_kernel_module,
+    };
+
     pthread_mutex_lock(&image->lock);
     if (!image->is_loaded) {
         shortage_watch();
-        (image->kind == IMAGE_KERNEL ? load_kernel
-         : image->kind == IMAGE_JIT  ? load_jit_map
-                                     : load_file)(image);
+        loaders[image->kind](image);
         shortage_check(image->path);
     }
     image->is_loaded = true;
@@ -156,12 +147,29 @@ static bool to_address(struct image *image, uint64_t *place)
     bool is_known = image->is_found;
 
     *place -= image->shift;
-    if (is_known && image->kind == IMAGE_FILE) {
+    if (is_known && image->kind == IMAGE_FILE && !image->lacks_code) {
         pthread_mutex_lock(&image->lock);
         is_known = elf_file_code_at_offset(image->binary, *place, place);
         pthread_mutex_unlock(&image->lock);
     }
     return is_known;
+}
+
+static const struct address_symbol *find_symbol(struct image *image, uint64_t *place)
+{
+    bool is_module = image->kind == IMAGE_KERNEL_MODULE;
+
+    if (is_module)
+        load(image->kernel);
+    load(image);
+
+    struct image *owner = is_module ? image->kernel : image;
+    const struct address_symbol *symbol =
+        image->is_found && to_address(owner, place) ? address_table_find(&owner->symbols, *place) : NULL;
+    if (symbol && is_module)
+        return symbol->module == kernel_symbols_module_key(slice_from_string(image->path)) ? symbol : NULL;
+    /* A module that the recording does not list can only be named by symbols of the same boot. */
+    return symbol && symbol->module && image->has_moved ? NULL : symbol;
 }
 
 enum image_answer image_append_symbol(struct image *image, uint64_t place, struct buffer *out,
@@ -172,20 +180,55 @@ enum image_answer image_append_symbol(struct image *image, uint64_t place, struc
         *offset = place - image->anchor_address;
         return IMAGE_SYMBOL;
     }
-    if (image->kind == IMAGE_KERNEL_MODULE)
-        image = image->kernel;
-    load(image);
+    if (image->kind == IMAGE_JIT_DUMP) {
+        struct jit_answer found = jit_dump_find(image->dump, place, false);
 
-    const struct address_symbol *symbol =
-        to_address(image, &place) ? address_table_find(&image->symbols, place) : NULL;
+        demangle_append(out, slice_from_string(found.name), false);
+        *offset = found.offset;
+        return *found.name ? IMAGE_SYMBOL : IMAGE_NO_SYMBOL;
+    }
+
+    const struct address_symbol *symbol = find_symbol(image, &place);
     if (!symbol)
-        return image->is_found ? IMAGE_NO_SYMBOL : IMAGE_MISSING;
+        return image->is_found || (image->dump && jit_dump_is_in_use(image->dump)) ? IMAGE_NO_SYMBOL
+                                                                                   : IMAGE_MISSING;
     if (image->kind == IMAGE_FILE)
         demangle_append(out, slice_from_string(symbol->name), false);
     else
         buffer_append_string(out, symbol->name);
     *offset = place - symbol->start;
     return IMAGE_SYMBOL;
+}
+
+void image_note_faults(struct image *image, enum image_answer answer, struct name_table *names,
+                       struct outcome *outcome)
+{
+    file_fault_note(&image->fault, names, outcome);
+    if (image->dump)
+        jit_dump_note_fault(image->dump, answer != IMAGE_SYMBOL, names, outcome);
+}
+
+void image_prepare_source(struct image *image, enum image_answer answer, bool shows_full_paths,
+                          struct name_table *names, struct frame *frame)
+{
+    CLEANUP(buffer_deinit) struct buffer source = { 0 };
+
+    /* Whatever lies at the path of a missing file is another build, and has the wrong lines. */
+    if (answer == IMAGE_MISSING || image->kind == IMAGE_JIT_DUMP)
+        frame->flags |= FRAME_HAS_FINAL_SOURCE | FRAME_HAS_NO_BINARY;
+    else if (image->kind == IMAGE_FILE)
+        frame->binary = name_table_intern(names, slice_from_string(image->binary->path));
+    if (image->kind != IMAGE_JIT_DUMP)
+        return;
+
+    struct jit_answer found =
+        jit_dump_find(image->dump, frame->code.address, frame->flags & FRAME_IS_RETURN_ADDRESS);
+    if (found.file) {
+        buffer_printf(&source, "%s:%" PRIu32,
+                      shows_full_paths ? found.file : slice_base_name(slice_from_string(found.file)).data,
+                      found.line);
+        frame_set_source(names, frame, buffer_slice(&source));
+    }
 }
 
 Dwarf_Frame *image_find_frame(struct image *image, uint64_t place)

@@ -17,6 +17,7 @@ void module_deinit(struct module *module)
     symbol_index_deinit(&module->symbols);
     elf_file_close(module->binary);
     elf_file_close(module->detached);
+    file_fault_deinit(&module->fault);
     *module = (struct module){ 0 };
 }
 
@@ -99,7 +100,7 @@ static void try_build(struct module *module, const struct debug_paths *paths, co
     uint64_t address = 0;
 
     if (!elf_file_has_lines(module->binary))
-        module->detached = debug_search_detached(paths, path, module->binary);
+        module->detached = debug_search_detached(paths, path, module->binary, true, &module->fault);
     symbol_index_add(&module->symbols, module->binary);
     if (module->detached)
         symbol_index_add(&module->symbols, module->detached);
@@ -114,21 +115,29 @@ static void try_build(struct module *module, const struct debug_paths *paths, co
         named += frames[i].has_offset && !slice_ends_with(frames[i].symbol, "@plt");
         named_and_found += frames[i].has_offset && fit == FIT_FOUND;
     }
-    module->lines = line_index_create(module->detached ? module->detached : module->binary);
+    module->lines =
+        line_index_create((struct dwarf_files){ paths, path, module->binary,
+                                                module->detached ? module->detached : module->binary },
+                          &module->fault);
     if (!module->lines)
         module->state = MODULE_STRIPPED;
     else if (named_and_found || !named)
         module->state = MODULE_READY;
 }
 
-void module_init(struct module *module, const struct debug_paths *paths, const char *path,
+void module_init(struct module *module, const struct debug_paths *paths, const char *path, const char *binary,
                  const struct printed_address *frames, size_t count)
 {
     elf_file_vector builds = { 0 };
     bool is_settled = false;
 
     *module = (struct module){ 0 };
-    debug_search_builds(paths, path, &builds);
+
+    struct elf_file *known = binary ? elf_file_open(binary) : NULL;
+    if (known)
+        vector_push(&builds, known);
+    else if (!binary)
+        debug_search_builds(paths, path, &builds);
     vector_for_each (build, &builds) {
         struct module other = { .binary = *build };
 

@@ -29,10 +29,12 @@ struct module {
     struct elf_file *binary, *detached;
     struct symbol_index symbols;
     struct line_index *lines;
+    struct file_fault fault;
 };
 
-/* Picks the build that agrees with all the frames that the capture has in the module. */
-void module_init(struct module *module, const struct debug_paths *paths, const char *path,
+/* Picks the build that agrees with all the frames that the capture has in the module. `binary` is NULL, or
+ * the only file to try. */
+void module_init(struct module *module, const struct debug_paths *paths, const char *path, const char *binary,
                  const struct printed_address *frames, size_t count);
 void module_deinit(struct module *module);
 

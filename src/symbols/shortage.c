@@ -1,7 +1,9 @@
 #include "symbols/shortage.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libelf.h>
+#include <sys/stat.h>
 
 #include "base/memory.h"
 
@@ -24,6 +26,14 @@ void shortage_check(const char *path)
     if (!first && (errno == EMFILE || errno == ENFILE || errno == EIO))
         first = error_create(ERROR_SYSTEM, "cannot look for symbols in '%s': %m", path);
     shortage_watch();
+}
+
+int shortage_open_regular(const char *path)
+{
+    struct stat status;
+
+    shortage_watch();
+    return !stat(path, &status) && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 
 struct error *shortage_take(void)

@@ -15,5 +15,9 @@ void shortage_watch(void);
  * the program. Call it before anything else can change errno. It includes shortage_watch(). */
 void shortage_check(const char *path);
 
+/* Opens a path that comes from the input, where a device or a FIFO could block or have effects. -1 unless it
+ * is a readable regular file. It includes shortage_watch(). */
+int shortage_open_regular(const char *path);
+
 /* The first shortage since the last call, as an ERROR_SYSTEM; or NULL. */
 struct error *shortage_take(void);

@@ -9,7 +9,7 @@
 #include "symbols/symbol_tidy.h"
 
 struct listed_frame {
-    uint32_t id, module;
+    uint32_t id, module, binary;
 };
 
 struct symboliser {
@@ -25,8 +25,9 @@ struct symboliser {
 
 static int compare_modules(const void *left, const void *right)
 {
-    return ORDER_OF(((const struct listed_frame *)left)->module,
-                    ((const struct listed_frame *)right)->module);
+    const struct listed_frame *a = left, *b = right;
+
+    return a->module != b->module ? ORDER_OF(a->module, b->module) : ORDER_OF(a->binary, b->binary);
 }
 
 static void list_frames(struct symboliser *self, const struct profile *profile)
@@ -45,7 +46,7 @@ static void list_frames(struct symboliser *self, const struct profile *profile)
 
         struct frame frame = frame_get(self->names, node.frame);
         if (frame.code.frame_count)
-            vector_push(&self->listed, (struct listed_frame){ node.frame, frame.module });
+            vector_push(&self->listed, (struct listed_frame){ node.frame, frame.module, frame.binary });
     }
     vector_sort(&self->listed, compare_modules);
 }
@@ -59,7 +60,8 @@ static bool needs_look_up(const struct symboliser *self, const struct frame *fra
 {
     bool needs_source = self->options->shows_source || self->options->frame_fields & FRAME_FIELD_SOURCE;
 
-    return may_add_calls(self, frame) || (needs_source && !(frame->flags & FRAME_HAS_FINAL_SOURCE));
+    return !(frame->flags & FRAME_HAS_NO_BINARY) &&
+           (may_add_calls(self, frame) || (needs_source && !(frame->flags & FRAME_HAS_FINAL_SOURCE)));
 }
 
 /* Whether the user could supply debug information for it. */
@@ -126,6 +128,7 @@ static void emit(struct symboliser *self, uint32_t old, struct frame frame, bool
 {
     unsigned fields = self->options->frame_fields;
 
+    frame.binary = NAME_NONE;
     if (shows_source)
         frame_show_source(self->names, &frame);
     /* An address only stands in for a line that is not known. */
@@ -192,8 +195,11 @@ static void open_module(struct symboliser *self, struct module *module, const st
     if (!is_needed)
         return;
     if (is_binary(path))
-        module_init(module, self->options->paths, path.data, self->addresses.items, count);
-    if (module->state != MODULE_READY && (is_binary(path) || (!path.len && count == self->listed.len)))
+        module_init(module, self->options->paths, path.data,
+                    listed->binary ? name_table_get(self->names, listed->binary).data : NULL,
+                    self->addresses.items, count);
+    if (module->state != MODULE_READY && !module->fault.kind &&
+        (is_binary(path) || (!path.len && count == self->listed.len)))
         note_missing_lines(self, path, module->state);
 }
 
@@ -210,10 +216,12 @@ static void symbolise_module(struct symboliser *self, const struct listed_frame 
         /* A return address belongs to whatever follows the call. */
         if (needs_look_up(self, &frame) && module_locate(&module, &self->addresses.items[i], &address))
             line_index_find(module.lines, address - ((frame.flags & FRAME_IS_RETURN_ADDRESS) != 0),
-                            self->options->adds_inlined || frame.code.frame_count > 1, &self->places);
+                            self->options->adds_inlined || frame.code.frame_count > 1, &self->places,
+                            &module.fault);
         memory_check_errno();
         replace_frame(self, listed[i].id, frame);
     }
+    file_fault_note(&module.fault, self->names, self->notes);
 }
 
 struct error *symbolise(struct profile *profile, const struct symbolise_options *options,
@@ -224,7 +232,7 @@ struct error *symbolise(struct profile *profile, const struct symbolise_options 
     frame_map_init(&self.map, profile->names);
     list_frames(&self, profile);
     for (size_t first = 0, end = 0; first < self.listed.len; first = end) {
-        while (end < self.listed.len && self.listed.items[end].module == self.listed.items[first].module)
+        while (end < self.listed.len && !compare_modules(&self.listed.items[end], &self.listed.items[first]))
             end++;
         symbolise_module(&self, &self.listed.items[first], end - first);
     }

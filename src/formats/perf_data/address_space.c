@@ -93,3 +93,35 @@ void address_space_add(struct address_space **space, struct mapping added)
     (*space)->number = ++spaces_made;
     address_space_release(old);
 }
+
+/* Adds `rest` in the gaps between the JIT's mappings in `node`, and moves its start past the last of them. */
+static void fill_gaps(struct address_space **space, const struct address_space *node, struct mapping *rest)
+{
+    if (!node)
+        return;
+
+    const struct mapping *own = &node->mapping;
+    if (rest->start < own->start)
+        fill_gaps(space, node->below, rest);
+    if (own->start < rest->end && own->end > rest->start &&
+        (own->image->kind == IMAGE_JIT_DUMP || own->image == rest->image)) {
+        struct mapping gap = *rest;
+
+        gap.end = own->start;
+        if (gap.start < gap.end)
+            address_space_add(space, gap);
+        rest->start = own->end;
+    }
+    if (own->end < rest->end)
+        fill_gaps(space, node->above, rest);
+}
+
+void address_space_add_around_jit_code(struct address_space **space, struct mapping added)
+{
+    struct address_space *old = address_space_hold(*space);
+
+    fill_gaps(space, old, &added);
+    if (added.start < added.end)
+        address_space_add(space, added);
+    address_space_release(old);
+}

@@ -28,4 +28,8 @@ void address_space_release(struct address_space *space);
 /* Replaces `*space`. There is no record of an unmapping, so `added` cuts its range out of older mappings. */
 void address_space_add(struct address_space **space, struct mapping added);
 
+/* The same for memory in which a JIT with a jitdump keeps its code. It leaves out what is mapped as a JIT's
+ * already, as a JIT may change the protection of its pages after it has filled them. */
+void address_space_add_around_jit_code(struct address_space **space, struct mapping added);
+
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address);

@@ -79,6 +79,8 @@ name_frame(struct parser *parser, struct image *image, struct frame_identity ide
 
     enum image_answer answer =
         image ? image_append_symbol(image, identity.place, &parser->symbol, &frame.offset) : IMAGE_NO_SYMBOL;
+    if (image)
+        image_note_faults(image, answer, collector->names, &collector->outcome);
     frame.has_offset = answer == IMAGE_SYMBOL;
     frame.symbol = frame.has_offset ? slice_trim_start(buffer_slice(&parser->symbol)) : SLICE("[unknown]");
     vector_push(&namer->ids,
@@ -86,8 +88,9 @@ name_frame(struct parser *parser, struct image *image, struct frame_identity ide
     if (perf_needs_details(collector->options)) {
         struct frame details = perf_frame_details(namer, &frame, &frame, identity.is_return_address);
 
-        /* Whatever lies at the path of a missing file is another build, and has the wrong lines. */
-        details.flags |= answer == IMAGE_MISSING ? FRAME_HAS_FINAL_SOURCE : 0;
+        if (image && read_options_symbolise(collector->options))
+            image_prepare_source(image, answer, collector->options->shows_full_paths, collector->names,
+                                 &details);
         perf_name_frame(namer, &frame, &details, identity.is_java);
     } else {
         perf_name_frame(namer, &frame, NULL, identity.is_java);

@@ -42,7 +42,7 @@ struct error *sequencer_open(struct input *input, const char *path, const struct
     self->machine = (struct machine){ &self->stream.metadata,
                                       options->debug_paths ? options->debug_paths : &usual_paths };
     if (strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode))
-        self->machine.recorded_at = status.st_mtime;
+        self->machine.recorded_at = status.st_mtim;
     return record_stream_open(&self->stream, input, path);
 }
 
@@ -75,6 +75,8 @@ static void emit(struct sequencer *self, struct slice record, struct attr *attr,
 {
     struct machine_task task = *machine_task(&self->machine, fields->tid);
 
+    if (UNLIKELY(self->machine.has_jit_dumps))
+        machine_follow_jit(&self->machine, fields->pid, fields->time);
     if (!self->samples++)
         self->start_time = fields->time;
     if (!event->is_in_use)
