@@ -160,3 +160,19 @@ def test_any_layout_folds_to_what_was_generated(seed, tmp_path):
     assert run("--strict", *TINY_CHUNKS, stdin=text).stdout == expected
     assert run("--strict", "-j", chance.randint(1, 8), "--chunk-size", chance.randint(1, 5000),
                tmp_path / "capture").stdout == expected
+
+
+@pytest.mark.parametrize("event, is_cycles", [
+    ("cpu/cycles/P", True), ("cpu_atom/cycles/", True), ("armv8_pmuv3_0/cycles/", True),
+    ("armv9_neoverse_v2/cycles/u", True), ("apple_firestorm_pmu/cycles/", True), ("cpum_cf/cycles/", True),
+    ("arm_dsu_0/cycles/", False), ("uncore_imc_0/cycles/", False),
+])
+def test_an_event_has_one_name_on_every_core_pmu(event, is_cycles):
+    text = sample("f") + sample("g", event=event)
+    assert fold(text, "--event-filter=cycles") == "app;f 1\n" + "app;g 1\n" * is_cycles
+
+
+def test_an_older_simpleperf_does_not_pad_its_microseconds():
+    text = "".join(f"a.thread.with.a.long.name\t12 [001] {time}:\t\t5 cpu-clock:\n\t            1000 {leaf} (/a)\n\n"
+                   for time, leaf in [("7.900", "f"), ("7.100000", "g"), ("7.700000", "h")])
+    assert fold(text, "--time=,7.5") == "a.thread.with.a.long.name;f 5\na.thread.with.a.long.name;g 5\n"

@@ -104,3 +104,63 @@ def test_the_limit_on_a_json_stack_is_exact_whatever_its_frames_hold(depth, stat
     dump = {"threadDump": {"threads": [{"name": "main", "stack": ['A.f(a,"b,\\",c)'] * depth}]}}
     done = run(stdin=json.dumps(dump), status=status)
     assert "deeper than the limit" in done.said if status else done.stdout.count(b";") == depth
+
+
+@pytest.mark.parametrize("text, want", [
+    ('"ui" prio=0 tid=0x0 nid=0x0 runnable\n     java.lang.Thread.State: RUNNABLE\n (in native)\n\n'
+     "\tat M.g(M.java:1)\n\tat M.f(M.java:1)\n", "ui;RUNNABLE;M.f;M.g"),
+    ('"a" #1 prio=5 runnable\n\tat M.g(M.java:1)\n\n\n\tat M.f(M.java:1)\n', "a;RUNNABLE;M.f;M.g"),
+    ('"main" prio=5 tid=1 Blocked\n  | group="main" sCount=1\n  native: #00 pc 0004df5c  /lib/libc.so (syscall+28)\n'
+     "  at a.M.g (M.java:1)\n  at a.M.f(M.java:1)\n", "main;BLOCKED;a.M.f;a.M.g"),
+    ('"main" prio=5 tid=1 Native\n  | state=S schedstat=( 1 2 3 )\n  at a.M.f(Native method)\n', "main;WAITING;a.M.f"),
+    ('"main" prio=5 tid=1 Native\n  | state=R schedstat=( 1 2 3 )\n  at a.M.f(Native method)\n', "main;RUNNABLE;a.M.f"),
+    ("Thread t@7: (state = BLOCKED)\n - M.f(int) @bci=1, line=4 (Compiled frame)\n", "[unknown];BLOCKED;M.f"),
+    (thread("a", "RUNNABLE", "a.T.adds (small) numbers(T.kt:3)"), "a;RUNNABLE;a.T.adds (small) numbers"),
+])
+def test_a_dump_from_an_ide_a_phone_or_a_paste(text, want):
+    assert fold(text, "--states=all") == f"{want} 1\n"
+
+
+@pytest.mark.parametrize("leaf, state", [
+    ("x.Loop.nativePollOnce(Native Method)", "WAITING"),
+    ("x.Ring.ioUringEnter(Native Method)", "WAITING"),
+    ("x.Usb.wait_for_event(Native Method)", "WAITING"),
+    ("x.Zmq.recv(Native Method)", "WAITING"),
+    ("x.Db.selectRows(Native Method)", "RUNNABLE"),
+    ("x.Loop.busyWait(Native Method)", "RUNNABLE"),
+    ("x.Queue.poll(Queue.java:1)", "RUNNABLE"),
+    ("java.lang.Object.wait(Native Method)", "RUNNABLE"),
+])
+def test_a_native_leaf_that_is_named_like_a_wait_is_one(leaf, state):
+    assert fold(thread("a", "RUNNABLE", leaf), "--states=all").split(";")[1] == state
+
+
+def test_a_callback_from_a_native_wait_works():
+    assert fold(thread("a", "RUNNABLE", "x.Loop.poll(Native Method)", "A.f")) == "a;x.Loop.poll;A.f 1\n"
+
+
+def test_a_virtual_thread_does_not_count_again_as_its_carrier():
+    text = ('#3 "carrier" RUNNABLE 2026-01-01T00:00:00Z\n    at jdk.internal.vm.Continuation.run(C.java:1)\n\n'
+            '#4 "task" virtual RUNNABLE 2026-01-01T00:00:00Z\n    at M.f(M.java:1)\n\n')
+    assert fold(text) == "task;M.f 1\n"
+
+
+def test_frames_below_an_unknown_header_do_not_join_the_thread_above():
+    done = run(stdin=thread("a", "RUNNABLE", "A.f") + "Thread b is busy\n\tat B.g(B.java:1)\n")
+    assert done.stdout == b"a;A.f 1\n"
+    assert ":6: a frame belongs to no thread" in done.said
+
+
+@pytest.mark.parametrize("rest", ["", "<main>\n   java.lang.Thread.State: RUNNABLE\n\tat A.f(A.java:1)\n"])
+def test_a_dump_of_which_no_thread_could_be_read_fails(rest):
+    assert "no thread of the dump could be read" in run(stdin="Full thread dump VM:\n\n" + rest, status=1).said
+
+
+def test_a_dump_whose_threads_all_wait_is_an_empty_result():
+    assert fold(thread("a", "WAITING", "A.f")) == ""
+
+
+def test_the_text_of_jfr_print_is_refused_by_name():
+    text = ('jdk.ExecutionSample {\n  startTime = 10:00:00.123\n  sampledThread = "main" (javaThreadId = 1)\n'
+            "  stackTrace = [\n" + "    A.f(int) line: 12\n" * 64 + "  ]\n}\n")
+    assert "jfr print" in run(stdin=text, status=1).said

@@ -49,7 +49,7 @@ static struct error *describe_early_end(const struct reader *reader, uint64_t li
                         cause->message, (unsigned long long)lines, plural(lines));
 }
 
-/* Records with no frames are a result only if nothing was left unread. */
+/* An input that gave no frames at all fails, unless it has records and every line was understood. */
 static void refuse_if_unread(const struct format *format, bool has_samples, struct outcome *outcome)
 {
     const struct warning *first = outcome->warnings;

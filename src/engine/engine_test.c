@@ -90,6 +90,30 @@ static void any_order_of_dump_lines_folds_the_same_in_any_chunks(void **state)
     assert_same_in_any_order("\"a\" #1 prio=5 runnable\n\tat A.f(A.java:1)\n\n", lines, ARRAY_LEN(lines));
 }
 
+static void any_order_of_logged_dump_lines_folds_the_same_in_any_chunks(void **state)
+{
+    static const char *const lines[] = {
+        "\n",
+        "\"a\" #1 prio=5 runnable\n",
+        "\tat A.f(A.java:1)\n",
+        "web-1 | \"b\" #1 prio=5 runnable\n",
+        "web-1 | \"bare\"\n",
+        "web-1 |    java.lang.Thread.State: RUNNABLE\n",
+        "web-1 | \tat B.g(B.java:2)\n",
+        "web-1 | \n",
+        "web-2 | \"c\" #1 prio=5 runnable\n",
+        "web-2 | \tat C.h(C.java:3)\n",
+        "web-2 | a.AnException: x\n",
+        "10:00:00Z stdout P \tat D.\n",
+        "10:00:01Z stdout F i(D.java:4)\n",
+        "{\"log\":\"\\\"d\\\" #1 prio=5 runnable\\n\"}\n",
+        "{\"log\":\"\\tat E.j(E.java:5)\\n\"}\n",
+        "Java stack information for the threads listed above:\n",
+    };
+
+    assert_same_in_any_order("\"a\" #1 prio=5 runnable\n\tat A.f(A.java:1)\n\n", lines, ARRAY_LEN(lines));
+}
+
 static void any_order_of_json_lines_folds_the_same_in_any_chunks(void **state)
 {
     static const char *const lines[] = {
@@ -187,6 +211,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_order_of_perf_lines_folds_the_same_in_any_chunks),
         cmocka_unit_test(any_order_of_dump_lines_folds_the_same_in_any_chunks),
+        cmocka_unit_test(any_order_of_logged_dump_lines_folds_the_same_in_any_chunks),
         cmocka_unit_test(any_order_of_json_lines_folds_the_same_in_any_chunks),
         cmocka_unit_test(any_order_of_lockstat_lines_folds_the_same_in_any_chunks),
         cmocka_unit_test(a_large_file_folds_the_same_in_any_chunks),

@@ -17,7 +17,7 @@ const struct format *const formats[] = { &perf_data_format,
                                          &folded_format,
                                          NULL };
 
-/* perf script -F +tod prints a time of day too. */
+/* Whether most lines are a log's. Those of perf script -F +tod have a time of day too, and do not count. */
 static bool is_mostly_log(struct slice head)
 {
     size_t lines = 0, records = 0;

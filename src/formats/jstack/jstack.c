@@ -16,7 +16,8 @@ struct parser {
     const char *json_limit;
 };
 
-/* Whether the line has a thread's state, after any prefix. Folded text could, in a name. */
+/* Whether the line has a thread's state after any prefix, and is not folded text with those words in a name.
+ */
 static bool has_state(struct slice line)
 {
     const char *label = slice_find(line, JSTACK_STATE_LABEL);

@@ -8,7 +8,8 @@
 #define JSTACK_THREADS_END "JNI global ref"
 #define JSTACK_DEADLOCK_STACKS "Java stack information for the threads listed above"
 
-/* So many other lines may stand between two frames of a thread, and between a bare name and its state. */
+/* The most lines that may stand between two frames of a thread, and between a header that is only a name and
+ * its state line. */
 #define JSTACK_GAP_LINES 1000
 #define JSTACK_LINES_TO_STATE 4
 
@@ -27,7 +28,7 @@ bool jstack_header_is_evident(const struct jstack_header *header);
 /* Whether a name starts here, whatever follows it. */
 bool jstack_opens_name(struct slice line);
 
-/* For a line whose fields prove nothing, where a state line follows. */
+/* Reads the line as a header without checking its fields, for use where a state line follows. */
 bool jstack_header_assume(struct jstack_header *header, struct slice line);
 
 enum java_state jstack_header_state(const struct jstack_header *header);
@@ -35,7 +36,7 @@ enum java_state jstack_header_state(const struct jstack_header *header);
 /* The operating system's id of the thread, or ID_UNKNOWN. */
 int32_t jstack_header_tid(const struct jstack_header *header);
 
-/* Fills in what --weight=time needs, if the header has a `cpu=`. The pid becomes the JVM's number for the
+/* Fills in what --weight=time needs, if the header has a `cpu=`. That includes the JVM's number for the
  * thread, since the system may use a tid again. */
 void jstack_header_read_cpu_time(const struct jstack_header *header, struct sample *sample);
 

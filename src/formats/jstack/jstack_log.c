@@ -23,14 +23,26 @@ static struct slice from(const char *start, struct slice line)
     return slice_between(start, slice_end(line));
 }
 
-/* The first quote that is not part of a `key="value"`, or the `#12 ` before it. */
+/* Whether `text`, which starts with a quote, is a quoted field of the prefix, as in `"web" "main" #1`. */
+static bool is_quoted_field(struct slice text)
+{
+    struct slice rest = slice_skip(text, 1), field = slice_take_until(&rest, '"');
+    struct slice gap = slice_take_until(&rest, '"');
+    struct jstack_header header;
+
+    return slice_find_byte(rest, '"') && !is_blank(slice_last(field)) && is_blank(slice_last(gap)) &&
+           !is_word_byte(slice_first(gap)) &&
+           !jstack_header_parse(&header, slice_between(text.data, slice_end(gap)));
+}
+
+/* Where a header would start: at the first quote that is not the prefix's, or at the `#12 ` before it. */
 static const char *find_name(struct slice line)
 {
     for (struct slice rest = line; slice_find_byte(rest, '"');) {
         struct slice before = slice_take_until(&rest, '"');
         const char *quote = slice_end(before);
 
-        if (slice_last(before) == '=') {
+        if (slice_last(before) == '=' || is_quoted_field(from(quote, line))) {
             slice_take_until(&rest, '"');
             continue;
         }
@@ -53,7 +65,7 @@ const char *jstack_log_find_header(struct slice line)
     return start && jstack_header_parse(&header, from(start, line)) ? start : NULL;
 }
 
-/* As JDK 21's Thread.dump_to_file indents it. */
+/* JDK 21's Thread.dump_to_file prints a frame after six spaces, with no `at`. */
 static const char *find_frame_without_at(struct slice line)
 {
     struct slice before = slice_between(line.data, slice_find_last_byte(line, '('));
@@ -115,7 +127,8 @@ static void keep(struct jstack_log *log, struct log_writer *writer, struct slice
 
 static struct log_writer *add_writer(struct jstack_log *log)
 {
-    /* Only one message of many lines gets this far. A writer that starts over mixes nothing up. */
+    /* Only a single message of many lines can reach this limit. The last writer is then reused, after a line
+     * that ends its thread. */
     if (log->writer_count == 2 * (size_t)WRITERS_MAX) {
         struct log_writer *last = &log->writers.items[log->writer_count - 1];
 
@@ -195,7 +208,8 @@ static void keep_dump_line(struct jstack_log *log, struct slice line, const char
     keep(log, writer, from(start, line), cursor);
 }
 
-/* Only a writer's prefix shows where the text of any other line starts. */
+/* A line that is no header, state or frame has nothing to show where its prefix ends, so it is matched
+ * against the prefixes of the known writers. */
 static void keep_other_line(struct jstack_log *log, struct slice line, const struct line_cursor *cursor)
 {
     bool is_exception = jstack_starts_exception(line);
@@ -220,7 +234,8 @@ static void keep_other_line(struct jstack_log *log, struct slice line, const str
         best_score = score;
     }
     if (best) {
-        keep(log, best, best_text, cursor);
+        /* The blanks after a prefix would become part of a thread's name that goes on in this line. */
+        keep(log, best, slice_trim(best_text).len ? slice_trim_start(best_text) : best_text, cursor);
     } else if (is_exception) {
         log->exception.len = 0;
         buffer_append(&log->exception, slice_head(line, PREFIX_LEN_MAX));

@@ -13,7 +13,7 @@ struct log_writer {
 
     struct log_prefix prefix;
     uint64_t last_used; /* the line of its last header, state or frame */
-    bool awaits_body;   /* that was a header */
+    bool awaits_body;   /* the line at `last_used` was a header */
     bool is_steady;     /* two of those lines in a row had the same prefix, so it holds no counter */
 };
 
@@ -30,15 +30,16 @@ struct jstack_log {
 
 void jstack_log_deinit(struct jstack_log *log);
 
-/* A quick test that most lines of a log fail. */
+/* A quick test of whether the line could be part of a dump. Most lines of a log fail it. */
 bool jstack_log_may_start(struct slice line);
 
-/* Reads a stretch into `writers`. The cursor's line is no header as it stands. If it is no part of a dump
- * either, it is passed alone, and there are no writers. False if the chunk ends before the stretch. */
+/* Reads a stretch of the log into `writers`. The cursor must not be at a header without a prefix. If its line
+ * is no part of a dump, only that line is skipped, and there are no writers. False if the chunk ends before
+ * the stretch. */
 bool jstack_log_read(struct jstack_log *log, struct line_cursor *cursor);
 
 /* Finds a thread's header anywhere in the line, and returns its start or NULL. */
 const char *jstack_log_find_header(struct slice line);
 
-/* Likewise a frame or a state. */
+/* The same for a frame or a state line. */
 const char *jstack_log_find_body(struct slice line);

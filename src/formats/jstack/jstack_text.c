@@ -76,7 +76,7 @@ static void move_callers_last(struct jstack_thread *thread, size_t callers)
 struct body {
     bool is_plain, has_ended, is_cut, has_state_line;
     bool is_in_gap; /* after a blank line, and more of the thread is known to follow */
-    bool sleeps;    /* as Android's kernel sees it */
+    bool sleeps;    /* an Android trace gives the kernel's state as S */
     size_t carrier_frames;
 };
 

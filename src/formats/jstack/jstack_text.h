@@ -17,12 +17,12 @@ struct jstack_text {
 enum verdict {
     VERDICT_NO,
     VERDICT_YES,
-    VERDICT_NEEDS_MORE, /* lines than the chunk holds; nothing is counted */
+    VERDICT_NEEDS_MORE, /* the chunk ends too early to tell; nothing is counted */
 };
 
-/* `line` was just taken, less its indentation, from `before`. If it starts a thread, or a section whose
- * frames repeat those of threads, this reads that. */
+/* If `line` starts a thread, reads the thread; if it starts a deadlock's summary, skips that. `line` is the
+ * one just taken, without its indentation, and `before` is the cursor as it was before. */
 enum verdict jstack_text_read(struct jstack_text *text, struct slice line, const struct line_cursor *before);
 
-/* For a line that starts neither. Warns if it shows that a thread is being missed. */
+/* Skips a line outside any thread, with a warning if it looks like part of one. */
 void jstack_text_pass(struct jstack_text *text, struct slice line);

@@ -89,7 +89,7 @@ static struct slice take_method(struct slice *frame)
     struct slice text = details ? slice_between(frame->data, details) : *frame;
     struct slice method = slice_trim_end(slice_between(text.data, find_last_group(text)));
 
-    /* Then the last parenthesis is a tool's remark. */
+    /* If a location is still left, the parenthesis that was cut was a remark that a tool added after it. */
     if (jstack_ends_in_location(method))
         method = slice_between(text.data, find_last_group(method));
     *frame = slice_trim_start(slice_skip(text, method.len));
@@ -130,7 +130,8 @@ static enum frame_role role_of(struct slice method, struct slice location, const
     return is_native(location) && jstack_is_named_like_wait(method) ? FRAME_WAITS_AS_LEAF : FRAME_WORKS;
 }
 
-/* The list holds the frame's name, and then that name again as many times as its role's number. */
+/* The frame cache stores only lists of ids, so the list's length carries the role: it holds the frame's id 1
+ * + role times. */
 static const struct frame_list *name_frame(struct jstack_thread *thread, struct slice text)
 {
     struct collector *collector = thread->collector;

@@ -12,7 +12,7 @@ struct jstack_thread {
     struct slice name;
     enum java_state state;
     bool is_stateless;           /* its kind of dump has no states */
-    bool lists_virtual_threads;  /* its kind of dump does, apart from their carriers */
+    bool lists_virtual_threads;  /* its kind of dump lists them apart from their carriers */
     bool is_truncated;           /* the dump left out its outer frames */
     VECTOR(struct slice) frames; /* leaf first, as in `java.base/java.lang.Thread.run(Thread.java:1583)` */
 

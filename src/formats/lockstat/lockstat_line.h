@@ -1,4 +1,5 @@
-/* The lines of a lockstat report. Long values push later columns to the right, so all goes by words. */
+/* The lines of a lockstat report. Long values push later columns to the right, so fields are found by
+ * counting words, not columns. */
 #pragma once
 
 #include "base/slice.h"
@@ -15,7 +16,7 @@ enum lockstat_kind {
     LOCKSTAT_PARSABLE_ROW, /* of -p */
     LOCKSTAT_HISTOGRAM_HEADING,
     LOCKSTAT_BUCKET,
-    LOCKSTAT_FRAME, /* left over when the buckets have ended */
+    LOCKSTAT_FRAME, /* a stack entry below the histogram's last bucket */
     LOCKSTAT_UNSUMMABLE,
     LOCKSTAT_OTHER,
 };
@@ -23,7 +24,7 @@ enum lockstat_kind {
 /* The fields that a kind does not have are empty. */
 struct lockstat_line {
     enum lockstat_kind kind;
-    struct slice title;       /* also of a -p row */
+    struct slice title;       /* a section's title, which each -p row repeats */
     struct slice count, time; /* a row's time is the mean, and that of a -p row the total */
     struct slice frame;       /* the caller, or an entry of the stack */
     struct slice stack;       /* the words of a -p row's stack */

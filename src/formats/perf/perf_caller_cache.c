@@ -6,7 +6,8 @@
 #include "base/threshold.h"
 
 #define SLOT_COUNT THRESHOLD(16384, 8)
-/* In times the budget. */
+/* Both are multiples of the budget: the bytes of hits that keep a full cache on, and the bytes of input for
+ * which it otherwise stays off. */
 #define ENOUGH_FOUND 4
 #define REST THRESHOLD(64, 1)
 
@@ -41,7 +42,8 @@ void caller_cache_clear(struct caller_cache *cache)
     cache->entries.len = cache->found = 0;
 }
 
-/* A thorough hash of all the text would cost as much as the search saves, so it is first added up. */
+/* A thorough hash of all the text would cost as much as the search saves, so the text is summed first, and
+ * the sum is hashed. */
 struct caller_key caller_key_make(struct slice text, uint32_t root, bool is_java)
 {
     typedef uint64_t word_pair __attribute__((vector_size(LANE_COUNT)));

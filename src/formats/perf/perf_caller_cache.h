@@ -1,13 +1,13 @@
-/* A program that runs for long comes back to the same callers, address for address. This remembers where in
- * the tree their lines lead, by their whole text. One per worker.
+/* A long-running program repeats the same callers, address for address. This cache maps the text of those
+ * caller lines to their nodes in the stack tree. Each worker has its own.
  *
- * If it fills up before much has come back, it costs more than it saves, and so rests for a while. */
+ * If the cache fills up with few hits, it costs more than it saves, and is switched off for a while. */
 #pragma once
 
 #include "base/slice.h"
 #include "base/vector.h"
 
-/* Where a line of a call chain leads. */
+/* The tree node that a call chain has reached at one of its lines. */
 struct chain_step {
     uint32_t len_to_finish; /* from the line's start to the chain's end */
     uint32_t node, depth;
@@ -26,15 +26,15 @@ struct caller_cache {
     struct caller_slot *slots;
     id_vector entries;
     size_t budget;
-    size_t found; /* bytes, since it was empty */
-    size_t rest;  /* bytes that are still to pass it by */
+    size_t found; /* bytes of hits since the cache was last emptied */
+    size_t rest;  /* bytes of input until the cache is switched on again */
 };
 
 void caller_cache_init(struct caller_cache *cache, size_t budget);
 void caller_cache_deinit(struct caller_cache *cache);
 void caller_cache_clear(struct caller_cache *cache);
 
-/* Whether to look for callers of which so many bytes would otherwise be read line by line. */
+/* Whether a lookup is worth its cost, if a hit would save parsing `unread` bytes. */
 static inline bool caller_cache_is_of_use(struct caller_cache *cache, size_t unread)
 {
     cache->rest -= MIN_OF(unread, cache->rest);

@@ -1,4 +1,5 @@
-/* A place in a chunk of perf text, and the judgements that need the lines around it. */
+/* A position in a chunk of perf text. It also recognises the headers that only the lines around them can
+ * prove. */
 #pragma once
 
 #include "formats/line_cursor.h"
@@ -12,7 +13,7 @@ struct perf_cursor {
     bool is_starved; /* it needed a line beyond the end of an open chunk */
     bool has_line;
     struct perf_line line;  /* the one at `at`, if `has_line` */
-    uint64_t lines_in_comm; /* that it spans besides its own */
+    uint64_t lines_in_comm; /* further lines of a header whose comm holds line ends */
     struct perf_header_memo headers;
 };
 

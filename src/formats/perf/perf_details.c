@@ -7,7 +7,7 @@ static struct slice address_of(const struct frame_line *line)
     return slice_take_while(&text, is_hex);
 }
 
-/* Only so much of an address as perf_is_return_address() looks at. */
+/* The top byte of the address, which is all that perf_is_return_address() looks at. */
 static uint64_t top_of_address(const struct frame_line *line)
 {
     struct slice address = address_of(line);

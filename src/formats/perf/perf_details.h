@@ -1,5 +1,5 @@
-/* The other way from a sample's frame lines to a node, for frames that keep their functions, modules, source
- * lines or addresses. */
+/* Turns a sample's frame lines into a tree node when frames must keep their functions, modules, source lines
+ * or addresses. perf_stack.h has the faster path for names alone. */
 #pragma once
 
 #include "formats/perf/perf_stack.h"

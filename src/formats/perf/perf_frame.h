@@ -12,7 +12,7 @@ struct perf_frame {
     struct slice module; /* or empty */
 };
 
-/* Of a frame line. */
+/* Splits a frame line into its parts. */
 struct perf_frame perf_frame_parse(struct slice line);
 
 /* The quick way for a whole frame line whose module, if it has one, holds no parenthesis. Moves the end of

@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/macros.h"
+#include "formats/perf/perf_header_frame.h"
 #include "profile/sample.h"
 
 /* The columns of a field and of the space before it. */
@@ -96,7 +97,7 @@ static void parse_task(struct perf_header *header, struct slice fields, bool tru
 {
     size_t blanks_after = slice_take_last_while(&fields, is_blank).len;
 
-    /* Most headers have neither, which their last bytes show. */
+    /* Most headers have no time of day and no misc flags, and their last bytes show that cheaply. */
     if (fields.len >= 19 && is_digit(slice_last(fields)) && slice_find_byte(fields, ':'))
         cut_time_of_day(&fields);
     slice_take_last_while(&fields, is_blank);
@@ -126,6 +127,18 @@ static void parse_task(struct perf_header *header, struct slice fields, bool tru
 bool perf_header_is_padded(const struct perf_header *header)
 {
     return header->comm_end == PERF_COMM_MAX + 1 && header->comm.len <= PERF_COMM_MAX;
+}
+
+void perf_header_find_frame(struct perf_header *header)
+{
+    if (!header->rest.len || header->is_record) {
+        header->frame = SLICE("");
+        return;
+    }
+
+    bool is_tracepoint =
+        !header->period.len && perf_header_is_padded(header) && slice_find_byte(header->event, ':');
+    header->frame = perf_find_one_line_frame(header->rest, is_tracepoint);
 }
 
 static bool is_event(struct slice word)
@@ -264,7 +277,8 @@ static bool parse_untimed_fields(struct perf_header *header, struct slice fields
     struct slice before = fields;
     struct word last = take_last_word(&before);
 
-    /* A padded comm of digits, or an id after an empty one, is as wide as no period is. */
+    /* A number at the line's start that is padded wider than a period is a comm of digits, or the id after an
+     * empty comm. */
     if (is_period(last, before) && (before.len || last.span < PERF_ADDRESS_SPAN)) {
         header->period = last.text;
         parse_task(header, before, true);

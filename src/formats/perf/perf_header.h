@@ -1,5 +1,5 @@
 /* The line that opens a sample. perf escapes nothing and every field is optional, so fields are found
- * from the time or the event backwards, and what is left is the comm. */
+ * from the time or the event backwards, and what is left is the comm, the kernel's name for the thread. */
 #pragma once
 
 #include "base/slice.h"
@@ -9,7 +9,7 @@
 
 struct perf_header {
     struct slice comm;   /* trimmed */
-    size_t comm_end;     /* its column */
+    size_t comm_end;     /* the column at which the comm ends */
     int32_t pid, tid;    /* or ID_UNKNOWN */
     int32_t cpu;         /* or ID_UNKNOWN */
     struct slice time;   /* these three are empty if absent */
@@ -36,6 +36,3 @@ void perf_header_find_frame(struct perf_header *header);
 
 /* Whether the comm is right-aligned, as it is when no call chain follows. */
 bool perf_header_is_padded(const struct perf_header *header);
-
-/* The length of `text` before the registers, instructions and such that follow a sample's last frame. */
-size_t perf_len_before_trailer(struct slice text);

@@ -1,6 +1,7 @@
-/* Finds the frame of a one-line sample, among the fields that may stand around it. */
+#include "formats/perf/perf_header_frame.h"
+
 #include "formats/perf/perf_frame.h"
-#include "formats/perf/perf_header.h"
+#include "formats/perf/perf_word.h"
 #include "symbols/symbol_tidy.h"
 
 size_t perf_len_before_trailer(struct slice text)
@@ -53,7 +54,7 @@ static struct slice squeezed_frame(struct slice rest)
 }
 
 /* Whether a line's end holds neither an address, which is 17 blanks and hex digits in a row, nor anything
- * after a module. May say no where that is so. Reads up to 16 bytes before `text`. */
+ * after a module. This is a quick test: false proves nothing. Reads up to 16 bytes before `text`. */
 static bool is_symbol_and_module(struct slice text)
 {
     const char *last = slice_end(text) - LANE_COUNT - 1;
@@ -71,7 +72,7 @@ static bool is_symbol_and_module(struct slice text)
     return is_plain;
 }
 
-/* The usual one-line sample, whose fields end in two spaces, an address and what that stands for. */
+/* The usual one-line sample, whose fields end in two spaces, an address, and its symbol and module. */
 static bool find_plain_frame(struct slice rest, struct slice *frame)
 {
     const size_t address_end = PERF_ADDRESS_SPAN + 1;
@@ -88,9 +89,9 @@ static bool find_plain_frame(struct slice rest, struct slice *frame)
 }
 
 /* Data addresses and weights are 16 wide too. The sample's address is the last that has a symbol. */
-static struct slice find_frame(const struct perf_header *header)
+struct slice perf_find_one_line_frame(struct slice rest, bool may_be_payload)
 {
-    struct slice rest = header->rest, plain;
+    struct slice plain;
 
     if (find_plain_frame(rest, &plain))
         return plain;
@@ -110,13 +111,6 @@ static struct slice find_frame(const struct perf_header *header)
         }
     }
     if (!named && !bare)
-        return perf_header_is_padded(header) && slice_find_byte(header->event, ':') && !header->period.len
-                   ? SLICE("")
-                   : squeezed_frame(rest);
+        return may_be_payload ? SLICE("") : squeezed_frame(rest);
     return without_trailer(slice_between(named ? named : bare, slice_end(rest)));
-}
-
-void perf_header_find_frame(struct perf_header *header)
-{
-    header->frame = header->rest.len && !header->is_record ? find_frame(header) : SLICE("");
 }

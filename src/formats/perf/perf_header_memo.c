@@ -7,7 +7,7 @@
 /* Whether a longer number is an id depends on its value. */
 #define ID_DIGITS_MAX 9
 
-/* By the comm, and by the width of the period, which follows the first colon. */
+/* Picks a slot by hashing the comm and the width of the period, which follows the first colon. */
 static struct header_form *slot_of(struct perf_header_memo *memo, struct slice line, const char *colon)
 {
     lanes start = lanes_load(line.data);
@@ -65,7 +65,7 @@ static void recall(const struct header_form *form, struct perf_header *header, s
     perf_header_find_frame(header);
 }
 
-/* -1 is an id and -2 is none, and likewise with numbers that are too large. */
+/* Whether other digits could change how the fields are read: -1 is an id, but -2 or a huge number is not. */
 static bool depends_on_values(struct slice fields)
 {
     size_t digits = 0;

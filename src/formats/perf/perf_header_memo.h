@@ -1,5 +1,6 @@
 /* Most headers differ from an earlier one in their digits alone, and so have their fields in the same
- * columns. Zero is an empty memo. It points into the lines that it has seen. */
+ * columns. The memo keeps those columns, to save parsing. A zeroed memo is empty. It points into the lines
+ * that it has seen, so it must not outlive them. */
 #pragma once
 
 #include "base/threshold.h"

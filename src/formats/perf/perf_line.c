@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "formats/perf/perf_frame.h"
+#include "formats/perf/perf_header_frame.h"
 #include "profile/sample.h"
 #include "symbols/symbol_tidy.h"
 
@@ -107,7 +108,8 @@ static bool is_evident_without_time(const struct perf_header *header, const stru
         return header->event.len && perf_header_is_padded(header) &&
                !(header->tid == ID_UNKNOWN && slice_all(header->comm, is_hex) &&
                  slice_last(header->rest) == ')');
-    /* Not a frame of a chain that was found by its shape, for "at:" or "error:" before it makes no event. */
+    /* With no id, the address must be padded as perf pads it. Otherwise "at:" or "error:" before a pasted
+     * frame would pass for an event. */
     return header->frame.data - header->rest.data > 1 || header->tid != ID_UNKNOWN;
 }
 

@@ -15,7 +15,8 @@ struct perf_layout {
     bool has_start_time;
     uint64_t start_time; /* the time of the first sample, or 0 if that has none */
     size_t comm_count;
-    char comms[PERF_KNOWN_COMMS][PERF_COMM_MAX + 1]; /* that were seen to be whole on one line */
+    char comms[PERF_KNOWN_COMMS]
+              [PERF_COMM_MAX + 1]; /* comms seen whole, so not the tail of one with a line end */
 };
 
 enum perf_line_kind {

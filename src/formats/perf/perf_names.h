@@ -27,7 +27,7 @@ struct perf_event perf_name_event(struct perf_namer *namer, struct slice printed
 
 uint32_t perf_name_root(struct perf_namer *namer, struct slice comm, int32_t pid, int32_t tid);
 
-/* Says what a sample that counts is weighed in. `has_period` is false where its weight is 1 for lack of one.
+/* Records the unit of a counted sample's weight. `has_period` is false where its weight is 1 for lack of one.
  */
 static inline void perf_note_unit(struct event *event, const struct perf_event *named,
                                   const struct sample *sample, bool has_period)
@@ -41,7 +41,8 @@ static inline void perf_note_unit(struct event *event, const struct perf_event *
         collector_note_unit(event, &samples);
 }
 
-/* All that the names of a known symbol owe to its module. FRAME_PLAIN unless the kind is asked for. */
+/* Whether the module is the kernel's or a JIT's, which is all that it adds to a known symbol's name.
+ * FRAME_PLAIN unless an option asks for the kind. */
 enum frame_kind perf_module_kind(const struct read_options *options, struct slice module);
 
 /* Whether frames need more of a line than their names and kinds do. */

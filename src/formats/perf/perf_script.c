@@ -2,7 +2,6 @@
  * one that an open chunk cuts through, and drop one that the input cuts through. */
 #include "formats/perf/perf_script.h"
 
-#include "base/decimal.h"
 #include "formats/perf/perf_cursor.h"
 #include "formats/perf/perf_details.h"
 #include "formats/perf/perf_survey.h"
@@ -11,10 +10,10 @@
 struct parser {
     struct collector *collector;
     struct perf_cursor cursor;
-    const char *slow_until; /* the fast way has failed for the indented lines up to here */
+    const char *slow_until; /* read line by line up to here, as read_plain_chain() has failed */
     bool needs_details;
-    bool needs_fields;         /* of a header, beyond those that name a stack */
-    struct perf_layout layout; /* the chunk's, if that does not know the first sample's time yet */
+    bool needs_fields;         /* whether a header's ids, CPU and time are needed */
+    struct perf_layout layout; /* a copy of the chunk's, to which the first sample's time is added */
     struct perf_stack stack;
 };
 
@@ -178,7 +177,7 @@ static bool is_half_indent(const struct perf_cursor *cursor)
            cursor->at[0] == '\t';
 }
 
-/* Any sample, line by line. */
+/* The general path, which reads a sample of any shape line by line. */
 static void read_body(struct parser *parser, struct draft *draft)
 {
     struct perf_cursor *cursor = &parser->cursor;
@@ -307,7 +306,7 @@ static void read_sample(struct parser *parser, struct draft *draft)
         return;
     }
     collector_see(parser->collector, &sample, thread->event.is_wanted);
-    /* It still shows the sampling interval, or which thread was switched in. */
+    /* A sample that is filtered out still shows the sampling interval, or which thread was switched in. */
     if (thread->event.is_wanted && parser->collector->options->needs.timeline)
         collector_record(parser->collector, &sample, STACK_NONE);
 }

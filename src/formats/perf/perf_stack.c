@@ -7,7 +7,7 @@ enum {
     KEY_IS_JAVA = KEY_KIND_END,
     KEY_HAS_ADDRESS = KEY_KIND_END << 1,
     KEY_IS_BARE_NAME = KEY_KIND_END << 2,
-    KEY_MODULE_KIND = KEY_KIND_END << 3, /* times an enum frame_kind */
+    KEY_MODULE_KIND = KEY_KIND_END << 3, /* multiplied by an enum frame_kind */
 };
 
 const char *const perf_field_hints[] = {

@@ -13,7 +13,8 @@ struct chain_memo {
     step_vector steps; /* one per line, from the root */
 };
 
-/* What a sample's header comes to. Slices and nodes are valid within one chunk. */
+/* What is worked out from a header, kept for the thread's next sample. Slices and nodes are valid within one
+ * chunk. */
 struct perf_thread {
     uint64_t chunk_number;
     struct slice comm, printed_event;
@@ -38,11 +39,11 @@ struct perf_stack {
     const struct perf_layout *layout;
     bool marks_modules;
     VECTOR(struct frame_line) lines; /* leaf first */
-    id_vector frames;                /* likewise */
+    id_vector frames;                /* also leaf first */
     struct caller_cache callers;
-    uint64_t tree_generation; /* for which `callers` holds */
+    uint64_t tree_generation; /* of the tree whose nodes `callers` refers to */
     uint64_t chunk_number;
-    struct perf_thread threads[THRESHOLD(128, 4)]; /* by tid, without regard for collisions */
+    struct perf_thread threads[THRESHOLD(128, 4)]; /* indexed by tid; a collision replaces the entry */
 };
 
 /* How to get the fields that filters need, by enum sample_field. */

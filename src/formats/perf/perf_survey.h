@@ -1,4 +1,5 @@
-/* The serial step for perf script text: what it is, how it is laid out, and where it may be cut. */
+/* What is done before perf script text is parsed in parallel: recognising it, learning which fields it has,
+ * and finding where chunks may end. */
 #pragma once
 
 #include "formats/format.h"

@@ -7,7 +7,7 @@
 /* Whether the event fires when a thread leaves its CPU. */
 bool perf_is_switch_event(struct slice name);
 
-/* Sets the kind of such a sample, and its ids from the payload, if it has one. */
+/* Sets the kind of a switch event's sample, and its ids from the payload, if it has one. */
 void perf_switch_read_sample(struct sample *sample, struct slice payload);
 
 /* Sets the kind of a PERF_RECORD_SWITCH line. False for a line that says nothing new. */
