@@ -61,14 +61,17 @@ static struct error *run_engine(struct job *job)
 {
     const struct job_settings *settings = job->settings;
     bool shows_progress = !settings->is_quiet && progress_is_possible();
+    struct read_options read = settings->read;
 
+    /* With several inputs, the default of one may be an event that another has as a secondary one. */
+    read.only_default_event = settings->inputs.len == 1 && !settings->keeps_all_events;
     if (shows_progress)
         progress_init(&job->progress, &settings->inputs);
 
     struct error *error = engine_run(&(struct engine_job){
         .paths = settings->inputs.items,
         .path_count = settings->inputs.len,
-        .options = &settings->read,
+        .options = &read,
         .format = settings->input_format,
         .names = job->names,
         .threads = settings->threads,

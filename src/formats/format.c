@@ -8,14 +8,12 @@
 #include "formats/perf/perf_header.h"
 #include "formats/perf/perf_script.h"
 #include "formats/perf_data/perf_data.h"
+#include "formats/pprof/pprof.h"
 
-const struct format *const formats[] = { &perf_data_format,
-                                         &perf_script_format,
-                                         &jstack_format,
-                                         &lockstat_format,
-                                         &comparison_format,
-                                         &folded_format,
-                                         NULL };
+const struct format *const formats[] = { &perf_data_format,   &pprof_format,
+                                         &perf_script_format, &jstack_format,
+                                         &lockstat_format,    &comparison_format,
+                                         &folded_format,      NULL };
 
 /* Whether most lines are a log's. Those of perf script -F +tod have a time of day too, and do not count. */
 static bool is_mostly_log(struct slice head)

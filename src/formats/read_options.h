@@ -14,6 +14,7 @@ struct read_options {
     struct needs needs;
     const struct debug_paths *debug_paths; /* NULL for the usual places */
     const char *event_filter;
+    bool only_default_event; /* no other will be part of the result, so a reader may leave out their stacks */
     enum weight weight;
     struct sample_filter filter;
     bool is_off_cpu;

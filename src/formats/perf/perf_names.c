@@ -10,6 +10,7 @@ void perf_namer_deinit(struct perf_namer *namer)
 {
     buffer_deinit(&namer->name);
     buffer_deinit(&namer->unknown);
+    buffer_deinit(&namer->symbol);
     vector_deinit(&namer->ids);
 }
 

@@ -9,7 +9,7 @@
 
 struct perf_namer {
     struct collector *collector;
-    struct buffer name, unknown;
+    struct buffer name, unknown, symbol;
     id_vector ids;
 };
 

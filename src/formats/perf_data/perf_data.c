@@ -2,6 +2,7 @@
 #include "formats/perf_data/perf_data.h"
 
 #include "base/threshold.h"
+#include "formats/perf/perf_address.h"
 #include "formats/perf/perf_stack.h"
 #include "formats/perf/perf_switch.h"
 #include "formats/perf_data/frames.h"
@@ -23,7 +24,6 @@ struct parser {
     struct perf_stack stack;
     struct unwinder unwinder;
     frame_vector frames;
-    struct buffer symbol;
 };
 
 static const char *const field_hints[] = {
@@ -32,11 +32,6 @@ static const char *const field_hints[] = {
     [FIELD_COMM] = "",
     [FIELD_CPU] = "record them with perf record --sample-cpu",
     [FIELD_TIME] = "record them with perf record -T",
-};
-
-static const struct note_kind no_symbols = {
-    "frames with no symbol, as their file is missing or of another build: ",
-    "; bring it with perf archive, --symfs or --kallsyms", SEVERITY_WARNING
 };
 
 static void *parser_create(struct collector *collector)
@@ -55,7 +50,6 @@ static void parser_destroy(void *self)
     perf_stack_deinit(&parser->stack);
     unwinder_deinit(&parser->unwinder);
     vector_deinit(&parser->frames);
-    buffer_deinit(&parser->symbol);
     free(parser);
 }
 
@@ -72,29 +66,13 @@ name_frame(struct parser *parser, struct image *image, struct frame_identity ide
 {
     struct collector *collector = parser->collector;
     struct perf_namer *namer = &parser->stack.namer;
-    struct perf_frame frame = { .address = identity.place,
-                                .module = slice_from_string(image ? image->path : "[unknown]") };
 
-    parser->symbol.len = namer->ids.len = 0;
+    namer->ids.len = 0;
+    vector_push(&namer->ids, NAME_NONE);
 
-    enum image_answer answer =
-        image ? image_append_symbol(image, identity.place, &parser->symbol, &frame.offset) : IMAGE_NO_SYMBOL;
-    if (image)
-        image_note_faults(image, answer, collector->names, &collector->outcome);
-    frame.has_offset = answer == IMAGE_SYMBOL;
-    frame.symbol = frame.has_offset ? slice_trim_start(buffer_slice(&parser->symbol)) : SLICE("[unknown]");
-    vector_push(&namer->ids,
-                answer == IMAGE_MISSING ? name_table_intern(collector->names, frame.module) : NAME_NONE);
-    if (perf_needs_details(collector->options)) {
-        struct frame details = perf_frame_details(namer, &frame, &frame, identity.is_return_address);
-
-        if (image && read_options_symbolise(collector->options))
-            image_prepare_source(image, answer, collector->options->shows_full_paths, collector->names,
-                                 &details);
-        perf_name_frame(namer, &frame, &details, identity.is_java);
-    } else {
-        perf_name_frame(namer, &frame, NULL, identity.is_java);
-    }
+    uint32_t missing =
+        perf_name_address(namer, image, identity.place, identity.is_return_address, identity.is_java);
+    namer->ids.items[0] = missing;
     return frame_cache_add(&collector->cache, key, namer->ids.items, namer->ids.len);
 }
 
@@ -112,8 +90,7 @@ static inline const struct frame_list *find_frame(struct parser *parser, struct 
     if (UNLIKELY(!list))
         list = name_frame(parser, mapping ? mapping->image : NULL, identity, key);
     if (UNLIKELY(list->ids[0]))
-        outcome_note(&collector->outcome, &no_symbols, name_table_get(collector->names, list->ids[0]).data,
-                     1);
+        perf_note_missing_file(collector, list->ids[0]);
     return list;
 }
 
