@@ -48,6 +48,35 @@ def test_a_likely_slip_gets_a_note(arguments, note):
     assert note in run(*arguments.split(), CORPORA / "c-fp.txt", status=(0, 3)).said
 
 
+def test_help_is_a_command_too(tmp_path):
+    assert run("help", cwd=tmp_path).stdout == run("--help").stdout
+    assert run("help", "report", cwd=tmp_path).stdout == run("report", "--help").stdout
+    assert "did you mean 'report'?" in run("help", "reprot", status=2, cwd=tmp_path).said
+
+
+@pytest.mark.parametrize("name", ["help", *COMMANDS])
+def test_a_file_named_like_a_new_command_is_still_an_input(name, tmp_path):
+    (tmp_path / name).write_text(sample("f"))
+    done = run(name, "--no-comm", stdin=sample("g"), cwd=tmp_path, status=(0, 1, 2))
+    is_new = name not in ("collapse", "runs", "report", "flamegraph", "diff", "batch")
+    assert (done.stdout == b"f 1\n") == ("is read as an input" in done.said) == is_new
+
+
+def test_a_command_is_not_hidden_by_a_plain_folder_or_by_its_own_output(tmp_path):
+    with open(tmp_path / "help", "w") as output:
+        run("help", stdout=output, cwd=tmp_path)
+    assert (tmp_path / "help").read_text().startswith("usage")
+    (tmp_path / "help").unlink()
+    (tmp_path / "help").mkdir()
+    assert run("help", cwd=tmp_path).stdout.startswith(b"usage")
+
+
+def test_perf_s_options_work_and_leave_older_abbreviations_alone():
+    path = CORPORA / "c-fp.txt"
+    assert run("report", "-i", path, "--children", "--no-children", "--input", "perf", "--no-c", "--so",
+               "symbol").stdout == run("report", path, "--no-comm", "--sort", "symbol").stdout
+
+
 def test_options_may_follow_inputs(tmp_path):
     (tmp_path / "-odd").write_text(sample("g"))
     assert run("collapse", "-", "--no-comm", "-n2", "--", "-odd", stdin=sample("f"),

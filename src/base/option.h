@@ -16,7 +16,6 @@ enum option_kind {
     OPTION_COUNT,  /* unsigned, from 1 to `most` */
     OPTION_SIZE,   /* size_t, from 1 to `most`, with an optional K, M or G */
     OPTION_CHOICE, /* an enum: the index among `choices`, where "" stands for one that cannot be asked for */
-    OPTION_ALIAS,  /* an abbreviation of the option `same_as`, which a newer option would make ambiguous */
     OPTION_CUSTOM, /* `parse` sets the field; the option takes a value if it has a `value_name` */
 };
 
@@ -26,8 +25,7 @@ struct cli_option {
     enum option_kind kind;
     size_t field; /* its offset in the group's struct */
     const char *value_name;
-    const char *help;    /* NULL for another spelling of an option, which --help leaves out */
-    const char *same_as; /* the name of an earlier option */
+    const char *help; /* NULL for another spelling of an option, which --help leaves out */
     uint64_t most;
     const char *const *choices; /* ends in NULL; of a custom option, only for completion */
     /* An error says what is wrong with the value, and need not name the option. */

@@ -29,14 +29,6 @@ static const struct cli_option runs_option[] = {
       .help = "also write the single-CPU runs to FILE" },
     { 0 },
 };
-
-static const struct cli_option released_abbreviations[] = {
-    { .name = "co", .kind = OPTION_ALIAS, .same_as = "context" },
-    { .name = "he", .kind = OPTION_ALIAS, .same_as = "help" },
-    { .name = "re", .kind = OPTION_ALIAS, .same_as = "rename" },
-    { .name = "w", .kind = OPTION_ALIAS, .same_as = "weight" },
-    { 0 },
-};
 /* clang-format on */
 
 static struct needs needs_of_stacks(const struct collapse_settings *settings)
@@ -127,7 +119,6 @@ const struct command collapse_command = {
             { "Runs", runs_option },
             { NULL, run_option_table, FIELD(runs) },
             { "Flame graph, for --format svg", drawing_option_table, FIELD(drawing) },
-            { NULL, released_abbreviations },
             { 0 },
         },
     .settings_size = sizeof(struct collapse_settings),

@@ -58,6 +58,8 @@ static const struct cli_option report_options[] = {
     { .name = "parent", .letter = 'p', .kind = OPTION_REGEX, .field = FIELD(rank.parents), .value_name = "REGEX",
       .help = "split rows by the nearest matching caller" },
     { .name = "children", .field = FIELD(rank.has_children), .help = "rank by the weight of callees too" },
+    { .name = "no-children", .kind = OPTION_UNFLAG, .field = FIELD(rank.has_children),
+      .help = "rank by own weight (default)" },
     { .name = "limit", .kind = OPTION_COUNT, .field = FIELD(rank.limit), .value_name = "N",
       .most = INT32_MAX, .help = "show at most N rows" },
     { .name = "percent-limit", .kind = OPTION_CUSTOM, .field = FIELD(rank.percent_limit), .value_name = "P",

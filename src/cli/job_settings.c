@@ -71,6 +71,8 @@ const struct cli_option general_options[] = {
       .most = THREAD_LIMIT, .help = "use N threads (default: one per CPU)" },
     { .name = "input-format", .kind = OPTION_CUSTOM, .field = FIELD(input_format), .value_name = "FORMAT",
       .parse = parse_input_format, .help = "what the inputs are (default: by their content)" },
+    { .name = "input-file", .letter = 'i', .kind = OPTION_TEXTS, .field = FIELD(inputs), .value_name = "FILE",
+      .help = "another way to name an input, as in perf" },
     { .name = "chunk-size", .kind = OPTION_SIZE, .field = FIELD(chunk_size), .value_name = "SIZE",
       .most = 256 * MIB, .help = "give a thread SIZE at a time (default: 512K)" },
     { .name = "stats", .field = FIELD(shows_stats), .help = "print sizes, times and peak memory" },

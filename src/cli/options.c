@@ -5,6 +5,7 @@
 
 #include "base/regex.h"
 #include "base/spelling.h"
+#include "cli/released.h"
 
 /* getopt_long() returns this plus an option's index. */
 #define FIRST_LONG_CODE 256
@@ -22,19 +23,8 @@ struct option_index {
     VECTOR(struct option) longs;
     string_vector names;
     struct buffer letters;
+    VECTOR(char *) abbreviations; /* the names of further entries in `longs` */
 };
-
-static void add_alias(struct option_index *index, const struct cli_option *alias)
-{
-    size_t i = 0;
-
-    while (strcmp(index->longs.items[i].name, alias->same_as) != 0)
-        i++;
-
-    struct option same = index->longs.items[i];
-    same.name = alias->name;
-    vector_push(&index->longs, same);
-}
 
 static void option_index_init(struct option_index *index, const struct option_group *groups, char *settings)
 {
@@ -45,10 +35,6 @@ static void option_index_init(struct option_index *index, const struct option_gr
         for (const struct cli_option *option = group->options; option->name; option++) {
             int code = FIRST_LONG_CODE + (int)index->bound.len;
 
-            if (option->kind == OPTION_ALIAS) {
-                add_alias(index, option);
-                continue;
-            }
             vector_push(&index->bound, (struct bound_option){ option, settings + group->base + option->field,
                                                               group->shapes_stacks });
             vector_push(&index->longs,
@@ -68,6 +54,33 @@ static void option_index_deinit(struct option_index *index)
     vector_deinit(&index->longs);
     vector_deinit(&index->names);
     buffer_deinit(&index->letters);
+    vector_for_each (name, &index->abbreviations)
+        free(*name);
+    vector_deinit(&index->abbreviations);
+}
+
+/* If the release took the argument for an abbreviation, makes that an exact name of the same option.
+ * getopt_long() then prefers it to any newer option that starts alike. */
+static void keep_abbreviation(struct option_index *index, const char *released, const char *argument)
+{
+    struct slice rest = slice_from_string(argument);
+
+    if (!slice_cut_prefix(&rest, "--") && !slice_cut_prefix(&rest, "-"))
+        return;
+
+    struct slice typed = slice_take_until(&rest, '='), meaning = released_meaning(released, typed);
+    for (size_t i = 0; i < index->bound.len; i++) {
+        const struct cli_option *option = index->bound.items[i].option;
+
+        if (!slice_is(meaning, option->name) || slice_equal(meaning, typed))
+            continue;
+        vector_push(&index->abbreviations, memory_copy_string(typed));
+        vector_push(&index->longs, (struct option){ 0 });
+        memmove(index->longs.items + 1, index->longs.items, (index->longs.len - 1) * sizeof(struct option));
+        index->longs.items[0] = (struct option){ *vector_last(&index->abbreviations),
+                                                 option->value_name != NULL, NULL, FIRST_LONG_CODE + (int)i };
+        return;
+    }
 }
 
 static const struct bound_option *find_option(const struct option_index *index, int code)
@@ -175,13 +188,15 @@ static struct error *explain_mistake(const struct option_index *index, int code,
     return error_create(ERROR_USAGE, "unknown option '%.*s'; see --help", SLICE_ARGS(typed));
 }
 
-struct error *options_parse(const struct option_group *groups, void *settings, int argc, char **argv,
-                            bool is_perl_style, string_vector *operands, struct buffer *shaping)
+struct error *options_parse(const struct option_group *groups, const char *released, void *settings, int argc,
+                            char **argv, bool is_perl_style, string_vector *operands, struct buffer *shaping)
 {
     CLEANUP(option_index_deinit) struct option_index index;
     struct error *error = NULL;
 
     option_index_init(&index, groups, settings);
+    for (int i = 1; i < argc; i++)
+        keep_abbreviation(&index, released, argv[i]);
     optind = 0;
     while (!error) {
         const char *argument = argv[MAX_OF(optind, 1)];
