@@ -1,11 +1,12 @@
 """An input for each reader, and for each shape of perf text."""
 import random
 import struct
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
 from inputs import JSTACK_CORPORA, PERF_CORPORA, repeat_corpora, write_once
-from measure import ROOT
+from measure import FOLDSTACK, ROOT
 from shapes import SHAPES, call_tree, make_functions, write_shape
 
 RECORDINGS = ROOT / "corpora/perf-data"
@@ -39,6 +40,10 @@ def perf_data(size: int) -> Iterator[bytes]:
         at += length
 
 
+def pprof(folded: Path) -> Iterator[bytes]:
+    yield subprocess.run([FOLDSTACK, str(folded), "--format=pprof"], stdout=subprocess.PIPE, check=True).stdout
+
+
 def reader_inputs(size: int, folder: Path) -> dict[str, Path]:
     """`size` is in MB, roughly."""
     inputs = {name: write_shape(name, size, folder)[0] for name in SHAPES}
@@ -49,4 +54,5 @@ def reader_inputs(size: int, folder: Path) -> dict[str, Path]:
     for name, pieces in (("folded", folded), ("lockstat", lockstat_report(size * 10**6)),
                          ("perf-data", perf_data(size * 10**6))):
         inputs[name] = write_once(folder / f"{name}-{size}.input", pieces)
+    inputs["pprof"] = write_once(folder / f"pprof-{size}.input", pprof(inputs["folded"]))
     return inputs

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, NamedTuple
 
+import pprof_files
 from program import CORPORA, ENVIRONMENT, RELEASE, ROOT, run
 
 TARGETS = sorted(path.stem.removeprefix("fuzz_") for path in ROOT.glob("tests/fuzz/fuzz_*.c"))
@@ -67,6 +68,7 @@ SEEDS = {
     "lockstat": Seeds(lambda: texts("lockstat")),
     "perf_data": Seeds(lambda: files("corpora/perf-data/*.data"), 10000, is_lines=False),
     "perf_text": Seeds(lambda: texts("", but=("folded", "lockstat", "jstack", "jcmd", "jhsdb"))),
+    "pprof": Seeds(lambda: files("corpora/pprof/*.gz") + [pprof_files.with_everything().bytes()], 2500, is_lines=False),
     "thread_dump": Seeds(lambda: texts("jstack", "jcmd", "jhsdb")),
 }
 

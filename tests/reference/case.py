@@ -10,7 +10,7 @@ from program import ENVIRONMENT, compress
 from . import generate
 from .options import words
 from .perf_data_writer import Addresses
-from .writers import write
+from .writers import TEXT_WRITERS, write
 
 
 class Mismatch(Exception):
@@ -82,7 +82,7 @@ class Case:
         """Plain or compressed, in one stream or several, and in the forms of text that must make no difference."""
         data = write(source, self.addresses)
         is_wide = False
-        if source.format != "perf-data" and not keeps_text and self.chance(0.25):
+        if source.format in TEXT_WRITERS and not keeps_text and self.chance(0.25):
             data = data.replace(b"\n", b"\r\n")
             is_wide = b"\xff" not in data and self.chance(0.7)
             data = data.decode().encode("utf-16") if is_wide else data

@@ -126,7 +126,7 @@ def weight_of(source, sample, options):
 def has_time_as_weight(source, sample):
     if source.format in PERF_FORMATS:
         return plain_event(sample.event) in ("cpu-clock", "task-clock") and sample.period is not None
-    return sample.event != "Profiling interrupt"
+    return sample.event != "Profiling interrupt" and source.format != "pprof"
 
 
 def is_of_event(sample, event, options):
@@ -153,7 +153,7 @@ def name_stacks(source, samples, options):
         root, frames, stack = root_name(source.format, sample, options), sample.frames, []
         if root is not None:
             stack += rename([Named(root)], is_root=True)
-        elif source.format not in PERF_FORMATS + ("jstack",):
+        elif source.format not in PERF_FORMATS + ("jstack",) and frames:
             stack += rename(frame_names(source.format, frames[0], False, options), is_root="--no-comm" not in options)
             frames = frames[1:]
         elif not any(frame_names(source.format, frame, False, options) for frame in frames):
@@ -193,6 +193,8 @@ def fold(inputs, options, needed_fields=(), keeps_events_apart=False):
     """An input is refused if it lacks a field that a filter asks for, or one of `needed_fields`."""
     fields = [*needed_fields, *(field for name, field in FILTERED_FIELDS.items() if name in options)]
     read = [source for source in inputs if all(getattr(source.samples[0], field) is not None for field in fields)]
+    if options.get("--weight") == "samples":
+        read = [source for source in read if source.format != "pprof"]  # as those that are generated lack that type
     events = [merged_event(sample.event) for source in read for sample in source.samples if sample.event]
     event = None if keeps_events_apart or not events else events[0]
     no_result = Folded(1, event, [], [])

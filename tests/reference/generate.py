@@ -226,9 +226,19 @@ def lockstat(random, size):
     return Input("lockstat", sorted(samples, key=lambda sample: events.index(sample.event)))
 
 
+def pprof(random, size):
+    frames = [frame._replace(address=None, offset=None) for frame in native_frames(random, size, has_lines=True)]
+    samples = [replace(sample, time=None, period=sample.period or 1)
+               for sample in perf_samples(random, size, frames, some_of(random, size, ["cycles", "instructions"]))]
+    if random.random() < 0.5:
+        samples = [replace(sample, comm=None, pid=None, tid=None, cpu=None) for sample in samples]
+    return Input("pprof", samples, {"id_step": random.choice([1, 1, 977]), "is_packed": random.random() < 0.8,
+                                    "has_strings_first": random.random() < 0.3})
+
+
 def fractions(random, size):
     return folded(random, size, has_fractions=True)
 
 
 TIMED = [perf, perf_data, perf, perf]
-ALL = [*TIMED, switches, folded, folded, jstack, lockstat]
+ALL = [*TIMED, switches, folded, folded, jstack, lockstat, pprof]

@@ -98,9 +98,17 @@ def java_frame(frame, options):
     return [Named(".".join([*packages, class_name, method]) + (f":{line}" if line else ""), line, frame)]
 
 
+def pprof_frame(frame, options):
+    line = frame.line if "--srcline" in options else None
+    return [Named(frame.symbol.replace(";", ":") + (f":{line}" if line else "") + mark_of(frame.module, options),
+                  line, frame)]
+
+
 def frame_names(format, frame, is_java, options):
     if format in PERF_FORMATS:
         return perf_frame(frame, is_java, options)
+    if format == "pprof":
+        return pprof_frame(frame, options)
     return java_frame(frame, options) if format == "jstack" else [Named(frame.symbol, None, frame)]
 
 

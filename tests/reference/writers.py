@@ -2,6 +2,7 @@
 from itertools import groupby
 
 from .perf_data_writer import perf_data
+from .pprof_writer import pprof
 from .samples import SECOND, SwitchIn
 
 
@@ -89,4 +90,6 @@ TEXT_WRITERS = {"perf": perf, "folded": folded, "jstack": jstack, "lockstat": lo
 def write(source, addresses):
     if source.format == "perf-data":
         return perf_data(source, addresses)
+    if source.format == "pprof":
+        return pprof(source)
     return TEXT_WRITERS[source.format](source).encode("latin-1")
