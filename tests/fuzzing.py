@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 
 import pprof_files
+from perf_layouts import SEEDS as PERF_DATA_SEEDS
 from program import CORPORA, ENVIRONMENT, RELEASE, ROOT, run
 
 TARGETS = sorted(path.stem.removeprefix("fuzz_") for path in ROOT.glob("tests/fuzz/fuzz_*.c"))
@@ -66,7 +67,7 @@ SEEDS = {
     "commands": Seeds(all_inputs, 10000, is_lines=False),
     "folded": Seeds(lambda: texts("folded") + folded_corpora()),
     "lockstat": Seeds(lambda: texts("lockstat")),
-    "perf_data": Seeds(lambda: files("corpora/perf-data/*.data"), 10000, is_lines=False),
+    "perf_data": Seeds(lambda: files("corpora/perf-data/*.data") + PERF_DATA_SEEDS, 10000, is_lines=False),
     "perf_text": Seeds(lambda: texts("", but=("folded", "lockstat", "jstack", "jcmd", "jhsdb"))),
     "pprof": Seeds(lambda: files("corpora/pprof/*.gz") + [pprof_files.with_everything().bytes()], 2500, is_lines=False),
     "thread_dump": Seeds(lambda: texts("jstack", "jcmd", "jhsdb")),

@@ -110,13 +110,21 @@ static void switch_out(struct weigher *weigher, struct timed_sample *sample, str
     *thread = (struct thread_state){ .waiting = sample, .is_preempted = sample->kind == SAMPLE_PREEMPTED };
 }
 
+static void take_measured_wait(struct weigher *weigher, struct timed_sample *sample, struct labels labels)
+{
+    settle(weigher, sample, profile_has_chosen(weigher->profile, labels.event) ? sample->weight : 0);
+    weigher->measured++;
+}
+
 static void weigh_waits(struct weigher *weigher, struct timeline *timeline)
 {
     for (size_t i = 0; i < timeline->len; i++) {
         struct timed_sample *sample = &timeline->samples[i];
         struct labels labels = labels_get(weigher->profile->names, sample->labels);
 
-        if (sample->kind == RECORD_SWITCH_IN)
+        if (sample->kind == SAMPLE_WAIT)
+            take_measured_wait(weigher, sample, labels);
+        else if (sample->kind == RECORD_SWITCH_IN)
             switch_in(weigher, labels.tid, sample->time);
         else if (sample->kind == RECORD_PREEMPTED)
             thread_state(weigher, HEADER_IDS, labels.tid)->is_preempted = true;

@@ -10,6 +10,7 @@
 enum sample_kind {
     SAMPLE_PLAIN,
     SAMPLE_CPU_TIME,   /* its weight is all the time that its thread has used so far */
+    SAMPLE_WAIT,       /* its weight is the length of a wait, which the profiler has measured */
     SAMPLE_SWITCH_OUT, /* this and the next two are a thread leaving its CPU */
     SAMPLE_PREEMPTED,
     SAMPLE_EXIT,

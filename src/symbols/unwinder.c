@@ -164,22 +164,39 @@ static bool apply(const struct unwinder *unwinder, const struct unwind_rule *rul
     return true;
 }
 
-bool unwinder_step(struct unwinder *unwinder, struct unwind_state *state, struct image *image, uint64_t place,
-                   uint64_t key)
+/* Valid until the next call. */
+static inline const struct unwind_rule *
+find_rule(struct unwinder *unwinder, const struct unwind_machine *machine, struct unwind_site site)
 {
-    uint64_t stack_pointer = state->registers[state->machine->stack_pointer], pc = state->pc;
-
     if (unwinder->rules.len == RULES_MAX)
         unwinder_deinit(unwinder);
 
-    uint32_t index = id_map_intern(&unwinder->indexes, key, (uint32_t)unwinder->rules.len + 1) - 1;
+    uint32_t index = id_map_intern(&unwinder->indexes, site.key, (uint32_t)unwinder->rules.len + 1) - 1;
     if (index >= unwinder->rules.len) {
-        struct unwind_rule fresh = read_rule(unwinder, state->machine, image, place);
+        struct unwind_rule fresh = read_rule(unwinder, machine, site.image, site.place);
 
         vector_push(&unwinder->rules, fresh);
     }
+    return &unwinder->rules.items[index];
+}
 
-    const struct unwind_rule *rule = &unwinder->rules.items[index];
+uint64_t unwinder_caller_in_link(struct unwinder *unwinder, const struct unwind_state *state,
+                                 struct unwind_site site)
+{
+    const struct unwind_rule *rule = find_rule(unwinder, state->machine, site);
+
+    for (size_t i = 0; i < rule->saved_count; i++) {
+        if (rule->saved[i].target == state->machine->link)
+            return 0;
+    }
+    return rule->is_known && !rule->is_outermost ? state->registers[state->machine->link] & ADDRESS_MASK : 0;
+}
+
+bool unwinder_step(struct unwinder *unwinder, struct unwind_state *state, struct unwind_site site)
+{
+    uint64_t stack_pointer = state->registers[state->machine->stack_pointer], pc = state->pc;
+    const struct unwind_rule *rule = find_rule(unwinder, state->machine, site);
+
     if (!(rule->is_known ? apply(unwinder, rule, state) : follow_frame_pointer(state)))
         return false;
     state->pc = state->registers[state->machine->link] & ADDRESS_MASK;

@@ -22,6 +22,13 @@ struct unwind_state {
     struct slice stack;
 };
 
+/* A place in the code. Zero where no file is mapped. */
+struct unwind_site {
+    struct image *image;
+    uint64_t place;
+    uint64_t key; /* stands for the image and the place together */
+};
+
 /* Zero is empty. */
 struct unwinder {
     struct id_map indexes;
@@ -31,7 +38,10 @@ struct unwinder {
 
 void unwinder_deinit(struct unwinder *unwinder);
 
-/* Moves to the caller; false if there is none. `image` is NULL where nothing is mapped, and `key` stands for
- * it and `place` together. */
-bool unwinder_step(struct unwinder *unwinder, struct unwind_state *state, struct image *image, uint64_t place,
-                   uint64_t key);
+/* Moves from `site` to its caller; false if there is none. */
+bool unwinder_step(struct unwinder *unwinder, struct unwind_state *state, struct unwind_site site);
+
+/* The address in the link register, if the call frame information says that the function at `site` still has
+ * its return address there; else 0. */
+uint64_t unwinder_caller_in_link(struct unwinder *unwinder, const struct unwind_state *state,
+                                 struct unwind_site site);

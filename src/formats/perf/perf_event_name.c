@@ -47,3 +47,8 @@ bool perf_event_is_clock(struct slice event)
     return (slice_cut_prefix(&event, "cpu-clock") || slice_cut_prefix(&event, "task-clock")) &&
            (!event.len || is_one_of(event.data[0], ":/"));
 }
+
+bool perf_event_is_wait(struct slice event)
+{
+    return slice_is(perf_event_without_modifiers(event), "offcpu-time");
+}

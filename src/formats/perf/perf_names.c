@@ -21,7 +21,7 @@ static bool event_matches(struct slice event, const char *filter)
 
 static struct weight_unit unit_of(struct collector *collector, const struct perf_event *event)
 {
-    if (collector->options->is_off_cpu)
+    if (collector->options->is_off_cpu || event->is_wait)
         return (struct weight_unit){ UNIT_NANOSECONDS, SLICE("off-cpu") };
     if (event->is_clock)
         return (struct weight_unit){ UNIT_NANOSECONDS, SLICE("cpu") };
@@ -39,10 +39,13 @@ struct perf_event perf_name_event(struct perf_namer *namer, struct slice printed
 
     struct slice name = buffer_slice(&namer->name);
     bool matches = !filter || !name.len || event_matches(name, filter) || event_matches(printed, filter);
+    bool is_wait = perf_event_is_wait(name);
     struct perf_event event = {
         .name = collector_name(namer->collector, name),
-        .is_wanted = matches && (!namer->collector->options->is_off_cpu || perf_is_switch_event(name)),
-        .is_clock = perf_event_is_clock(printed),
+        .is_wanted =
+            matches && (!namer->collector->options->is_off_cpu || is_wait || perf_is_switch_event(name)),
+        .is_clock = is_wait || perf_event_is_clock(printed),
+        .is_wait = is_wait,
     };
 
     event.unit = unit_of(namer->collector, &event);

@@ -17,6 +17,7 @@ struct perf_event {
     uint32_t name;
     bool is_wanted;          /* by --event-filter and --off-cpu */
     bool is_clock;           /* its period is nanoseconds */
+    bool is_wait;            /* and those are time off the CPU */
     struct weight_unit unit; /* of its periods, or of its waits under --off-cpu */
 };
 

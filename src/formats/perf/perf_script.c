@@ -245,10 +245,13 @@ static struct sample start_sample(const struct parser *parser, const struct draf
 }
 
 /* Fills in what the header says, and tells whether the sample passes the filters. */
-static bool is_admitted(struct parser *parser, const struct perf_header *header, struct sample *sample)
+static bool is_admitted(struct parser *parser, const struct perf_header *header,
+                        const struct perf_event *event, struct sample *sample)
 {
     read_fields(header, sample);
-    if (parser->collector->options->is_off_cpu)
+    if (parser->collector->options->is_off_cpu && event->is_wait)
+        sample->kind = SAMPLE_WAIT;
+    else if (parser->collector->options->is_off_cpu)
         perf_switch_read_sample(
             sample, header->frame.len ? slice_between(header->rest.data, header->frame.data) : header->rest);
     return collector_admits(parser->collector, sample, parser->cursor.layout->start_time);
@@ -263,7 +266,8 @@ static void count_sample(struct parser *parser, const struct draft *draft, const
     if (UNLIKELY(end.depth > DEPTH_LIMIT))
         outcome_refuse(&collector->outcome, draft->line, DEPTH_LIMIT_MESSAGE);
     sample->len = (uint32_t)(parser->cursor.at - draft->start);
-    if (UNLIKELY(collector->options->weight == WEIGHT_TIME) && sample->kind == SAMPLE_PLAIN) {
+    if ((UNLIKELY(collector->options->weight == WEIGHT_TIME) && sample->kind == SAMPLE_PLAIN) ||
+        UNLIKELY(sample->kind == SAMPLE_WAIT)) {
         if (!thread->event.is_clock)
             event->refusal = PERF_NO_CLOCK;
         else if (!draft->header.period.len)
@@ -280,10 +284,10 @@ static void read_sample(struct parser *parser, struct draft *draft)
 {
     struct perf_thread *thread = perf_stack_thread(&parser->stack, &draft->header);
     struct sample sample = start_sample(parser, draft);
-    bool is_wanted =
-        thread->event.is_wanted &&
-        (!parser->needs_fields || draft->is_cut || is_admitted(parser, &draft->header, &sample)) &&
-        thread->is_wanted;
+    bool is_wanted = thread->event.is_wanted &&
+                     (!parser->needs_fields || draft->is_cut ||
+                      is_admitted(parser, &draft->header, &thread->event, &sample)) &&
+                     thread->is_wanted;
     struct stack_end end = { 0 };
 
     perf_thread_label(thread, &sample);

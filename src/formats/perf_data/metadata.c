@@ -4,6 +4,8 @@
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "formats/perf/perf_event_name.h"
+#include "formats/perf_data/tracing_data.h"
 
 #define MISC_HAS_ID_LEN 0x8000
 #define UPDATE_NAME 2
@@ -56,8 +58,43 @@ void metadata_add_attr(struct metadata *metadata, struct slice attr, struct slic
 
 static void set_name(struct metadata *metadata, struct attr *attr, struct slice name)
 {
-    if (attr && name.len && !attr->is_in_use)
-        attr->name = arena_copy(&metadata->strings, name).data;
+    if (!attr || !name.len || attr->is_in_use)
+        return;
+    attr->name = arena_copy(&metadata->strings, name).data;
+    attr->has_recorded_name = true;
+    attr->is_wait_in_raw = attr->sample_type & PERF_SAMPLE_RAW && perf_event_is_wait(name);
+}
+
+static void describe_tracepoint(struct metadata *metadata, struct attr *attr,
+                                const struct tracepoint *tracepoint)
+{
+    CLEANUP(buffer_deinit) struct buffer name = { 0 };
+
+    attr->switch_layout = tracepoint->layout;
+    buffer_printf(&name, "%.*s:%.*s", SLICE_ARGS(tracepoint->system), SLICE_ARGS(tracepoint->name));
+    if (!attr->has_recorded_name)
+        set_name(metadata, attr, buffer_slice(&name));
+}
+
+static void add_tracing_data(struct metadata *metadata, struct slice data)
+{
+    CLEANUP(id_map_deinit) struct id_map indexes = { 0 };
+    tracepoint_vector tracepoints = { 0 };
+
+    metadata->has_damaged_tracing_data |= !tracing_data_read(data, &tracepoints);
+    for (uint32_t i = 0; i < tracepoints.len; i++)
+        id_map_intern(&indexes, tracepoints.items[i].id, i + 1);
+    vector_for_each (attr, &metadata->attrs) {
+        if ((*attr)->type != PERF_TYPE_TRACEPOINT || (*attr)->is_in_use)
+            continue;
+
+        uint32_t index = id_map_get(&indexes, (*attr)->config);
+        if (index && index <= tracepoints.len)
+            describe_tracepoint(metadata, *attr, &tracepoints.items[index - 1]);
+        else
+            metadata->has_damaged_tracing_data = true;
+    }
+    vector_deinit(&tracepoints);
 }
 
 static uint64_t build_key(const struct metadata *metadata, struct slice path)
@@ -106,7 +143,7 @@ void metadata_add_feature(struct metadata *metadata, uint64_t feature, struct sl
 {
     struct bytes bytes = { content };
 
-    /* Where the machine's name is cut off, its registers tell. */
+    /* A machine's name that is cut off is ignored. The mask of sampled registers then identifies it. */
     if (feature == FEATURE_RELEASE ||
         (feature == FEATURE_MACHINE && number_at(content, 0, 4) + 4 <= content.len))
         *(feature == FEATURE_RELEASE ? &metadata->release : &metadata->machine) =
@@ -115,6 +152,8 @@ void metadata_add_feature(struct metadata *metadata, uint64_t feature, struct sl
         metadata->host = arena_copy(&metadata->strings, bytes_string(&bytes)).data;
     else if (feature == FEATURE_EVENT_NAMES)
         add_event_names(metadata, bytes);
+    else if (feature == FEATURE_TRACING_DATA)
+        add_tracing_data(metadata, content);
     while (feature == FEATURE_BUILD_ID && !bytes.is_short && number_at(bytes.rest, 6, 2))
         add_build(metadata, bytes_take(&bytes, number_at(bytes.rest, 6, 2), 1));
 }

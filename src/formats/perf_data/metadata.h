@@ -7,6 +7,7 @@
 #include "formats/perf_data/record.h"
 
 enum feature {
+    FEATURE_TRACING_DATA = 1,
     FEATURE_BUILD_ID = 2,
     FEATURE_HOST = 3,
     FEATURE_RELEASE = 4,
@@ -27,6 +28,7 @@ struct metadata {
     struct id_map
         build_indexes; /* by the hash of a path, plus 1; paths that collide take the next free key */
     const char *host, *release, *machine; /* as uname has them; or NULL */
+    bool has_damaged_tracing_data;
     struct arena strings;
 };
 

@@ -7,14 +7,17 @@
 #include "formats/perf/perf_switch.h"
 #include "formats/perf_data/frames.h"
 #include "formats/perf_data/recording_files.h"
+#include "formats/perf_data/sequencer.h"
+#include "formats/perf_data/tracing_data.h"
 #include "symbols/shortage.h"
 
 #define RECENT_BITS THRESHOLD(14, 3)
 
-/* An address that is one frame. Finding it here saves searching the maps, and the larger cache. */
+/* A small cache of addresses that stand for exactly one frame. A hit saves searching the maps and the
+ * collector's larger cache. */
 struct recent_frame {
     uint64_t address;
-    uint32_t space; /* twice its number, and 1 for a Java thread */
+    uint32_t space; /* twice the address space's number, plus 1 for a Java thread */
     uint32_t name;
 };
 
@@ -22,8 +25,7 @@ struct parser {
     struct recent_frame recent[1 << RECENT_BITS];
     struct collector *collector;
     struct perf_stack stack;
-    struct unwinder unwinder;
-    frame_vector frames;
+    struct frames frames;
 };
 
 static const char *const field_hints[] = {
@@ -48,8 +50,7 @@ static void parser_destroy(void *self)
     struct parser *parser = self;
 
     perf_stack_deinit(&parser->stack);
-    unwinder_deinit(&parser->unwinder);
-    vector_deinit(&parser->frames);
+    frames_deinit(&parser->frames);
     free(parser);
 }
 
@@ -104,15 +105,17 @@ static inline uint32_t descend(struct collector *collector, uint32_t node, const
 static uint32_t resolve(struct parser *parser, const struct perf_thread *thread)
 {
     struct collector *collector = parser->collector;
-    const struct located_frame *frames = parser->frames.items;
-    size_t count = collector->options->needs.only_leaves ? MIN_OF(parser->frames.len, 1) : parser->frames.len;
+    const struct located_frame *frames = parser->frames.list.items;
+    size_t count =
+        collector->options->needs.only_leaves ? MIN_OF(parser->frames.list.len, 1) : parser->frames.list.len;
     uint32_t node = thread->root;
 
     if (read_options_symbolise(collector->options)) {
         for (size_t i = count; i-- > 0;)
             node = descend(collector, node,
                            find_frame(parser, frames[i], thread->is_java,
-                                      i && perf_is_return_address(frames[i].address, frames[i - 1].address)));
+                                      i && i < parser->frames.first_branch &&
+                                          perf_is_return_address(frames[i].address, frames[i - 1].address)));
         return node;
     }
     for (size_t i = count; i-- > 0;) {
@@ -134,18 +137,21 @@ static uint32_t resolve(struct parser *parser, const struct perf_thread *thread)
     return node;
 }
 
-/* The fields of sched_switch have kept their places since before perf.data had its present form. */
-static void read_switch(struct sample *sample, struct slice raw)
+static void read_switch(struct sample *sample, const struct attr *event, struct slice raw)
 {
-    bool is_64_bit = raw.len >= 64;
-    uint64_t state = number_at(raw, 32, 4);
+    struct switch_layout layout =
+        event->switch_layout.state_at ? event->switch_layout : tracing_data_guess_layout(raw.len);
+    uint64_t state = number_at(raw, layout.state_at, 4);
 
     perf_switch_read_sample(sample, SLICE(""));
-    if (raw.len < 60)
+    if (event->type != PERF_TYPE_TRACEPOINT || !layout.state_at ||
+        raw.len < MAX_OF(MAX_OF(layout.previous_at, layout.next_at), layout.state_at) + 4U)
         return;
-    sample->kind = !(state & 0xff) ? SAMPLE_PREEMPTED : state & 0x30 ? SAMPLE_EXIT : SAMPLE_SWITCH_OUT;
-    sample->switched = (struct switch_ids){ (int32_t)number_at(raw, 24, 4),
-                                            (int32_t)number_at(raw, is_64_bit ? 56 : 52, 4) };
+    sample->kind = !(state & layout.waiting_states) ? SAMPLE_PREEMPTED
+                   : state & layout.exit_states     ? SAMPLE_EXIT
+                                                    : SAMPLE_SWITCH_OUT;
+    sample->switched = (struct switch_ids){ (int32_t)number_at(raw, layout.previous_at, 4),
+                                            (int32_t)number_at(raw, layout.next_at, 4) };
 }
 
 static void read_switch_record(struct collector *collector, struct sample *sample, unsigned misc)
@@ -162,14 +168,18 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
         "the stacks of ", " are not of x86-64 or AArch64, and so not unwound; try perf script",
         SEVERITY_WARNING
     };
+    static const struct note_kind no_chain = {
+        "", " with no user frames: the deferred call chain was lost, or the recording ended before it",
+        SEVERITY_CAVEAT
+    };
     struct collector *collector = parser->collector;
     const struct read_options *options = collector->options;
     struct sample sample = sample_at(prepared->number, 0);
     struct record_fields fields;
 
     record_decode(prepared->attr, record, &fields);
-    sample.labels.pid = fields.pid;
-    sample.labels.tid = fields.tid;
+    sample.labels.pid = prepared->pid;
+    sample.labels.tid = prepared->tid;
     sample.labels.cpu = fields.cpu;
     sample.time = prepared->attr->sample_type & PERF_SAMPLE_TIME ? fields.time : TIME_UNKNOWN;
     sample.time_digits = 6;
@@ -180,8 +190,8 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
 
     struct perf_thread *thread = perf_stack_thread(
         &parser->stack, &(struct perf_header){ .comm = slice_trim(slice_from_string(comm)),
-                                               .pid = fields.pid,
-                                               .tid = fields.tid,
+                                               .pid = prepared->pid,
+                                               .tid = prepared->tid,
                                                .event = slice_from_string(prepared->event->name),
                                                .has_fields = true });
     /* perf prints no period for a tracepoint. */
@@ -194,13 +204,18 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
     struct event *event = collector_see(collector, &sample, thread->event.is_wanted);
     if (!thread->event.is_wanted)
         return;
-    if (options->is_off_cpu)
-        read_switch(&sample, prepared->event->type == PERF_TYPE_TRACEPOINT ? fields.raw : SLICE(""));
+    if (options->is_off_cpu && thread->event.is_wait)
+        sample.kind = SAMPLE_WAIT;
+    else if (options->is_off_cpu)
+        read_switch(&sample, prepared->event, fields.raw);
     else if (options->weight == WEIGHT_TIME && !thread->event.is_clock)
         event->refusal = PERF_NO_CLOCK;
     if (collector_admits(collector, &sample, prepared->start_time) && thread->is_wanted) {
-        if (!frames_collect(&parser->frames, &parser->unwinder, prepared, record, &fields))
-            outcome_note(&collector->outcome, &not_unwound, "samples", 1);
+        enum frames_result result = frames_collect(&parser->frames, prepared, record, &fields);
+
+        if (UNLIKELY(result != FRAMES_WHOLE))
+            outcome_note(&collector->outcome, result == FRAMES_NOT_UNWOUND ? &not_unwound : &no_chain,
+                         "samples", 1);
         perf_note_unit(event, &thread->event, &sample, has_period);
         collector_count(collector, event, &sample, resolve(parser, thread));
     } else if (options->needs.timeline) {
@@ -215,7 +230,7 @@ static void parse(void *self, const struct chunk *chunk)
 
     perf_stack_start_chunk(&parser->stack, NULL);
     for (struct slice rest = chunk->text; rest.len;
-         rest = slice_skip(rest, sizeof(prepared) + prepared.len)) {
+         rest = slice_skip(rest, sizeof(prepared) + prepared.len + prepared.deferred_len)) {
         memcpy(&prepared, rest.data, sizeof(prepared));
 
         /* A thread's slot keeps a slice of its comm, so that must lie in the chunk. */

@@ -4,8 +4,10 @@
 
 #include "profile/sample.h"
 
+#define FLAG_INHERIT (1 << 1)
 #define FLAG_FREQUENCY (1 << 10)
 #define FLAG_SAMPLE_ID_ALL (1 << 18)
+#define FLAG_DEFER_CHAIN (UINT64_C(1) << 38)
 #define TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
 struct attr attr_decode(struct slice bytes)
@@ -23,6 +25,8 @@ struct attr attr_decode(struct slice bytes)
         .excludes_kernel = flags >> 5 & 1,
         .has_monotonic_clock = flags >> 25 & 1 && number_at(bytes, 92, 4) == CLOCK_MONOTONIC,
         .precision = flags >> 15 & 3,
+        .defers_chain = flags & FLAG_DEFER_CHAIN,
+        .counts_per_thread = flags & FLAG_INHERIT,
         .branch_type = number_at(bytes, 72, 8),
         .user_registers = number_at(bytes, 80, 8),
     };
@@ -72,6 +76,18 @@ bool record_take_counter(const struct attr *attr, struct slice *counters, uint64
     return true;
 }
 
+/* A BPF program can fill in only the raw data, so the sample's own fields say nothing of the wait. */
+static bool decode_wait(struct record_fields *fields)
+{
+    struct bytes raw = { fields->raw };
+
+    fields->pid = (int32_t)bytes_number(&raw, 4);
+    fields->tid = (int32_t)bytes_number(&raw, 4);
+    fields->period = bytes_number(&raw, 8);
+    fields->chain = bytes_take(&raw, bytes_number(&raw, 8), 8);
+    return !raw.is_short;
+}
+
 static void decode_variable_fields(const struct attr *attr, struct bytes *bytes, struct record_fields *fields)
 {
     uint64_t type = attr->sample_type;
@@ -85,13 +101,16 @@ static void decode_variable_fields(const struct attr *attr, struct bytes *bytes,
     }
     if (type & PERF_SAMPLE_CALLCHAIN)
         fields->chain = bytes_take(bytes, bytes_number(bytes, 8), 8);
-    if (type & PERF_SAMPLE_RAW)
+    if (type & PERF_SAMPLE_RAW) {
         fields->raw = bytes_take(bytes, bytes_number(bytes, 4), 1);
+        bytes->is_short |= attr->is_wait_in_raw && !decode_wait(fields);
+    }
     if (type & PERF_SAMPLE_BRANCH_STACK) {
         uint64_t count = bytes_number(bytes, 8);
 
         bytes_take(bytes, words_in(attr->branch_type, BRANCH_HAS_INDEX), 8);
-        bytes_take(bytes, count, attr->branch_type & BRANCH_HAS_COUNTERS ? 32 : 24);
+        fields->branches = bytes_take(bytes, count, BRANCH_LEN);
+        bytes_take(bytes, attr->branch_type & BRANCH_HAS_COUNTERS ? count : 0, 8);
     }
 
     uint64_t abi = type & PERF_SAMPLE_REGS_USER ? bytes_number(bytes, 8) : 0;

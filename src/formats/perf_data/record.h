@@ -21,9 +21,21 @@ enum {
     BRANCH_HAS_INDEX = 1 << 17,
     BRANCH_HAS_COUNTERS = 1 << 19,
     MISC_HAS_BUILD_ID = 1 << 14,
+    MISC_DROPPED_BY_FILTER = 1 << 15,
 };
 
 #define RECORD_HEADER_LEN 8
+#define BRANCH_LEN 24
+/* In a call chain, this is followed by a cookie in place of the user frames. */
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+/* Waits that perf record --off-cpu has summed over the whole recording have times from here on. */
+#define SUMMED_WAIT_TIME (UINT64_MAX << 32 & INT64_MAX)
+
+/* Where sched_switch has its fields in a sample's raw data, and what the bits of prev_state mean. */
+struct switch_layout {
+    uint16_t previous_at, state_at, next_at;
+    uint32_t waiting_states, exit_states;
+};
 
 struct attr {
     uint32_t type;
@@ -31,14 +43,20 @@ struct attr {
     bool has_trailer, excludes_user, excludes_kernel;
     bool has_monotonic_clock; /* as after perf record -k mono */
     unsigned precision;
-    bool is_in_use; /* by workers, so its name must stay */
+    bool defers_chain;
+    bool counts_per_thread; /* each thread has its own copy of the counters that samples read */
+    bool is_wait_in_raw;    /* the newer layout of perf record --off-cpu */
+    bool has_recorded_name;
+    bool is_in_use; /* workers may be reading it, so nothing in it may change */
     const char *name;
+    struct switch_layout switch_layout;   /* zero if the recording has not given it */
+    const struct unwind_machine *machine; /* NULL if its stacks cannot be unwound */
 };
 
 struct record_fields {
     uint64_t ip, time, period;
     int32_t pid, tid, cpu;
-    struct slice counters, chain, raw, registers, stack;
+    struct slice counters, chain, raw, branches, registers, stack;
     bool has_64_bit_registers;
 };
 
@@ -59,6 +77,14 @@ uint64_t record_event_id(const struct attr *any, struct slice record);
 
 /* Of a sample, or of another record's trailer. False if the record is too short. */
 bool record_decode(const struct attr *attr, struct slice record, struct record_fields *fields);
+
+/* The cookie that stands for a sample's user frames, or 0. */
+static inline uint64_t record_chain_cookie(struct slice chain)
+{
+    bool is_deferred = chain.len >= 16 && number_at(chain, chain.len - 16, 8) == CONTEXT_USER_DEFERRED;
+
+    return is_deferred ? number_at(chain, chain.len - 8, 8) : 0;
+}
 
 /* Takes the next value and id off a sample's `counters`. */
 bool record_take_counter(const struct attr *attr, struct slice *counters, uint64_t *value, uint64_t *id);

@@ -131,7 +131,7 @@ void record_stream_close(struct record_stream *stream)
     ZSTD_freeDCtx(stream->zstd);
 }
 
-/* Takes what is there, and waits only if nothing is. False at the end. */
+/* Adds the bytes that are ready to `stored`, and waits only if there are none. False at the end. */
 static bool store_more(struct record_stream *stream)
 {
     buffer_drop(&stream->stored, stream->stored_used);
@@ -169,17 +169,23 @@ static struct slice take_record(const struct buffer *buffer, size_t *used, bool 
     return slice_head(rest, size);
 }
 
-static void skip_payload(struct record_stream *stream, uint64_t len)
+/* Takes the bytes that follow a record and are not counted in its size. `out` may be NULL. */
+static void take_payload(struct record_stream *stream, uint64_t len, struct buffer *out)
 {
-    while (len > stream->stored.len - stream->stored_used) {
-        len -= stream->stored.len - stream->stored_used;
-        stream->stored_used = stream->stored.len;
+    for (;;) {
+        struct slice part = slice_head(slice_skip(buffer_slice(&stream->stored), stream->stored_used), len);
+
+        if (out && out->len < SECTION_MAX)
+            buffer_append(out, part);
+        stream->stored_used += part.len;
+        len -= part.len;
+        if (!len)
+            return;
         if (!store_more(stream)) {
             stream->loss = CUT;
             return;
         }
     }
-    stream->stored_used += len;
 }
 
 /* All payloads are one zstd frame that never ends, and a record may straddle two. */
@@ -227,7 +233,7 @@ static bool open_next_part(struct record_stream *stream)
     return !error;
 }
 
-/* Deals with the records that carry others. True if this one is for the caller. */
+/* Deals with compressed records and with those that a payload follows. True for any other record. */
 static bool is_passed_on(struct record_stream *stream, struct slice record)
 {
     uint32_t type = record_type(record);
@@ -238,9 +244,14 @@ static bool is_passed_on(struct record_stream *stream, struct slice record)
             type == RECORD_COMPRESSED ? body.rest : bytes_take(&body, bytes_number(&body, 8), 1);
 
         stream->packed = (ZSTD_inBuffer){ payload.data, payload.len, 0 };
-    } else if (type == RECORD_TRACING_DATA || type == RECORD_AUXTRACE) {
-        stream->has_trace |= type == RECORD_AUXTRACE;
-        skip_payload(stream, bytes_number(&body, type == RECORD_AUXTRACE ? 8 : 4));
+    } else if (type == RECORD_TRACING_DATA) {
+        CLEANUP(buffer_deinit) struct buffer data = { 0 };
+
+        take_payload(stream, bytes_number(&body, 4), &data);
+        metadata_add_feature(&stream->metadata, FEATURE_TRACING_DATA, buffer_slice(&data));
+    } else if (type == RECORD_AUXTRACE) {
+        stream->has_trace = true;
+        take_payload(stream, bytes_number(&body, 8), NULL);
     } else {
         metadata_add_record(&stream->metadata, record);
         return true;

@@ -12,7 +12,7 @@ struct record_stream {
     const char *loss;      /* a static string, once something is found to be cut or corrupt */
     struct error *failure; /* of reading its bytes, which is then the cause of any loss */
     bool has_trace;        /* of hardware, such as Intel PT */
-    bool has_parts;        /* data.0, data.1 and so on, so that its rounds order nothing */
+    bool has_parts;        /* data.0, data.1 and so on, which are not in time order by rounds */
 
     struct input *input; /* borrowed */
     const char *path;

@@ -3,7 +3,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "formats/perf_data/counters.h"
+#include "formats/perf_data/deferred_chains.h"
+#include "formats/perf_data/machine.h"
 #include "formats/perf_data/record_stream.h"
+#include "symbols/unwinder.h"
 
 struct queued_record {
     uint64_t time;
@@ -18,13 +22,13 @@ struct sequencer {
 
     struct buffer queued_bytes, spare_bytes;
     VECTOR(struct queued_record) queue;
-    size_t delivered, due; /* of the queue, which is sorted as far as it is due */
+    size_t delivered, due; /* counts of queued records; those that are due come first, in time order */
     uint64_t latest, latest_of_last_round;
 
-    struct id_map counter_indexes;
-    VECTOR(uint64_t) counters; /* each id's last value */
+    struct counters counters;
+    struct deferred_chains deferred;
     uint64_t samples, start_time;
-    uint64_t lost[2]; /* perf may tell of one loss in two ways */
+    uint64_t lost[2]; /* by LOST_SAMPLES and by LOST records, which may both count the same loss */
 
     struct buffer *chunk;
     struct outcome *outcome;
@@ -50,51 +54,85 @@ void sequencer_close(void *context)
 {
     struct sequencer *self = context;
 
+    deferred_chains_deinit(&self->deferred);
     machine_deinit(&self->machine);
     record_stream_close(&self->stream);
     buffer_deinit(&self->queued_bytes);
     buffer_deinit(&self->spare_bytes);
     vector_deinit(&self->queue);
-    vector_deinit(&self->counters);
-    id_map_deinit(&self->counter_indexes);
+    counters_deinit(&self->counters);
     free(self);
 }
 
 static const struct unwind_machine *machine_for(const struct metadata *metadata, const struct attr *attr)
 {
-    /* A recording that was not finished names no machine, but each has a mask of its own. */
+    /* An unfinished recording names no machine, but perf samples other registers on each. */
+    bool has_arm_mask = attr->user_registers >> 32 & 1 || attr->user_registers == UINT64_C(1)
+                                                                                      << unwind_aarch64.link;
+
     if (metadata->machine ? !strcmp(metadata->machine, "x86_64") : attr->user_registers == 0xff0fff)
         return &unwind_x86_64;
-    return (metadata->machine ? !strcmp(metadata->machine, "aarch64") : attr->user_registers >> 32 & 1)
-               ? &unwind_aarch64
-               : NULL;
+    return (metadata->machine ? !strcmp(metadata->machine, "aarch64") : has_arm_mask) ? &unwind_aarch64
+                                                                                      : NULL;
+}
+
+static inline void start_using(struct sequencer *self, struct attr *attr)
+{
+    if (LIKELY(attr->is_in_use))
+        return;
+    attr->machine = machine_for(&self->stream.metadata, attr);
+    attr->is_in_use = true;
+}
+
+/* Sets the comm and the user space, which it does not hold, from the ids. */
+static inline void describe_thread(struct sequencer *self, struct prepared_record *prepared)
+{
+    const struct machine_task *task = machine_task(&self->machine, prepared->tid);
+
+    if (task->has_comm)
+        memcpy(prepared->comm, task->comm, sizeof(task->comm));
+    else
+        snprintf(prepared->comm, sizeof(prepared->comm), ":%d", prepared->tid);
+    prepared->user = machine_task(&self->machine, prepared->pid)->space;
+}
+
+/* perf's BPF program writes the tid before the pid, unlike perf itself. Only a process has mappings, so this
+ * goes by them and stays right if perf changes the order. */
+static bool has_swapped_ids(struct sequencer *self, const struct record_fields *fields)
+{
+    return fields->time < SUMMED_WAIT_TIME && !machine_task(&self->machine, fields->pid)->space &&
+           machine_task(&self->machine, fields->tid)->space;
 }
 
 static void emit(struct sequencer *self, struct slice record, struct attr *attr, struct attr *event,
                  const struct record_fields *fields)
 {
-    struct machine_task task = *machine_task(&self->machine, fields->tid);
-
     if (UNLIKELY(self->machine.has_jit_dumps))
         machine_follow_jit(&self->machine, fields->pid, fields->time);
     if (!self->samples++)
         self->start_time = fields->time;
-    if (!event->is_in_use)
-        event->is_in_use = true;
+    start_using(self, event);
 
-    struct prepared_record prepared = { attr,
-                                        event,
-                                        address_space_hold(machine_task(&self->machine, fields->pid)->space),
-                                        address_space_hold(self->machine.kernel_space),
-                                        fields->stack.len ? machine_for(&self->stream.metadata, attr) : NULL,
-                                        fields->period,
-                                        self->samples,
-                                        self->start_time,
-                                        (uint32_t)record.len };
-    if (task.has_comm)
-        memcpy(prepared.comm, task.comm, sizeof(task.comm));
-    else
-        snprintf(prepared.comm, sizeof(prepared.comm), ":%d", fields->tid);
+    struct prepared_record prepared = { .attr = attr,
+                                        .event = event,
+                                        .kernel = address_space_hold(self->machine.kernel_space),
+                                        .period = fields->period,
+                                        .number = self->samples,
+                                        .start_time = self->start_time,
+                                        .pid = fields->pid,
+                                        .tid = fields->tid,
+                                        .len = (uint32_t)record.len };
+    if (UNLIKELY(attr->is_wait_in_raw) && has_swapped_ids(self, fields)) {
+        prepared.pid = fields->tid;
+        prepared.tid = fields->pid;
+    }
+    describe_thread(self, &prepared);
+    address_space_hold(prepared.user);
+    if (UNLIKELY(attr->defers_chain) && record_chain_cookie(fields->chain)) {
+        deferred_chains_add_sample(&self->deferred, prepared, record, record_chain_cookie(fields->chain),
+                                   self->chunk);
+        return;
+    }
     buffer_append(self->chunk, (struct slice){ (const char *)&prepared, sizeof(prepared) });
     buffer_append(self->chunk, record);
 }
@@ -103,17 +141,41 @@ static void emit(struct sequencer *self, struct slice record, struct attr *attr,
 static void emit_counters(struct sequencer *self, struct slice record, struct attr *attr,
                           struct record_fields *fields)
 {
+    int32_t tid = attr->counts_per_thread ? fields->tid : COUNTER_SHARED;
+
+    start_using(self, attr);
     for (uint64_t value, id; record_take_counter(attr, &fields->counters, &value, &id);) {
-        uint32_t index = id_map_intern(&self->counter_indexes, id, (uint32_t)self->counters.len + 1) - 1;
         struct attr *event = metadata_attr_by_id(&self->stream.metadata, id);
 
-        if (index >= self->counters.len)
-            vector_push(&self->counters, 0);
-        fields->period = value - self->counters.items[index];
-        self->counters.items[index] = value;
+        fields->period = counters_advance(&self->counters, id, tid, value);
         if (event && fields->period)
             emit(self, record, attr, event, fields);
     }
+}
+
+/* A damaged one is passed over, and its samples are then told as lacking their chain. */
+static void add_deferred_chain(struct sequencer *self, const struct attr *attr, struct slice record)
+{
+    struct bytes body = { slice_skip(record, RECORD_HEADER_LEN) };
+    uint64_t cookie = bytes_number(&body, 8);
+    struct slice chain = bytes_take(&body, bytes_number(&body, 8), 8);
+    struct record_fields fields;
+
+    if (body.is_short || !attr || !record_decode(attr, record, &fields))
+        return;
+
+    struct prepared_record now = { .pid = fields.pid, .tid = fields.tid };
+    describe_thread(self, &now);
+    deferred_chains_add_chain(&self->deferred, &now, cookie, chain, self->chunk);
+}
+
+static void apply(struct sequencer *self, const struct attr *attr, struct slice record)
+{
+    if (record_type(record) == RECORD_DEFERRED_CHAIN)
+        add_deferred_chain(self, attr, record);
+    else if (record_type(record) == PERF_RECORD_FORK)
+        counters_start_thread(&self->counters, (int32_t)number_at(record, 16, 4));
+    machine_apply(&self->machine, record);
 }
 
 static void deliver(struct sequencer *self, struct slice record)
@@ -124,7 +186,7 @@ static void deliver(struct sequencer *self, struct slice record)
     struct record_fields fields;
 
     if (type != PERF_RECORD_SAMPLE && !(is_switch && self->options->is_off_cpu))
-        machine_apply(&self->machine, record);
+        apply(self, attr, record);
     else if (!attr || !record_decode(attr, record, &fields))
         outcome_lose(self->outcome, 0,
                      "the recording is corrupt, and samples that cannot be decoded are dropped");
@@ -182,11 +244,8 @@ static void take_record(struct sequencer *self, struct slice record)
         make_due(self, self->latest_of_last_round);
         self->latest_of_last_round = self->latest;
     } else if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES) {
-        self->lost[type == PERF_RECORD_LOST] += number_at(record, type == PERF_RECORD_LOST ? 16 : 8, 8);
-    } else if (type == RECORD_DEFERRED_CHAIN) {
-        outcome_refuse(self->outcome, 0,
-                       "its call chains are deferred, which foldstack cannot join; try: perf script -i FILE "
-                       "| foldstack");
+        if (type == PERF_RECORD_LOST || !(record_misc(record) & MISC_DROPPED_BY_FILTER))
+            self->lost[type == PERF_RECORD_LOST] += number_at(record, type == PERF_RECORD_LOST ? 16 : 8, 8);
     } else if (type < RECORD_ATTR && (!attr || !record_decode(attr, record, &fields) || !fields.time)) {
         deliver(self, record);
     } else if (type < RECORD_ATTR) {
@@ -198,6 +257,11 @@ static void take_record(struct sequencer *self, struct slice record)
 
 static void conclude(struct sequencer *self)
 {
+    static const struct note_kind damaged = {
+        "the recording's ",
+        " is damaged; every sample counts, but --off-cpu has to guess where sched_switch has its fields",
+        SEVERITY_WARNING, true
+    };
     const struct error *failure = self->stream.failure;
 
     self->has_ended = true;
@@ -208,6 +272,8 @@ static void conclude(struct sequencer *self)
             error_create(failure->kind, "%s; the whole samples that were read count", failure->message));
     if (self->stream.loss)
         outcome_lose(self->outcome, 0, self->stream.loss);
+    else if (self->stream.metadata.has_damaged_tracing_data)
+        outcome_note(self->outcome, &damaged, "tracing data", 1);
     outcome_add_lost_samples(self->outcome, MAX_OF(self->lost[0], self->lost[1]));
 }
 
@@ -225,10 +291,11 @@ bool sequencer_next_chunk(void *context, size_t size, struct buffer *chunk, stru
         } else if (self->delivered < self->due) {
             deliver(self, queued(self, self->delivered++));
         } else if (self->has_ended) {
+            deferred_chains_finish(&self->deferred, chunk);
             return false;
         } else if (self->due) {
             drop_delivered(self);
-            /* The next record may be long in coming. */
+            /* A live report gets these samples now, as the next read may block. */
             if (self->options->needs.early_samples)
                 return true;
         } else {

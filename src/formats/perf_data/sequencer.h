@@ -3,19 +3,7 @@
 #pragma once
 
 #include "formats/format.h"
-#include "formats/perf_data/machine.h"
-#include "symbols/unwinder.h"
-
-/* A chunk is a series of these, each followed by its record. */
-struct prepared_record {
-    const struct attr *attr;              /* lays the record out */
-    const struct attr *event;             /* differs from it for a member of a group */
-    struct address_space *user, *kernel;  /* held for the worker */
-    const struct unwind_machine *machine; /* NULL if stacks of the recording's kind cannot be unwound */
-    uint64_t period, number, start_time;
-    uint32_t len;
-    char comm[16];
-};
+#include "formats/perf_data/prepared_record.h"
 
 struct error *sequencer_open(struct input *input, const char *path, const struct read_options *options,
                              void **context);

@@ -1,0 +1,29 @@
+/* With --call-graph fp,defer a sample has a cookie in place of its user frames. The kernel writes them once,
+ * with that cookie, when the thread is about to return to user space. Until then its samples are held here.
+ * Zero is empty. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/id_map.h"
+#include "base/vector.h"
+#include "formats/perf_data/prepared_record.h"
+
+struct deferred_chains {
+    struct id_map indexes; /* by tid, plus 1 */
+    VECTOR(struct deferring_thread) threads;
+};
+
+void deferred_chains_deinit(struct deferred_chains *chains);
+
+/* Each of these appends to `chunk` the samples that need wait no longer. */
+
+/* Takes over the address spaces that `sample` holds. */
+void deferred_chains_add_sample(struct deferred_chains *chains, struct prepared_record sample,
+                                struct slice record, uint64_t cookie, struct buffer *chunk);
+
+/* `now` has the tid, and the comm and user space at the chain's time, which an exec may have changed. */
+void deferred_chains_add_chain(struct deferred_chains *chains, const struct prepared_record *now,
+                               uint64_t cookie, struct slice chain, struct buffer *chunk);
+
+/* Samples whose chain never came go without it. */
+void deferred_chains_finish(struct deferred_chains *chains, struct buffer *chunk);
