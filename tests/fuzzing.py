@@ -1,10 +1,12 @@
 """The fuzzers and their seeds. As a program, runs them side by side."""
 import argparse
 import gzip
+import lzma
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, NamedTuple
@@ -12,8 +14,10 @@ from typing import Callable, NamedTuple
 import pprof_files
 from perf_layouts import SEEDS as PERF_DATA_SEEDS
 from program import CORPORA, ENVIRONMENT, RELEASE, ROOT, run
+from symbol_files import STUB_CALLS, jit_dump, package_index
 
 TARGETS = sorted(path.stem.removeprefix("fuzz_") for path in ROOT.glob("tests/fuzz/fuzz_*.c"))
+NO_PROFILES = ("commands", "batch_state", "binary", "jit_dump")  # their seeds are no input of a command
 FOUND = ROOT / "tests/fuzz/found"
 SEALED_ROOT = "corpora/perf-data/root"  # FUZZ_ROOT of tests/fuzz/target.h
 # Leaks are looked for once, at the end. To see whole stacks of allocations, run a target on its finding.
@@ -52,8 +56,21 @@ def batch_states():
             for text in folded_corpora()]
 
 
+def binaries():
+    """Small libraries with stubs and MiniDebugInfo, and the index of a .dwp file."""
+    with tempfile.TemporaryDirectory() as folder:
+        library, mini, seeds = Path(folder, "lib"), Path(folder, "mini"), [package_index()]
+        for prefix in ("", "aarch64-linux-gnu-"):
+            subprocess.run([f"{prefix}gcc", "-O1", "-shared", "-fPIC", "-nostdlib", "-xc", "-", "-o", library,
+                            "-Wl,-z,noseparate-code,-z,norelro"], input=STUB_CALLS, text=True, check=True)
+            mini.write_bytes(lzma.compress(library.read_bytes(), preset=0, check=lzma.CHECK_NONE))
+            subprocess.run([f"{prefix}objcopy", f"--add-section=.gnu_debugdata={mini}", library], check=True)
+            seeds.append(library.read_bytes())
+    return seeds
+
+
 def all_inputs():
-    return [seed for target in TARGETS if target not in ("commands", "batch_state") for seed in seeds_for(target)]
+    return [seed for target in TARGETS if target not in NO_PROFILES for seed in seeds_for(target)]
 
 
 class Seeds(NamedTuple):
@@ -64,8 +81,10 @@ class Seeds(NamedTuple):
 
 SEEDS = {
     "batch_state": Seeds(batch_states, 3000, is_lines=False),
+    "binary": Seeds(binaries, 8000, is_lines=False),
     "commands": Seeds(all_inputs, 10000, is_lines=False),
     "folded": Seeds(lambda: texts("folded") + folded_corpora()),
+    "jit_dump": Seeds(lambda: [jit_dump(), jit_dump(is_v8=True), *files("corpora/jitdump/*.dump")], is_lines=False),
     "lockstat": Seeds(lambda: texts("lockstat")),
     "perf_data": Seeds(lambda: files("corpora/perf-data/*.data") + PERF_DATA_SEEDS, 10000, is_lines=False),
     "perf_text": Seeds(lambda: texts("", but=("folded", "lockstat", "jstack", "jcmd", "jhsdb"))),

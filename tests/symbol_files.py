@@ -4,6 +4,13 @@ import struct
 
 KERNEL, USER = 1, 2
 HERE = os.uname()
+# Through a plain stub, that of an IFUNC, and one in .plt.got.
+STUB_CALLS = """void first(void), second(void), taken(void);
+static void plain(void) {}
+static void *choose(void) { return plain; }
+__attribute__((visibility("hidden"), ifunc("choose"))) void chosen(void);
+void *work(void) { first(); chosen(); taken(); second(); return taken; }
+"""
 
 
 def record(kind, misc, body):

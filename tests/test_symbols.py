@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 from program import CORPORA, ENVIRONMENT, run, weights
-from symbol_files import KERNEL, hit, jit_dump, late_build_id, mapped, recording
+from symbol_files import KERNEL, STUB_CALLS, hit, jit_dump, late_build_id, mapped, recording
 
 BASE = 0x10000000
 ID, OTHER_ID = bytes(range(1, 21)), bytes(range(2, 22))
@@ -177,12 +177,6 @@ def names_at(folder, binary, addresses):
     return [rows[pid] for pid in sorted(rows)]
 
 
-CALLS = """void first(void), second(void), taken(void);
-static void plain(void) {}
-static void *choose(void) { return plain; }
-__attribute__((visibility("hidden"), ifunc("choose"))) void chosen(void);
-void *NAME(void) { first(); chosen(); taken(); second(); return taken; }
-"""
 ARM = "aarch64-linux-gnu-"
 
 
@@ -191,7 +185,7 @@ ARM = "aarch64-linux-gnu-"
     ("", ""), ("", "-fcf-protection -Wl,-z,ibtplt"), ("", "-Wl,-z,now"), ("", "-fuse-ld=gold"), ("", "-fuse-ld=lld"),
     (ARM, ""), (ARM, "-mbranch-protection=standard -nostdlib -Wl,-z,force-bti,-z,pac-plt")])
 def test_stubs_have_the_names_that_objdump_gives(prefix, flags, tmp_path):
-    library = build(tmp_path / "lib", flags=f"-shared -fPIC {flags}", compiler=f"{prefix}gcc", source=CALLS)
+    library = build(tmp_path / "lib", flags=f"-shared -fPIC {flags}", compiler=f"{prefix}gcc", source=STUB_CALLS)
     listing = tool(f"{prefix}objdump", "-d", library)
     calls = re.findall(r"\t(?:call|bl)\s+(\w+) <(.*)>", listing.partition("<work>:")[2].partition("\n\n")[0])
     want = ["first@plt", "chosen@plt", "taken@plt", "second@plt"]
@@ -204,7 +198,7 @@ def test_stubs_have_the_names_that_objdump_gives(prefix, flags, tmp_path):
 
 
 def test_an_ifunc_s_stub_does_not_shift_the_names_of_the_others(tmp_path):
-    library = build(tmp_path / "lib", flags="-shared -fPIC", source=CALLS)
+    library = build(tmp_path / "lib", flags="-shared -fPIC", source=STUB_CALLS)
     sections = re.findall(r" \.plt\S* +PROGBITS +(\w+) \w+ (\w+)", tool("readelf", "-SW", library))
     addresses = [int(start, 16) + at for start, size in sections for at in range(0, int(size, 16), 8)]
     assert set(names_at(tmp_path, library, addresses)) - {"__cxa_finalize@plt", "__gmon_start__@plt"} == {
@@ -394,3 +388,12 @@ def test_node_s_jitdump_gives_what_perf_inject_gives():
 
     assert jitted(done.stdout) == jitted(run(folder / "injected.txt.gz").stdout)
     assert any("fib" in frame for stack in jitted(done.stdout) for frame in stack)
+
+
+def test_node_s_lines_are_read_though_it_spoils_their_file_s_name():
+    """All of fib() is on the script's first line."""
+    folder = CORPORA / "jitdump"
+    table = run("report", "-ssymbol,srcline", "--format=csv", f"--symfs={folder}", f"--debug-dir={folder}",
+                f"--buildid-dir={folder}", folder / "node.data").stdout.decode()
+    lines = {row["srcline"] for row in csv.DictReader(table.splitlines()) if re.match("JS:.fib", row["symbol"])}
+    assert lines == {"app.js:1"}

@@ -21,6 +21,9 @@
  * had. Its dumps have this number in the header's padding. */
 #define V8_PADDING 0xdeadbeef
 #define V8_LINE_SHIFT 64
+/* The V8 of Node 20 frees a script's name before it writes it, so the start of the name is malloc's pointers. */
+#define V8_SPOILT_LEN 16
+#define V8_CODE_MAX (16 * MIB)
 
 enum record_type {
     CODE_LOAD,
@@ -30,7 +33,7 @@ enum record_type {
 
 struct jit_line {
     uint32_t offset, line;
-    const char *file;
+    struct slice file; /* ends in a NUL; empty if not known */
 };
 
 struct jit_function {
@@ -42,7 +45,7 @@ struct jit_dump {
     /* Only for the thread that reads. */
     char *path;
     uint64_t read_len, next_look; /* the time at which to see whether the file has grown */
-    bool may_grow;
+    bool may_grow, is_v8;
     VECTOR(struct jit_event) events;
     size_t events_taken;
     struct id_map function_indexes; /* by the JIT's own number, plus 1 */
@@ -66,10 +69,66 @@ static struct slice take_string(struct bytes *bytes)
     return string_at(bytes_take(bytes, end ? (size_t)(end - bytes->rest.data) + 1 : UINT64_MAX, 1), 0);
 }
 
-/* They come before the function that they belong to. */
+/* A spoilt name holds NULs, so it ends at the NUL before the next line's address, or with the record. */
+static struct slice take_v8_file(struct bytes *bytes, uint64_t code_address, bool is_last)
+{
+    struct slice name = bytes->rest;
+
+    if (is_last) {
+        while (name.len && !slice_last(name))
+            name.len--;
+    } else {
+        for (name.len = 0; name.len < bytes->rest.len; name.len++) {
+            if (!name.data[name.len] && number_at(bytes->rest, name.len + 1, 8) - code_address < V8_CODE_MAX)
+                break;
+        }
+    }
+    bytes_take(bytes, name.len + 1, 1);
+    return name;
+}
+
+static bool is_printable(char c)
+{
+    return (unsigned char)c >= ' ';
+}
+
+/* A function's name ends in ` SCRIPT:LINE:COLUMN`. That is the file if it agrees with what is left of `spoilt`. */
+static struct slice restore_v8_file(struct slice spoilt, struct slice function)
+{
+    size_t lost = MIN_OF(spoilt.len, V8_SPOILT_LEN);
+
+    for (int i = 0; i < 2; i++) {
+        slice_take_last_while(&function, is_digit);
+        slice_cut_suffix(&function, ":");
+    }
+    if (function.len <= spoilt.len)
+        return SLICE("");
+
+    struct slice script = slice_skip(function, function.len - spoilt.len);
+    return script.data[-1] == ' ' && slice_equal(slice_skip(script, lost), slice_skip(spoilt, lost)) ? script : SLICE("");
+}
+
+static void mend_files(struct jit_dump *dump, struct slice function)
+{
+    struct slice copy = SLICE("");
+
+    for (size_t i = dump->next_lines; i < dump->lines.len; i++) {
+        struct slice *file = &dump->lines.items[i].file;
+
+        if (slice_all(*file, is_printable))
+            continue;
+
+        struct slice restored = restore_v8_file(*file, function);
+        if (!slice_equal(restored, copy))
+            copy = arena_copy(&dump->names, restored);
+        *file = copy;
+    }
+}
+
+/* Lines come before the function that they belong to. */
 static bool read_lines(struct jit_dump *dump, struct bytes body)
 {
-    const char *file = "";
+    struct slice file = SLICE("");
 
     dump->lines.len = dump->next_lines;
     dump->lines_address = bytes_number(&body, 8);
@@ -78,11 +137,11 @@ static bool read_lines(struct jit_dump *dump, struct bytes body)
 
         bytes_take(&body, 1, 4); /* the column */
 
-        struct slice name = take_string(&body);
+        struct slice name = dump->is_v8 ? take_v8_file(&body, dump->lines_address, count == 1) : take_string(&body);
         /* The byte 0xff stands for the previous name. */
-        if (!slice_is(name, "\xff") && !slice_is(name, file))
-            file = arena_copy(&dump->names, name).data;
-        /* So it is a V8 that no longer shifts its lines. */
+        if (!slice_is(name, "\xff") && !slice_equal(name, file))
+            file = arena_copy(&dump->names, name);
+        /* A line this early shows a V8 that does not shift them. */
         if (offset < dump->line_shift && !body.is_short)
             dump->line_shift = 0;
         if (offset <= UINT32_MAX)
@@ -111,6 +170,7 @@ static bool read_load(struct jit_dump *dump, uint64_t time, struct bytes body)
         return false;
     if (start != dump->lines_address)
         dump->lines.len = dump->next_lines;
+    mend_files(dump, name);
     vector_push(&dump->functions,
                 (struct jit_function){ arena_copy(&dump->names, name).data, dump->next_lines,
                                        dump->lines.len - dump->next_lines });
@@ -156,7 +216,8 @@ static bool read_header(struct jit_dump *dump, struct slice header)
         return false;
     if (number_at(header, 32, 8) & FLAG_CPU_TIMESTAMPS)
         fail(dump, FAULT_DUMP_CLOCK);
-    dump->line_shift = number_at(header, 16, 4) == V8_PADDING ? V8_LINE_SHIFT : 0;
+    dump->is_v8 = number_at(header, 16, 4) == V8_PADDING;
+    dump->line_shift = dump->is_v8 ? V8_LINE_SHIFT : 0;
     return true;
 }
 
@@ -309,8 +370,8 @@ struct jit_answer jit_dump_find(struct jit_dump *dump, uint64_t place, bool is_r
         if (line->offset <= offset && (!best || line->offset >= best->offset))
             best = line;
     }
-    if (best && best->line && *best->file) {
-        answer.file = best->file;
+    if (best && best->line && best->file.len) {
+        answer.file = best->file.data;
         answer.line = best->line;
     }
     pthread_mutex_unlock(&dump->lock);
