@@ -21,7 +21,8 @@
  * had. Its dumps have this number in the header's padding. */
 #define V8_PADDING 0xdeadbeef
 #define V8_LINE_SHIFT 64
-/* The V8 of Node 20 frees a script's name before it writes it, so the start of the name is malloc's pointers. */
+/* The V8 of Node 20 frees a script's name before it writes it, so the start of the name is malloc's pointers.
+ */
 #define V8_SPOILT_LEN 16
 #define V8_CODE_MAX (16 * MIB)
 
@@ -92,7 +93,8 @@ static bool is_printable(char c)
     return (unsigned char)c >= ' ';
 }
 
-/* A function's name ends in ` SCRIPT:LINE:COLUMN`. That is the file if it agrees with what is left of `spoilt`. */
+/* A function's name ends in ` SCRIPT:LINE:COLUMN`. That is the file if it agrees with what is left of
+ * `spoilt`. */
 static struct slice restore_v8_file(struct slice spoilt, struct slice function)
 {
     size_t lost = MIN_OF(spoilt.len, V8_SPOILT_LEN);
@@ -105,7 +107,9 @@ static struct slice restore_v8_file(struct slice spoilt, struct slice function)
         return SLICE("");
 
     struct slice script = slice_skip(function, function.len - spoilt.len);
-    return script.data[-1] == ' ' && slice_equal(slice_skip(script, lost), slice_skip(spoilt, lost)) ? script : SLICE("");
+    return script.data[-1] == ' ' && slice_equal(slice_skip(script, lost), slice_skip(spoilt, lost))
+               ? script
+               : SLICE("");
 }
 
 static void mend_files(struct jit_dump *dump, struct slice function)
@@ -137,7 +141,8 @@ static bool read_lines(struct jit_dump *dump, struct bytes body)
 
         bytes_take(&body, 1, 4); /* the column */
 
-        struct slice name = dump->is_v8 ? take_v8_file(&body, dump->lines_address, count == 1) : take_string(&body);
+        struct slice name =
+            dump->is_v8 ? take_v8_file(&body, dump->lines_address, count == 1) : take_string(&body);
         /* The byte 0xff stands for the previous name. */
         if (!slice_is(name, "\xff") && !slice_equal(name, file))
             file = arena_copy(&dump->names, name);

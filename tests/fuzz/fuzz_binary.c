@@ -1,4 +1,5 @@
-/* The parts of an ELF file that foldstack decodes itself: stubs, MiniDebugInfo, and the index of a .dwp file. */
+/* The parts of an ELF file that foldstack decodes itself: stubs, MiniDebugInfo, and the index of a .dwp file.
+ */
 #include "fuzz/target.h"
 #include "symbols/dwarf_package.h"
 #include "symbols/mini_debug.h"
