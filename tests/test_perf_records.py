@@ -1,6 +1,5 @@
 """The records of perf.data that depend on the version of perf, on the kernel or on the CPU."""
 import gzip
-import struct
 
 import perf_layouts as layouts
 import pytest
@@ -18,15 +17,17 @@ def fold(recording, *options):
     return weights(done.stdout), done.said
 
 
-@pytest.mark.parametrize("name, options", [("6.12-group", ["--all-events"]), ("7.2-compressed", []), ("7.2-deferred", []),
-                                           ("7.2-switches", ["--off-cpu"])])
+@pytest.mark.parametrize("name, options", [
+    ("6.12-group", ["--tid", "--all-events"]), ("7.2-compressed", ["--tid"]), ("7.2-deferred", ["--tid"]),
+    ("7.2-switches", ["--off-cpu"])])
 def test_a_newer_perf_s_recording_folds_as_its_text_does(name, options):
-    want = weights(run("--tid", *options, stdin=gzip.decompress((FOLDER / f"{name}.txt.gz").read_bytes())).stdout)
+    want = weights(run(*options, stdin=gzip.decompress((FOLDER / f"{name}.txt.gz").read_bytes())).stdout)
     assert any("begin" in stack for stack in want)
-    assert fold((FOLDER / f"{name}.data").read_bytes(), "--tid", *options)[0] == want
+    assert fold((FOLDER / f"{name}.data").read_bytes(), *options)[0] == want
 
 
-@pytest.mark.parametrize("layout", [(24, 32, 56), (28, 40, 64), (44, 56, 80), (24, 32, 56, layouts.OLD_STATES, 1024, 64)])
+@pytest.mark.parametrize("layout", [(24, 32, 56), (28, 40, 64), (44, 56, 80),
+                                    (24, 32, 56, layouts.OLD_STATES, 1024, 64)])
 def test_sched_switch_has_its_fields_where_the_tracing_data_says(layout):
     stacks, said = fold(layouts.switches(*layout), "--off-cpu")
     assert stacks == WAITS
@@ -47,8 +48,7 @@ def test_a_file_has_its_tracing_data_after_the_records():
     whole = (FOLDER / "7.2-switches.data").read_bytes()
     stacks, said = fold(whole, "--off-cpu")
     assert DAMAGED not in said
-    damaged = fold(whole.replace(b"header_page\0" + struct.pack("B", whole[whole.index(b"header_page") + 12]),
-                                 b"header_page\0\0"), "--off-cpu")
+    damaged = fold(whole.replace(b"header_page", b"header_pa??"), "--off-cpu")
     assert damaged[0] == stacks and DAMAGED in damaged[1]
 
 
@@ -67,7 +67,8 @@ def test_the_text_of_such_waits(options):
 def test_an_inherited_counter_is_each_thread_s_own():
     readings = [(7, 50), (8, 20), (7, 60), (8, 70)]
     assert fold(layouts.counters(layouts.INHERIT, *readings))[0] == {"main;[a]": 60, "worker;[a]": 70}
-    assert fold(layouts.counters(0, *sorted(readings, key=lambda pair: pair[1])))[0] == {"main;[a]": 40, "worker;[a]": 30}
+    shared = layouts.counters(0, *sorted(readings, key=lambda pair: pair[1]))
+    assert fold(shared)[0] == {"main;[a]": 40, "worker;[a]": 30}
 
 
 def test_a_new_thread_with_an_old_tid_counts_from_zero():

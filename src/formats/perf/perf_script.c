@@ -249,6 +249,9 @@ static bool is_admitted(struct parser *parser, const struct perf_header *header,
                         const struct perf_event *event, struct sample *sample)
 {
     read_fields(header, sample);
+    /* To put the waits that it has summed last, perf gives them a time that is too large to read. */
+    if (UNLIKELY(event->is_wait) && header->time.len && sample->time == TIME_UNKNOWN)
+        sample->time = INT64_MAX;
     if (parser->collector->options->is_off_cpu && event->is_wait)
         sample->kind = SAMPLE_WAIT;
     else if (parser->collector->options->is_off_cpu)
