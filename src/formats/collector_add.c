@@ -166,7 +166,7 @@ void collector_add(struct collector *collector, const struct added_sample *added
     while (count)
         node = stack_tree_child(&collector->tree, node, frames[--count]);
     if (added->why_no_time && collector->options->weight == WEIGHT_TIME)
-        event->refusal = added->why_no_time;
+        event_refuse(event, added->why_no_time);
     collector_note_unit(event, &added->unit);
     collector_count(collector, event, &sample, node);
     if (UNLIKELY(added->weight_before))

@@ -36,8 +36,8 @@ bool event_table_merge(struct event_table *table, const struct event_table *from
         fits &= !__builtin_add_overflow(event->seen, more->seen, &event->seen);
         event->is_chosen |= more->is_chosen;
         unit_set_merge(&event->units, &more->units);
-        if (!event->refusal)
-            event->refusal = more->refusal;
+        if (more->refusal)
+            event_refuse(event, more->refusal);
         fits &= !(__builtin_add_overflow(event->weight, more->weight, &event->weight) ||
                   __builtin_add_overflow(event->weight_before, more->weight_before, &event->weight_before));
     }

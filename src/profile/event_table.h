@@ -25,6 +25,13 @@ struct event {
     const char *refusal;    /* why it cannot be weighed as asked, or NULL; a static string */
 };
 
+/* Of several reasons the first in byte order stays, so that it does not matter which thread met which. */
+static inline void event_refuse(struct event *event, const char *reason)
+{
+    if (!event->refusal || strcmp(reason, event->refusal) < 0)
+        event->refusal = reason;
+}
+
 struct event_table {
     VECTOR(struct event) events;
     struct id_map indexes; /* name to index plus 1 */

@@ -11,12 +11,12 @@ struct needs {
     /* A bit per enum sample_field. Samples that differ in these labels are counted apart, and an input that
      * lacks one is refused. */
     unsigned labels;
-    bool timeline;
     const char *times_for; /* what needs timestamps, to name in the error for input with none; or NULL */
-    bool text;             /* the input's own text, so that samples can be copied from it */
-    bool only_leaves;      /* the callers may be left out */
-    bool early_samples;    /* samples are passed on as soon as they are read, for a live view */
-    bool both_sides;       /* folded text with two weights to a line is accepted, and both are kept */
+    bool timeline;
+    bool text;          /* the input's own text, so that samples can be copied from it */
+    bool only_leaves;   /* the callers may be left out */
+    bool early_samples; /* samples are passed on as soon as they are read, for a live view */
+    bool both_sides;    /* folded text with two weights to a line is accepted, and both are kept */
 };
 
 static inline void needs_add(struct needs *needs, struct needs more)

@@ -51,8 +51,7 @@ static void append_profile(struct buffer *out, const struct profile *profile)
     vector_for_each (event, &profile->events.events) {
         start_line(out, "event", event->name, event->first.offset, event->seen, event->weight,
                    event->is_chosen);
-        /* Of two reasons, either may be found first. */
-        buffer_append_string(out, event->refusal ? "refused" : "");
+        buffer_append_string(out, event->refusal ? event->refusal : "");
     }
     for (uint32_t node = 0; node < profile->tree.nodes.len; node++) {
         const struct tally *tally = stack_tree_tally(&profile->tree, node);

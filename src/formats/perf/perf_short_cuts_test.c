@@ -117,7 +117,9 @@ static void a_quickly_cut_name_equals_a_split_one(void **state)
         struct slice text = mutate(line + PERF_ADDRESS_SPAN, random_pick(&random, ends), &random), module;
         struct perf_frame frame = perf_frame_parse(slice_between(line, slice_end(text)));
 
-        if (!perf_frame_cut_to_name(slice_between(line, slice_end(text)), &text, &module))
+        /* Without a space after its address, a line is no frame. */
+        if (text.data[0] != ' ' ||
+            !perf_frame_cut_to_name(slice_between(line, slice_end(text)), &text, &module))
             continue;
         cut++;
         assert_same_text(slice_trim_start(text), frame.symbol);
