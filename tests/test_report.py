@@ -87,3 +87,11 @@ def test_a_jit_chain_is_one_symbol_among_callers():
 def test_a_filter_does_not_change_how_a_symbol_is_spelled():
     table = run("report", "--hide=main", "--format=json", stdin=sample("main", "La/B;::c")).stdout
     assert [row["symbol"] for row in json.loads(table)["rows"]] == ["La/B;::c"]
+
+
+def test_slices_of_time_come_in_their_order():
+    text = "".join(sample(name, time=time, period=period) for name, time, period in [
+        ("f", 9.99, 1), ("f", 10.0, 2), ("g", 10.249, 5), ("f", 10.1, 1), ("f", 11.5, 4)])
+    assert rows("--bucket=250ms", stdin=text) == [(9.75, "f", 1), (10, "g", 5), (10, "f", 3), (11.5, "f", 4)]
+    assert rows("-s", "time", "--limit=2", stdin=text) == [(10.2, 5), (11.5, 4)]
+    assert "timestamps" in run("report", "-s", "time", stdin="a;b 1\n", status=1).said

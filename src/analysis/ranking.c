@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 
+#include "base/decimal.h"
+
 const char *const rank_key_names[] = { "pid",    "tid",     "cpu",     "comm",   "input", "dso",
-                                       "symbol", "srcline", "srcfile", "parent", NULL };
+                                       "symbol", "srcline", "srcfile", "parent", "time",  NULL };
 
 /* The cells of a row that come from one frame, or from one set of labels. */
 struct part {
@@ -22,6 +24,10 @@ struct ranker {
     uint32_t *parents;   /* by node: the symbol of the nearest matching caller */
     struct id_map cells; /* from a part's id and its next cell to the id with that cell */
     struct id_map pairs, rows;
+    uint32_t unknown;
+    uint64_t stacks_added;
+    uint64_t time;      /* of the slice that is being added */
+    uint32_t time_cell; /* NAME_NONE if time is no key */
 };
 
 bool rank_keys_have(const struct rank_keys *keys, enum rank_key key)
@@ -45,6 +51,7 @@ struct needs ranking_needs(const struct rank_options *options)
         [RANK_SYMBOL].frame_fields = FRAME_FIELD_FUNCTION,
         [RANK_SRCLINE].frame_fields = FRAME_FIELD_SOURCE | FRAME_FIELD_ADDRESS | FRAME_FIELD_MODULE,
         [RANK_SRCFILE].frame_fields = FRAME_FIELD_SOURCE,
+        [RANK_TIME] = { .timeline = true, .times_for = "ranking by time" },
     };
     struct needs needs = { FRAME_FIELD_ROOT | FRAME_FIELD_FUNCTION };
 
@@ -153,7 +160,7 @@ static struct rank_row *row_of(struct ranker *ranker, const struct part *labels,
         id_map_intern(&ranker->rows, (uint64_t)pair << 32 | labels->id, (uint32_t)ranking->rows.len + 1);
 
     if (index > ranking->rows.len) {
-        struct rank_row row = { 0 };
+        struct rank_row row = { .time = ranker->time };
 
         for (size_t i = 0; i < keys->len; i++)
             row.cells[i] = keys->items[i] == RANK_PARENT ? parent : labels->cells[i] | part->cells[i];
@@ -162,7 +169,7 @@ static struct rank_row *row_of(struct ranker *ranker, const struct part *labels,
     return &ranking->rows.items[index - 1];
 }
 
-static void add_to_children(struct rank_row *row, uint32_t stack, uint64_t weight)
+static void add_to_children(struct rank_row *row, uint64_t stack, uint64_t weight)
 {
     row->with_children += row->last_stack == stack ? 0 : weight;
     row->last_stack = stack;
@@ -181,29 +188,88 @@ static bool continues_caller(struct ranker *ranker, uint32_t node)
                frame_get(profile->names, nodes[caller].frame).function;
 }
 
-static void add_stack(struct ranker *ranker, uint32_t stack, uint32_t unknown)
+static void add_time_cell(struct ranker *ranker, struct part *labels)
+{
+    const struct rank_keys *keys = &ranker->ranking->options->keys;
+
+    for (size_t i = 0; i < keys->len; i++)
+        labels->cells[i] = keys->items[i] == RANK_TIME ? ranker->time_cell : labels->cells[i];
+    labels->id = id_map_intern(&ranker->cells, (uint64_t)labels->id << 32 | ranker->time_cell,
+                               (uint32_t)ranker->cells.len + 1);
+}
+
+static void add_stack(struct ranker *ranker, uint32_t stack, const struct tally *tally)
 {
     const struct stack_node *nodes = ranker->profile->tree.nodes.items;
-    const struct tally *tally = stack_tree_tally(&ranker->profile->tree, stack);
     bool has_labels = name_table_type(ranker->ranking->names, nodes[stack].frame) == ID_LABELS;
     struct part labels = has_labels ? *part_of(ranker, nodes[stack].frame) : (struct part){ 0 };
     uint32_t leaf = has_labels ? nodes[stack].parent : stack, top = ranker->profile->top;
     bool has_leaf = leaf != top && !part_of(ranker, nodes[leaf].frame)->is_root;
+    uint64_t number = ++ranker->stacks_added;
+
+    if (ranker->time_cell)
+        add_time_cell(ranker, &labels);
+
     struct rank_row *row =
-        row_of(ranker, &labels, has_leaf ? nodes[leaf].frame : unknown, ranker->parents[leaf]);
+        row_of(ranker, &labels, has_leaf ? nodes[leaf].frame : ranker->unknown, ranker->parents[leaf]);
 
     row->own.weight += tally->weight;
     row->own.samples += tally->samples;
-    add_to_children(row, stack, tally->weight);
+    add_to_children(row, number, tally->weight);
     for (uint32_t node = leaf; ranker->ranking->options->has_children && node != top;
          node = nodes[node].parent) {
         if (!part_of(ranker, nodes[node].frame)->is_root)
-            add_to_children(row_of(ranker, &labels, nodes[node].frame, ranker->parents[node]), stack,
+            add_to_children(row_of(ranker, &labels, nodes[node].frame, ranker->parents[node]), number,
                             tally->weight);
         /* Only the last part of a symbol has its source line, so the others would add rows of their own. */
         while (continues_caller(ranker, node))
             node = nodes[node].parent;
     }
+}
+
+/* In seconds, as --time takes them, with as many decimals as the length of a slice has. */
+static void start_slice(struct ranker *ranker, uint64_t time)
+{
+    CLEANUP(buffer_deinit) struct buffer text = { 0 };
+    uint64_t bucket = ranker->ranking->options->bucket;
+
+    ranker->time = time - time % bucket;
+    buffer_printf(&text, "%" PRIu64 ".%09" PRIu64, (uint64_t)(ranker->time / NANOSECONDS_PER_SECOND),
+                  (uint64_t)(ranker->time % NANOSECONDS_PER_SECOND));
+    for (; bucket % 10 == 0 && slice_last(buffer_slice(&text)) != '.'; bucket /= 10)
+        text.len--;
+    text.len -= slice_last(buffer_slice(&text)) == '.';
+    ranker->time_cell = cell_from(ranker, buffer_slice(&text));
+}
+
+/* The samples of a slice are summed by stack first, as a stack with its callers is slow to add. */
+static void add_by_time(struct ranker *ranker)
+{
+    CLEANUP(memory_release)
+    struct tally *sums = memory_zeroed(ranker->profile->tree.nodes.len, sizeof(*sums));
+    id_vector stacks = { 0 };
+
+    vector_for_each (timeline, &ranker->profile->timelines) {
+        for (size_t i = 0; i < timeline->len; stacks.len = 0) {
+            start_slice(ranker, timeline->samples[i].time);
+            for (; i < timeline->len &&
+                   timeline->samples[i].time - ranker->time < ranker->ranking->options->bucket;
+                 i++) {
+                const struct timed_sample *sample = &timeline->samples[i];
+
+                if (sample->node == STACK_NONE)
+                    continue;
+                if (!sums[sample->node].samples)
+                    vector_push(&stacks, sample->node);
+                tally_add(&sums[sample->node], (struct tally){ sample->weight, 1 });
+            }
+            vector_for_each (stack, &stacks) {
+                add_stack(ranker, *stack, &sums[*stack]);
+                sums[*stack] = (struct tally){ 0 };
+            }
+        }
+    }
+    vector_deinit(&stacks);
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -212,10 +278,19 @@ static int compare_rows(const void *left, const void *right, void *context)
     const struct rank_row *a = left, *b = right;
     int order = ORDER_OF(b->with_children, a->with_children);
 
+    if (!order)
+        order = ORDER_OF(a->time, b->time);
     for (size_t i = 0; !order && i < ranking->options->keys.len; i++)
         order = slice_compare(name_table_get(ranking->names, a->cells[i]),
                               name_table_get(ranking->names, b->cells[i]));
     return order;
+}
+
+static int compare_times(const void *left, const void *right, void *context)
+{
+    const struct rank_row *a = left, *b = right;
+
+    return a->time != b->time ? ORDER_OF(a->time, b->time) : compare_rows(left, right, context);
 }
 
 static void sort_and_limit(struct ranking *ranking)
@@ -229,6 +304,8 @@ static void sort_and_limit(struct ranking *ranking)
     while (ranking->rows.len &&
            ranking_percent(ranking, vector_last(&ranking->rows)->with_children) < options->percent_limit)
         ranking->rows.len--;
+    if (ranking->rows.len && rank_keys_have(&options->keys, RANK_TIME))
+        qsort_r(ranking->rows.items, ranking->rows.len, sizeof(struct rank_row), compare_times, ranking);
 }
 
 void ranking_init(struct ranking *ranking, const struct profile *profile, const struct rank_options *options,
@@ -236,17 +313,18 @@ void ranking_init(struct ranking *ranking, const struct profile *profile, const 
 {
     const struct stack_node *nodes = profile->tree.nodes.items;
     uint32_t unknown = name_table_intern(profile->names, SLICE("[unknown]"));
+    bool is_by_time = rank_keys_have(&options->keys, RANK_TIME);
     struct ranker ranker = {
         ranking,
         profile,
         paths,
         .part_indexes = memory_zeroed(name_table_count(profile->names), sizeof(uint32_t)),
         .parents = memory_zeroed(profile->tree.nodes.len, sizeof(uint32_t)),
+        .unknown = unknown,
     };
 
-    *ranking = (struct ranking){ options, profile->names, .total = profile_total(profile) };
-    vector_for_each (event, &profile->events.events)
-        ranking->event = event->is_chosen && !ranking->event ? event->name : ranking->event;
+    *ranking =
+        (struct ranking){ options, profile->names, profile_first_event(profile), profile_total(profile) };
     ranker.parents[profile->top] = name_table_intern(profile->names, SLICE("[other]"));
     for (uint32_t i = profile->top + 1; i < profile->tree.nodes.len; i++) {
         uint32_t caller = nodes[i].parent;
@@ -257,9 +335,11 @@ void ranking_init(struct ranking *ranking, const struct profile *profile, const 
         if (matching && continues_caller(&ranker, i))
             matching = NAME_NONE;
         ranker.parents[i] = matching ? matching : ranker.parents[caller];
-        if (nodes[i].tally)
-            add_stack(&ranker, i, unknown);
+        if (nodes[i].tally && !is_by_time)
+            add_stack(&ranker, i, stack_tree_tally(&profile->tree, i));
     }
+    if (is_by_time)
+        add_by_time(&ranker);
     sort_and_limit(ranking);
     free(ranker.part_indexes);
     free(ranker.parents);

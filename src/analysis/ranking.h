@@ -16,6 +16,7 @@ enum rank_key {
     RANK_SRCLINE,
     RANK_SRCFILE,
     RANK_PARENT,
+    RANK_TIME,
     RANK_KEY_COUNT,
 };
 
@@ -24,7 +25,7 @@ extern const char *const rank_key_names[RANK_KEY_COUNT + 1];
 
 static inline bool rank_key_is_number(enum rank_key key)
 {
-    return key <= RANK_CPU;
+    return key <= RANK_CPU || key == RANK_TIME;
 }
 
 struct rank_keys {
@@ -37,6 +38,7 @@ bool rank_keys_have(const struct rank_keys *keys, enum rank_key key);
 struct rank_options {
     struct rank_keys keys;
     regex_vector parents;
+    uint64_t bucket; /* the nanoseconds of a slice of time */
     bool has_children;
     bool shows_full_paths; /* of source files */
     unsigned limit;        /* 0 for none */
@@ -47,7 +49,8 @@ struct rank_row {
     uint32_t cells[RANK_KEY_COUNT]; /* names, in the order of the keys */
     struct tally own;
     uint64_t with_children;
-    uint32_t last_stack; /* the last added to `with_children`, so a recursive stack is added once */
+    uint64_t time;       /* where its slice starts */
+    uint64_t last_stack; /* the last added to `with_children`, so a recursive stack is added once */
 };
 
 struct ranking {
@@ -55,7 +58,7 @@ struct ranking {
     struct name_table *names;
     uint32_t event; /* NAME_NONE if the samples name none */
     struct tally total;
-    VECTOR(struct rank_row) rows; /* heaviest first, and within the limits */
+    VECTOR(struct rank_row) rows; /* within the limits; by time, and then heaviest first */
 };
 
 struct needs ranking_needs(const struct rank_options *options);

@@ -42,3 +42,8 @@ struct option_group {
 
 /* For the `parse` of an option whose choices are not a fixed list. */
 struct error *option_parse_choice(const char *const *choices, const char *value, unsigned *index);
+
+/* The `parse` of an option whose value is a TIME. They set a uint64_t to nanoseconds; an interval is above 0.
+ */
+struct error *option_parse_duration(void *field, const char *value);
+struct error *option_parse_interval(void *field, const char *value);

@@ -1,14 +1,19 @@
+#include "analysis/ranking.h"
 #include "base/decimal.h"
 #include "cli/command.h"
-#include "cli/job.h"
+#include "cli/focus_report.h"
 #include "cli/live_report.h"
 #include "cli/output_choice.h"
+
+/* As in perf report. */
+#define DEFAULT_BUCKET (NANOSECONDS_PER_SECOND / 10)
 
 struct report_settings {
     struct job_settings job;
     unsigned format;
     const struct writer *writer;
     struct rank_options rank;
+    struct focus_request focus;
     bool is_live;
 };
 
@@ -54,9 +59,11 @@ static const struct cli_option report_options[] = {
     FORMAT_OPTION(RESULT_RANKING, FIELD(format)),
     { .name = "sort", .letter = 's', .kind = OPTION_CUSTOM, .field = FIELD(rank.keys), .value_name = "KEY,...",
       .choices = rank_key_names, .parse = parse_keys,
-      .help = "pid tid comm dso symbol parent cpu srcline srcfile input" },
+      .help = "pid tid comm dso symbol parent cpu srcline srcfile input time" },
     { .name = "parent", .letter = 'p', .kind = OPTION_REGEX, .field = FIELD(rank.parents), .value_name = "REGEX",
       .help = "split rows by the nearest matching caller" },
+    { .name = "bucket", .kind = OPTION_CUSTOM, .field = FIELD(rank.bucket), .value_name = "TIME",
+      .parse = option_parse_interval, .help = "of the key time (default: 100ms)" },
     { .name = "children", .field = FIELD(rank.has_children), .help = "rank by the weight of callees too" },
     { .name = "no-children", .kind = OPTION_UNFLAG, .field = FIELD(rank.has_children),
       .help = "rank by own weight (default)" },
@@ -69,26 +76,61 @@ static const struct cli_option report_options[] = {
 };
 /* clang-format on */
 
-/* Makes the job collect what the keys need, and no more. */
-static struct error *prepare(struct report_settings *settings)
+static struct error *complete_keys(struct rank_options *rank)
 {
-    struct read_options *read = &settings->job.read;
-    struct rank_keys *keys = &settings->rank.keys;
+    struct rank_keys *keys = &rank->keys;
 
-    if (settings->job.keeps_all_events)
-        return error_create(ERROR_USAGE, "a report ranks one event; pick it with --event-filter");
-    if (settings->is_live && read->is_off_cpu)
-        return error_create(ERROR_USAGE, "--off-cpu needs the whole recording, so it cannot be --live");
+    if (!keys->len && rank->bucket)
+        *keys = (struct rank_keys){ { RANK_TIME, RANK_SYMBOL }, 2 };
     if (!keys->len)
         *keys = (struct rank_keys){ { RANK_COMM, RANK_DSO, RANK_SYMBOL }, 3 };
-    if (settings->rank.parents.len)
+    if (rank->bucket)
+        add_key(keys, RANK_TIME);
+    else
+        rank->bucket = DEFAULT_BUCKET;
+    if (rank->parents.len)
         add_key(keys, RANK_PARENT);
     else if (rank_keys_have(keys, RANK_PARENT))
         return error_create(ERROR_USAGE, "the key 'parent' needs --parent REGEX");
+    return NULL;
+}
 
-    struct error *error =
-        output_choose_writer(RESULT_RANKING, settings->format, settings->job.output, NULL, &settings->writer);
-    struct needs needs = ranking_needs(&settings->rank), of_writer = settings->writer->needs;
+static struct error *check_options(const struct report_settings *settings)
+{
+    const struct rank_options *rank = &settings->rank;
+    const char *focus = focus_request_option(&settings->focus);
+
+    if (settings->job.keeps_all_events)
+        return error_create(ERROR_USAGE, "a report ranks one event; pick it with --event-filter");
+    if (settings->is_live && settings->job.read.is_off_cpu)
+        return error_create(ERROR_USAGE, "--off-cpu needs the whole recording, so it cannot be --live");
+    if (focus && (rank->keys.len || rank->parents.len || rank->bucket))
+        return error_create(ERROR_USAGE,
+                            "%s sums by function, so --sort, --parent and --bucket cannot be used", focus);
+    if (settings->focus.source_folders.len && !settings->focus.sources.len)
+        return error_create(ERROR_USAGE, "--source-dir needs --source REGEX");
+    return NULL;
+}
+
+/* Makes the job collect what the result needs, and no more. */
+static struct error *prepare(struct report_settings *settings)
+{
+    struct read_options *read = &settings->job.read;
+    bool is_focused = focus_request_option(&settings->focus);
+    struct error *error = check_options(settings);
+
+    if (!error)
+        error = complete_keys(&settings->rank);
+    if (!error)
+        error = output_choose_writer(RESULT_RANKING, settings->format, settings->job.output, NULL,
+                                     &settings->writer);
+    if (!error && is_focused)
+        error = focus_report_prepare(&settings->focus, &settings->job, &settings->writer);
+    if (error)
+        return error;
+
+    struct needs needs = is_focused ? focus_needs(&settings->focus.options) : ranking_needs(&settings->rank);
+    struct needs of_writer = settings->writer->needs;
 
     /* A writer sees only the rows, so it has no use for callers. */
     of_writer.only_leaves = true;
@@ -97,6 +139,29 @@ static struct error *prepare(struct report_settings *settings)
     job_settings_set_needs(&settings->job, needs);
     read->follows_symbols = true;
     settings->rank.shows_full_paths = read->shows_full_paths;
+    settings->focus.options.limit = settings->rank.limit;
+    settings->focus.options.percent_limit = settings->rank.percent_limit;
+    return NULL;
+}
+
+static struct error *write_report(const void *context, const struct profile *profile,
+                                  struct output_file *output, bool is_final)
+{
+    const struct report_settings *settings = context;
+    CLEANUP(ranking_deinit) struct ranking ranking = { 0 };
+
+    if (is_final)
+        output->way_to_rest = settings->rank.limit ? NULL : "see them with --limit N, or pipe into less";
+    if (focus_request_option(&settings->focus))
+        return focus_report_write(&settings->focus, &settings->job, profile, settings->writer, output,
+                                  is_final);
+    ranking_init(&ranking, profile, &settings->rank, settings->job.inputs.items);
+
+    struct error *error = regex_vector_check(&settings->rank.parents);
+    if (!error)
+        error = settings->writer->write(output, &ranking, &(struct write_options){ 0 });
+    if (!error && is_final && ranking.total.samples && !ranking.rows.len)
+        message_note("no row reaches --percent-limit");
     return error;
 }
 
@@ -104,33 +169,27 @@ static enum exit_status execute(void *context)
 {
     struct report_settings *settings = context;
     CLEANUP(output_file_deinit) struct output_file output = { 0 };
-    CLEANUP(ranking_deinit) struct ranking ranking = { 0 };
     CLEANUP(job_deinit) struct job job;
 
     job_init(&job, &settings->job);
 
     struct error *error = prepare(settings);
-    struct live_report live = { &job, &settings->rank, &output, settings->writer };
+    struct live_report live = { &job, &output, write_report, settings };
 
     if (settings->is_live && !error)
-        live_report_start(&live);
+        live_report_start(&live, settings->writer);
 
     enum exit_status status = job_start(&job, error, &output);
     if (!status_has_result(status))
         return status;
     live_report_end(&live);
-    ranking_init(&ranking, &job.profile, &settings->rank, settings->job.inputs.items);
-    error = regex_vector_check(&settings->rank.parents);
-    if (!error)
-        error = settings->writer->write(&output, &ranking, &(struct write_options){ 0 });
-    if (!error && ranking.total.samples && !ranking.rows.len)
-        message_note("no row reaches --percent-limit");
-    return job_finish(&job, error, &output, status);
+    return job_finish(&job, write_report(settings, &job.profile, &output, true), &output, status);
 }
 
 static void release(void *settings)
 {
     regex_vector_deinit(&((struct report_settings *)settings)->rank.parents);
+    focus_request_deinit(&((struct report_settings *)settings)->focus);
 }
 
 const struct command report_command = {
@@ -138,12 +197,14 @@ const struct command report_command = {
     .operands = "[INPUT]...",
     .summary = "Rank by symbol, source line, process and more.",
     .examples = "  perf script | foldstack report --limit 20\n"
-                "  foldstack report -s dso,symbol,srcline capture.txt\n",
+                "  foldstack report -s dso,symbol,srcline capture.txt\n"
+                "  foldstack report perf.data --focus malloc\n",
     .groups =
         (const struct option_group[]){
             { "General", output_option },
             { NULL, general_options },
             { "Report", report_options },
+            { NULL, focus_option_table, FIELD(focus) },
             SAMPLE_OPTION_GROUPS,
             FORMAT_OPTION_GROUPS,
             { 0 },

@@ -171,6 +171,12 @@ unsigned job_settings_threads(const struct job_settings *settings)
     return settings->threads ? settings->threads : cpu_count();
 }
 
+bool job_settings_filter(const struct job_settings *settings)
+{
+    return sample_filter_is_active(&settings->read.filter) || settings->read.filter.comms.len ||
+           rewrite_options_are_active(&settings->rewrite);
+}
+
 static struct error *check_readable(const char *path)
 {
     return path && access(path, R_OK) ? error_create(ERROR_FAILED, "cannot read '%s': %m", path) : NULL;

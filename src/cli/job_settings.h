@@ -39,6 +39,9 @@ void job_settings_deinit(struct job_settings *settings);
 
 unsigned job_settings_threads(const struct job_settings *settings);
 
+/* Whether options may leave out samples or frames. */
+bool job_settings_filter(const struct job_settings *settings);
+
 /* Says what all of the command's results need. Reading keeps that, and what the options need on the way. */
 void job_settings_set_needs(struct job_settings *settings, struct needs needs);
 

@@ -2,12 +2,10 @@
 
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 
-#define LINES_BESIDE_ROWS 4
 /* Ctrl-C reaches perf too, which then writes what it has left and closes the pipe. */
 #define SECONDS_FOR_THE_REST 2.0
 
@@ -18,37 +16,32 @@ static void note_interrupt(int number)
     is_interrupted = true;
 }
 
-static struct error *write_so_far(struct live_report *live, const struct rank_options *options)
+static struct error *write_so_far(struct live_report *live, bool is_final)
 {
     CLEANUP(profile_deinit) struct profile profile;
-    CLEANUP(ranking_deinit) struct ranking ranking = { 0 };
     struct error *error = job_take_snapshot(live->job, &profile);
 
     if (error)
         return error;
-    ranking_init(&ranking, &profile, options, live->job->settings->inputs.items);
     live_report_end(live);
-    return live->writer->write(live->output, &ranking, &(struct write_options){ 0 });
+    live->output->is_redrawn = !is_final;
+    return live->write(live->context, &profile, live->output, is_final);
 }
 
 static void draw(struct live_report *live)
 {
-    struct rank_options options = *live->options;
-    struct winsize window = { 0 };
-
-    if (!ioctl(live->output->fd, TIOCGWINSZ, &window) && window.ws_row > LINES_BESIDE_ROWS)
-        options.limit =
-            MIN_OF(options.limit ? options.limit : UINT32_MAX, (unsigned)window.ws_row - LINES_BESIDE_ROWS);
+    live->output->way_to_rest = "Ctrl-C ends";
     /* An error that persists is reported with the final table. */
-    error_destroy(write_so_far(live, &options));
-    buffer_append_string(&live->output->text, window.ws_row ? "" : "\n");
+    error_destroy(write_so_far(live, false));
+    live->output->is_redrawn = false;
+    buffer_append_string(&live->output->text, live->output->is_terminal ? "" : "\n");
     output_file_flush(live->output);
 }
 
 /* The workers may wait for the input for ever, so they are not joined. */
 static _Noreturn void end_now(struct live_report *live)
 {
-    struct error *error = write_so_far(live, live->options);
+    struct error *error = write_so_far(live, true);
 
     if (!error)
         error = output_file_commit(live->output);
@@ -71,9 +64,9 @@ static void tick(void *context)
     }
 }
 
-void live_report_start(struct live_report *live)
+void live_report_start(struct live_report *live, const struct writer *writer)
 {
-    live->redraws = live->writer->can_redraw && output_is_standard(live->job->settings->output);
+    live->redraws = writer->can_redraw && output_is_standard(live->job->settings->output);
     live->next_drawing = clock_seconds() + 1;
     live->job->tick = tick;
     live->job->tick_context = live;

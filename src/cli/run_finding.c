@@ -2,34 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/decimal.h"
 #include "output/runs_writer.h"
 #include "output/units.h"
-
-static struct error *parse_duration(void *field, const char *value)
-{
-    static const struct {
-        const char *name;
-        uint64_t per_second;
-    } units[] = { { "ns", 1000000000 }, { "us", 1000000 }, { "ms", 1000 }, { "s", 1 }, { "", 1 } };
-    struct slice number = slice_from_string(value);
-    size_t unit = 0;
-    uint64_t scaled;
-
-    while (!slice_cut_suffix(&number, units[unit].name))
-        unit++;
-    if (!decimal_parse_seconds(slice_trim(number), &scaled))
-        return error_create(ERROR_USAGE, "give a time such as 10ms, 250us or 0.5s");
-    *(uint64_t *)field = scaled / units[unit].per_second;
-    return NULL;
-}
-
-static struct error *parse_interval(void *field, const char *value)
-{
-    struct error *error = parse_duration(field, value);
-
-    return error || *(uint64_t *)field ? error : error_create(ERROR_USAGE, "give a time above 0");
-}
 
 #define FIELD(member) offsetof(struct run_options, member)
 
@@ -38,11 +12,11 @@ const struct cli_option run_option_table[] = {
     { .name = "by", .kind = OPTION_CHOICE, .field = FIELD(by), .value_name = "LANE",
       .choices = (const char *const[]){ "cpu", "thread", NULL }, .help = "a run is on one cpu (default) or thread" },
     { .name = "interval", .kind = OPTION_CUSTOM, .field = FIELD(interval), .value_name = "TIME",
-      .parse = parse_interval, .help = "between two samples (default: the median)" },
+      .parse = option_parse_interval, .help = "between two samples (default: the median)" },
     { .name = "min-samples", .kind = OPTION_COUNT, .field = FIELD(min_samples), .value_name = "N",
       .most = INT32_MAX, .help = "of a run (default: 4)" },
     { .name = "min-duration", .kind = OPTION_CUSTOM, .field = FIELD(min_duration), .value_name = "TIME",
-      .parse = parse_duration, .help = "of a run, as in 50ms" },
+      .parse = option_parse_duration, .help = "of a run, as in 50ms" },
     { .name = "gaps", .field = FIELD(lists_gaps), .help = "also list the stretches with nothing busy" },
     { 0 },
 };

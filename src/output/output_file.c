@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -194,6 +195,15 @@ void output_file_write(struct output_file *file, struct slice more)
     if (file->text.len)
         output_file_flush(file);
     write_text(file, more, false);
+}
+
+struct window_size output_file_window(const struct output_file *file)
+{
+    struct winsize window = { 0 };
+
+    if (file->is_terminal)
+        ioctl(file->fd, TIOCGWINSZ, &window);
+    return (struct window_size){ window.ws_row, window.ws_col };
 }
 
 void output_file_clear_screen(struct output_file *file)

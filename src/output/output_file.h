@@ -12,6 +12,9 @@ struct output_file {
     const char *name;
     int fd;
     bool is_terminal; /* so control bytes, which names from the input may hold, are written as \xHH */
+    /* Set by a command whose tables show only a screenful on a terminal: how to see the rest. */
+    const char *way_to_rest;
+    bool is_redrawn;                   /* so a line that wraps would push the top off the screen */
     char *final_path, *temporary_path; /* NULL when writing in place */
     struct compressor *compressor;
     struct error *error; /* the first failure; nothing is written after it */
@@ -33,6 +36,12 @@ void output_file_deinit(struct output_file *file);
 void output_file_flush(struct output_file *file);
 /* Writes `text` and then `more`, without copying that. */
 void output_file_write(struct output_file *file, struct slice more);
+
+/* The size of a terminal just now. Zero for any other file, and for a terminal that does not say. */
+struct window_size {
+    size_t lines, columns;
+};
+struct window_size output_file_window(const struct output_file *file);
 
 /* Does nothing unless the file is a terminal. */
 void output_file_clear_screen(struct output_file *file);

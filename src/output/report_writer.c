@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "analysis/ranking.h"
-#include "base/escape.h"
-#include "output/json.h"
+#include "output/csv.h"
+#include "output/report_parts.h"
 #include "output/table.h"
 
 static struct slice cell_of(const struct ranking *ranking, const struct rank_row *row, size_t column)
@@ -15,8 +15,8 @@ static struct slice cell_of(const struct ranking *ranking, const struct rank_row
 static struct error *write_table(struct output_file *file, void *result, const struct write_options *options)
 {
     const struct ranking *ranking = result;
-    static const char *const headings[] = { "PID",    "TID",    "CPU",  "Command", "Input",
-                                            "Module", "Symbol", "Line", "File",    "Parent" };
+    static const char *const headings[] = { "PID",    "TID",  "CPU",  "Command", "Input", "Module",
+                                            "Symbol", "Line", "File", "Parent",  "Time" };
     const struct rank_options *rank = ranking->options;
     CLEANUP(buffer_deinit) struct buffer cell = { 0 };
     CLEANUP(table_deinit) struct table table;
@@ -26,7 +26,7 @@ static struct error *write_table(struct output_file *file, void *result, const s
     if (rank->has_children)
         columns[count++] = (struct column){ "Children", true };
     columns[count++] = (struct column){ "Self", true };
-    columns[count++] = (struct column){ "Samples", true };
+    columns[count++] = (struct column){ "Samples", true, .is_minor = true };
     for (size_t i = 0; i < rank->keys.len; i++)
         columns[count++] =
             (struct column){ headings[rank->keys.items[i]], rank_key_is_number(rank->keys.items[i]) };
@@ -44,36 +44,16 @@ static struct error *write_table(struct output_file *file, void *result, const s
             table_add(&table, cell_of(ranking, row, i));
     }
 
-    buffer_printf(&file->text, "%" PRIu64 " sample%s%s", ranking->total.samples,
-                  ranking->total.samples == 1 ? "" : "s", ranking->event ? " of " : "");
-    escape_for_terminal(&file->text, name_table_get(ranking->names, ranking->event));
-    buffer_printf(&file->text, ", weighing %" PRIu64 "\n\n", ranking->total.weight);
+    report_append_totals(file, name_table_get(ranking->names, ranking->event), ranking->total);
+    buffer_append_byte(&file->text, '\n');
     table_write(&table, file);
     return NULL;
-}
-
-static void append_csv_cell(struct buffer *out, struct slice text, bool is_number)
-{
-    bool needs_quotes = false;
-
-    for (size_t i = 0; i < text.len; i++)
-        needs_quotes |= is_one_of(text.data[i], "\",;\t\r\n");
-    buffer_append_string(out, needs_quotes ? ",\"" : ",");
-    /* A spreadsheet would evaluate it as a formula. */
-    if (!is_number &&
-        (is_one_of(slice_first(slice_trim(text)), "=+-@") || is_one_of(slice_first(text), "\t\r")))
-        buffer_append_byte(out, '\'');
-    for (size_t i = 0; i < text.len; i++)
-        buffer_append(out, text.data[i] == '"' ? SLICE("\"\"") : (struct slice){ &text.data[i], 1 });
-    buffer_append_string(out, needs_quotes ? "\"" : "");
 }
 
 static struct error *write_csv(struct output_file *file, void *result, const struct write_options *options)
 {
     const struct ranking *ranking = result;
     const struct rank_options *rank = ranking->options;
-    CLEANUP(buffer_deinit) struct buffer cell = { 0 };
-    void (*escape)(struct buffer *, struct slice) = file->is_terminal ? escape_for_terminal : escape_to_utf8;
     struct buffer *out = &file->text;
 
     buffer_printf(out, "percent,samples,weight%s", rank->has_children ? ",children" : "");
@@ -86,9 +66,11 @@ static struct error *write_csv(struct output_file *file, void *result, const str
         if (rank->has_children)
             buffer_printf(out, ",%.4f", ranking_percent(ranking, row->with_children));
         for (size_t i = 0; i < rank->keys.len; i++) {
-            cell.len = 0;
-            escape(&cell, cell_of(ranking, row, i));
-            append_csv_cell(out, buffer_slice(&cell), rank_key_is_number(rank->keys.items[i]));
+            buffer_append_byte(out, ',');
+            if (rank_key_is_number(rank->keys.items[i]))
+                buffer_append(out, cell_of(ranking, row, i));
+            else
+                csv_append_text(file, cell_of(ranking, row, i));
         }
         buffer_append_byte(out, '\n');
         output_file_drain(file);
@@ -108,8 +90,9 @@ static json_t *row_to_json(const struct ranking *ranking, const struct rank_row 
         struct slice cell = cell_of(ranking, row, i);
 
         json_object_set_new(object, rank_key_names[key],
-                            rank_key_is_number(key) ? json_integer(strtol(cell.data, NULL, 10))
-                                                    : json_from_slice(cell));
+                            key == RANK_TIME          ? json_real(strtod(cell.data, NULL))
+                            : rank_key_is_number(key) ? json_integer(strtol(cell.data, NULL, 10))
+                                                      : json_from_slice(cell));
     }
     return object;
 }
@@ -117,14 +100,8 @@ static json_t *row_to_json(const struct ranking *ranking, const struct rank_row 
 static struct error *write_json(struct output_file *file, void *result, const struct write_options *options)
 {
     const struct ranking *ranking = result;
-    json_t *event =
-        ranking->event ? json_from_slice(name_table_get(ranking->names, ranking->event)) : json_null();
 
-    json_append_up_to_list(&file->text,
-                           json_pack("{so so so}", "event", event, "samples",
-                                     json_from_count(ranking->total.samples), "weight",
-                                     json_from_count(ranking->total.weight)),
-                           "rows");
+    report_open_json(file, name_table_get(ranking->names, ranking->event), ranking->total, "rows");
     vector_for_each (row, &ranking->rows) {
         buffer_append_string(&file->text, row == ranking->rows.items ? "\n" : ",\n");
         json_append(&file->text, row_to_json(ranking, row));

@@ -1,12 +1,19 @@
 #include "output/table.h"
 
-#include <sys/ioctl.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 #include "base/escape.h"
 #include "base/text.h"
+#include "base/wording.h"
 
 #define GUTTER 2
 #define NARROWEST 10
+/* On a screen that is redrawn, other columns go before the last gets narrower than this. */
+#define NARROWEST_LAST 20
+/* A command's totals, a blank line, the headings, and the line that tells of the rest. */
+#define LINES_BESIDE_ROWS 4
+#define FEWEST_ROWS 3
 /* In piped output, cells are padded to at most this width, so one long name does not widen every row. */
 #define WIDEST_PADDING 60
 
@@ -42,16 +49,39 @@ static struct slice cell_at(const struct table *table, size_t index)
     return slice_skip(up_to_end, index ? table->cell_ends.items[index - 1] : 0);
 }
 
+/* A column of width 0 is not shown. */
+static size_t total_width(const struct table *table, const size_t *widths, size_t most_for_text)
+{
+    size_t total = 0;
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (widths[i])
+            total += (total ? GUTTER : 0) +
+                     (table->columns[i].is_number ? widths[i] : MIN_OF(widths[i], most_for_text));
+    }
+    return total;
+}
+
+/* Takes away minor columns, and then those of text from the left, until the rest can be made to fit. */
+static void drop_columns(const struct table *table, size_t *widths, size_t room)
+{
+    size_t last = table->column_count - 1;
+    size_t extra = MIN_OF(widths[last], NARROWEST_LAST) - MIN_OF(widths[last], NARROWEST);
+
+    for (int is_first_round = 1; is_first_round >= 0; is_first_round--) {
+        for (size_t i = 0; i < last && total_width(table, widths, NARROWEST) + extra > room; i++) {
+            if (is_first_round ? table->columns[i].is_minor : !table->columns[i].is_number)
+                widths[i] = 0;
+        }
+    }
+}
+
 /* Narrows the widest column of text, again and again. */
 static void fit(const struct table *table, size_t *widths, size_t room)
 {
-    size_t total = GUTTER * (table->column_count - 1);
-
-    for (size_t i = 0; i < table->column_count; i++) {
+    for (size_t i = 0; i < table->column_count; i++)
         widths[i] = MIN_OF(widths[i], MAX_OF(room, 32));
-        total += widths[i];
-    }
-    for (; total > room; total--) {
+    for (size_t total = total_width(table, widths, SIZE_MAX); total > room; total--) {
         size_t *widest = NULL;
 
         for (size_t i = 0; i < table->column_count; i++) {
@@ -70,37 +100,89 @@ static void append_spaces(struct buffer *out, size_t count)
     out->len += count;
 }
 
-void table_write(const struct table *table, struct output_file *file)
+/* Ends the line that starts at `start` of the file's text. `most` is 0 for a line of any width. */
+static void end_line(struct buffer *out, size_t start, size_t most)
 {
-    CLEANUP(memory_release) size_t *widths = memory_zeroed(table->column_count, sizeof(*widths));
+    if (most)
+        out->len = start + text_head(slice_skip(buffer_slice(out), start), most).len;
+    buffer_append_byte(out, '\n');
+}
+
+static void append_row(const struct table *table, size_t row, const size_t *widths, bool shortens,
+                       struct buffer *out)
+{
     CLEANUP(buffer_deinit) struct buffer shortened = { 0 };
-    struct winsize window = { 0 };
-    bool has_window = !ioctl(file->fd, TIOCGWINSZ, &window) && window.ws_col;
 
-    for (size_t i = 0; i < table->cell_ends.len; i++) {
-        size_t width = text_width(cell_at(table, i)), *widest = &widths[i % table->column_count];
+    for (size_t column = 0; column < table->column_count; column++) {
+        struct slice cell = cell_at(table, row * table->column_count + column);
+        bool is_number = table->columns[column].is_number;
 
-        *widest = MAX_OF(*widest, has_window ? width : MIN_OF(width, WIDEST_PADDING));
-    }
-    if (has_window)
-        fit(table, widths, window.ws_col);
-    for (size_t i = 0; i < table->cell_ends.len && output_file_drain(file); i++) {
-        size_t column = i % table->column_count;
-        struct slice cell = cell_at(table, i);
-        bool is_last = column + 1 == table->column_count, is_number = table->columns[column].is_number;
-
-        if (has_window) {
+        if (shortens && !widths[column])
+            continue;
+        if (shortens) {
             shortened.len = 0;
             text_shorten(&shortened, cell, widths[column]);
             cell = buffer_slice(&shortened);
         }
 
         size_t width = text_width(cell), padding = widths[column] - MIN_OF(width, widths[column]);
-        append_spaces(&file->text, is_number ? padding : 0);
-        buffer_append(&file->text, cell);
-        if (is_last)
-            buffer_append_byte(&file->text, '\n');
-        else
-            append_spaces(&file->text, GUTTER + (is_number ? 0 : padding));
+        append_spaces(out, is_number ? padding : 0);
+        buffer_append(out, cell);
+        if (column + 1 < table->column_count)
+            append_spaces(out, GUTTER + (is_number ? 0 : padding));
     }
+}
+
+void table_write(const struct table *table, struct output_file *file)
+{
+    CLEANUP(memory_release) size_t *widths = memory_zeroed(table->column_count, sizeof(*widths));
+    size_t room = output_file_window(file).columns, rows = table->cell_ends.len / table->column_count - 1;
+    size_t screenful = table->is_whole ? SIZE_MAX : table_screenful(file, LINES_BESIDE_ROWS);
+    /* One more row takes no more room than saying that it is left out. */
+    size_t shown = rows && rows - 1 > screenful ? screenful : rows;
+
+    for (size_t i = 0; i < (shown + 1) * table->column_count; i++) {
+        size_t width = text_width(cell_at(table, i)), *widest = &widths[i % table->column_count];
+
+        *widest = MAX_OF(*widest, room ? width : MIN_OF(width, WIDEST_PADDING));
+    }
+    if (room && file->is_redrawn)
+        drop_columns(table, widths, room);
+    if (room)
+        fit(table, widths, room);
+    for (size_t row = 0; row <= shown && output_file_drain(file); row++) {
+        size_t start = file->text.len;
+
+        append_row(table, row, widths, room, &file->text);
+        end_line(&file->text, start, file->is_redrawn ? room : 0);
+    }
+    table_tell_of_rest(file, rows - shown);
+}
+
+void table_append_line(struct output_file *file, const char *format, ...)
+{
+    size_t start = file->text.len;
+    va_list arguments;
+    char *text;
+
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0)
+        memory_exhausted();
+    va_end(arguments);
+    escape_for_terminal(&file->text, slice_from_string(text));
+    free(text);
+    end_line(&file->text, start, file->is_redrawn ? output_file_window(file).columns : 0);
+}
+
+size_t table_screenful(const struct output_file *file, size_t other_lines)
+{
+    size_t lines = file->way_to_rest ? output_file_window(file).lines : 0;
+
+    return lines ? MAX_OF(lines - MIN_OF(lines, other_lines + 1), FEWEST_ROWS) : SIZE_MAX;
+}
+
+void table_tell_of_rest(struct output_file *file, size_t rows)
+{
+    if (rows)
+        table_append_line(file, "... and %zu more row%s; %s", rows, plural(rows), file->way_to_rest);
 }

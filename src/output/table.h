@@ -8,6 +8,7 @@
 struct column {
     const char *heading;
     bool is_number; /* right-aligned, and never shortened */
+    bool is_minor;  /* the first to go from a narrow screen that is redrawn */
 };
 
 struct table {
@@ -15,6 +16,7 @@ struct table {
     size_t column_count;
     struct buffer text;
     VECTOR(size_t) cell_ends;
+    bool is_whole; /* its writer has seen to it that it fits the screen */
 };
 
 void table_init(struct table *table, const struct column *columns, size_t column_count);
@@ -25,5 +27,16 @@ void table_add(struct table *table, struct slice cell);
 /* Adds the buffer's text and empties it. */
 void table_take(struct table *table, struct buffer *cell);
 
-/* On a terminal, long cells lose their middle so that the rows fit. */
+/* On a terminal, long cells lose their middle so that the rows fit. If the file has a `way_to_rest`, a
+ * terminal gets only a screenful of them. */
 void table_write(const struct table *table, struct output_file *file);
+
+/* A line of text above or below a table. Its arguments are made safe, and it fits a screen that is redrawn.
+ */
+void table_append_line(struct output_file *file, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The lines that a screenful has beside `other_lines` and a prompt. SIZE_MAX if all rows are to be written.
+ */
+size_t table_screenful(const struct output_file *file, size_t other_lines);
+/* Says how to see the rows that were left out, if there are any. */
+void table_tell_of_rest(struct output_file *file, size_t rows);

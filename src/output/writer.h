@@ -13,6 +13,8 @@ enum result_kind {
     RESULT_FLAME_GRAPH, /* struct flame_subject */
     RESULT_COMPARISON,  /* struct comparison */
     RESULT_RANKING,     /* struct ranking */
+    RESULT_FOCUS,       /* struct focus */
+    RESULT_LISTING,     /* struct listing */
     RESULT_RUNS,        /* struct runs_result */
     RESULT_KIND_COUNT,
 };

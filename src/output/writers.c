@@ -2,7 +2,9 @@
 
 #include "output/change_writer.h"
 #include "output/flame/flame_writer.h"
+#include "output/focus_writer.h"
 #include "output/folded_writer.h"
+#include "output/listing_writer.h"
 #include "output/pprof_writer.h"
 #include "output/report_writer.h"
 #include "output/runs_svg.h"
@@ -22,6 +24,12 @@ static const struct writer *const writers[] = {
     &ranking_table_writer,
     &ranking_csv_writer,
     &ranking_json_writer,
+    &focus_table_writer,
+    &focus_csv_writer,
+    &focus_json_writer,
+    &listing_table_writer,
+    &listing_csv_writer,
+    &listing_json_writer,
     &runs_table_writer,
     &runs_perf_writer,
     &runs_folded_writer,

@@ -240,6 +240,15 @@ struct error *profile_select(struct profile *profile, enum event_choice choice)
     return NULL;
 }
 
+uint32_t profile_first_event(const struct profile *profile)
+{
+    vector_for_each (event, &profile->events.events) {
+        if (event->is_chosen && event->name != NAME_NONE)
+            return event->name;
+    }
+    return NAME_NONE;
+}
+
 struct unit_set profile_units(const struct profile *profile)
 {
     struct unit_set units = { 0 };

@@ -67,6 +67,9 @@ struct error *profile_select(struct profile *profile, enum event_choice choice);
 /* Rounds the weight of each stack. Returns how many had a fraction. */
 uint64_t profile_round(struct profile *profile);
 
+/* The first chosen event that has a name, or NAME_NONE. */
+uint32_t profile_first_event(const struct profile *profile);
+
 /* The units of the chosen events. */
 struct unit_set profile_units(const struct profile *profile);
 /* The unit to show beside the weights. */

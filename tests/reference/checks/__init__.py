@@ -5,12 +5,14 @@ import tempfile
 from pathlib import Path
 
 from ..case import Case, Mismatch
-from . import batch, collapse, diff, exports, flamegraph, report, runs
+from . import batch, collapse, diff, exports, flamegraph, focus, report, runs
 
 CHECKS = {
     "collapse": collapse.check,
     "time-order": collapse.check_time_order,
     "report": report.check,
+    "focus": focus.check,
+    "source": focus.check_source,
     "diff": diff.check,
     "runs": runs.check,
     "batch": batch.check,

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections import Counter
+from decimal import Decimal
 
 from .. import generate
 from ..case import as_shown, as_unicode, expect, expect_near
@@ -12,8 +13,9 @@ from ..naming import FOR_REPORT, Named, base_name, java_thread_name, matches, re
 from ..options import Drawer
 from ..samples import INLINED, PERF_FORMATS
 
-KEYS = ["comm", "pid", "tid", "cpu", "input", "dso", "symbol", "srcline", "srcfile"]
-NUMBER_KEYS = ("pid", "tid", "cpu")
+KEYS = ["comm", "pid", "tid", "cpu", "input", "dso", "symbol", "srcline", "srcfile", "time"]
+NUMBER_KEYS = ("pid", "tid", "cpu", "time")
+BUCKETS = {"100ms": 10**8, "2": 2 * 10**9, "250us": 250_000, "0.003s": 3 * 10**6, "7ns": 7}
 UNKNOWN = "[unknown]"
 
 
@@ -40,12 +42,19 @@ def symbols_of(stack):
             yield named
 
 
+def slice_of(sample, options):
+    """Where it starts, in seconds, with the decimals of its length."""
+    length = BUCKETS[options.get("--bucket", "100ms")]
+    decimals = max(-Decimal(length).scaleb(-9).normalize().as_tuple().exponent, 0)
+    return f"{Decimal(sample.time - sample.time % length).scaleb(-9):.{decimals}f}"
+
+
 def rows_of(item, keys, cells_by_frame, options):
     """The row of each of the sample's frames, from the root."""
     sample, parent = item.sample, "[other]"
     comm = java_thread_name(sample, options) if item.source.format == "jstack" else sample.comm
     own = {"comm": comm or UNKNOWN, "pid": sample.pid, "tid": sample.tid, "cpu": sample.cpu,
-           "input": item.source.path}
+           "input": item.source.path, "time": "time" in keys and slice_of(sample, options)}
     frames = list(symbols_of(item.stack)) or [Named("")]
     for index, frame in enumerate(frames, 1):
         cells = cells_by_frame[frame, item.source.format]
@@ -72,9 +81,10 @@ def rank(counted, keys, options):
         for row in set(rows):
             with_callees[row] += item.weight
     total, least = sum(own.values()), options.get("--percent-limit", 0)
-    rows = sorted(with_callees, key=lambda row: (-with_callees[row], row))
+    times = {row: Decimal(row[keys.index("time")]) if "time" in keys else 0 for row in with_callees}
+    rows = sorted(with_callees, key=lambda row: (-with_callees[row], times[row], row))
     rows = [row for row in rows if 100 * with_callees[row] >= least * (total or 1)][:options.get("--limit")]
-    return [(row, samples[row], own[row], with_callees[row]) for row in rows]
+    return [(row, samples[row], own[row], with_callees[row]) for row in sorted(rows, key=times.get)]
 
 
 def read_csv(output):
@@ -109,6 +119,8 @@ def check(case):
     if case.chance(0.8):
         keys = case.random.sample(answered, case.random.randint(1, 4))
         options["--sort"] = ",".join(keys)
+    if "time" in keys:
+        drawer.maybe(0.8, "--bucket", drawer.one_of(*BUCKETS))
     drawer.maybe(0.25, "--parent", drawer.several(drawer.pattern))
     drawer.maybe(0.35, "--children")
     drawer.maybe(0.2, "--limit", drawer.one_of(1, 5, 40))
@@ -130,6 +142,10 @@ def check(case):
         expect("the total weight", report["weight"], total)
         expect("the total of samples", report["samples"], sum(map(samples_of, folded.counted)))
     rows = report["rows"] if options["--format"] == "json" else read_csv(output)
+    if "time" in keys and options["--format"] == "json":
+        for row, (cells, *_) in zip(rows, want):
+            expect_near("a row's time", row["time"], float(cells[keys.index("time")]), row["time"] * 1e-14)
+            row["time"] = cells[keys.index("time")]
     got = [(tuple(str(row[key]) for key in keys), int(row["samples"]), int(row["weight"])) for row in rows]
     expect("the rows", got, [(tuple(map(as_unicode, row[0])), *row[1:3]) for row in want])
     for row, (cells, _, own, with_callees) in zip(rows, want):
