@@ -1,5 +1,6 @@
 """The records of perf.data that depend on the version of perf, on the kernel or on the CPU."""
 import gzip
+import struct
 
 import perf_layouts as layouts
 import pytest
@@ -44,18 +45,32 @@ def test_damaged_tracing_data_is_named_and_every_sample_counts(part):
     assert DAMAGED in said
 
 
+def test_a_field_beyond_the_sample_s_end_is_damage_too():
+    stacks, said = fold(layouts.switches().replace(b"offset:64", b"offset:94"), "--off-cpu")
+    assert stacks == WAITS
+    assert said.count(DAMAGED) == 1
+
+
 def test_a_file_has_its_tracing_data_after_the_records():
     whole = (FOLDER / "7.2-switches.data").read_bytes()
     stacks, said = fold(whole, "--off-cpu")
     assert DAMAGED not in said
-    damaged = fold(whole.replace(b"header_page", b"header_pa??"), "--off-cpu")
-    assert damaged[0] == stacks and DAMAGED in damaged[1]
+    size_at = sum(struct.unpack_from("<2Q", whole, 40)) + 8
+    for damaged in (whole.replace(b"header_page", b"header_pa??"), whole[:size_at] + b"huge" + whole[size_at + 4:]):
+        rest, said = fold(damaged, "--off-cpu")
+        assert rest == stacks and DAMAGED in said
+    assert "cut short" in run(*FILES, stdin=whole[:whole.index(b"header_event")], status=3).said
 
 
 @pytest.mark.parametrize("options", [[], ["--off-cpu"], ["--weight=time"]])
 @pytest.mark.parametrize("is_raw", [False, True])
 def test_waits_that_perf_has_measured(is_raw, options):
     assert fold(layouts.waits(is_raw), "--tid", *options)[0] == {"worker-7/8;[b];[a]": 700, "main-7/7;[c]": 5}
+
+
+def test_such_waits_are_chosen_from_among_the_cpu_s_samples():
+    text = "app 7 [000] 1.0: 9 cycles: \n\t1 spin+0x1 (/a)\n\napp 7 [000] 2.0: 700 offcpu-time: \n\t2 nap+0x1 (/a)\n\n"
+    assert run("--strict", "--off-cpu", stdin=text).stdout == b"app;nap 700\n"
 
 
 @pytest.mark.parametrize("options", [[], ["--off-cpu"], ["--weight=time"]])

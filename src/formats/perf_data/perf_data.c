@@ -137,15 +137,18 @@ static uint32_t resolve(struct parser *parser, const struct perf_thread *thread)
     return node;
 }
 
-static void read_switch(struct sample *sample, const struct attr *event, struct slice raw)
+static void read_switch(struct collector *collector, struct sample *sample, const struct attr *event,
+                        struct slice raw)
 {
+    perf_switch_read_sample(sample, SLICE(""));
+    if (event->type != PERF_TYPE_TRACEPOINT)
+        return;
+
     struct switch_layout layout =
-        event->switch_layout.state_at ? event->switch_layout : tracing_data_guess_layout(raw.len);
+        tracing_data_choose_layout(event->switch_layout, raw.len, &collector->outcome);
     uint64_t state = number_at(raw, layout.state_at, 4);
 
-    perf_switch_read_sample(sample, SLICE(""));
-    if (event->type != PERF_TYPE_TRACEPOINT || !layout.state_at ||
-        raw.len < MAX_OF(MAX_OF(layout.previous_at, layout.next_at), layout.state_at) + 4U)
+    if (!layout.state_at)
         return;
     sample->kind = !(state & layout.waiting_states) ? SAMPLE_PREEMPTED
                    : state & layout.exit_states     ? SAMPLE_EXIT
@@ -207,7 +210,7 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
     if (options->is_off_cpu && thread->event.is_wait)
         sample.kind = SAMPLE_WAIT;
     else if (options->is_off_cpu)
-        read_switch(&sample, prepared->event, fields.raw);
+        read_switch(collector, &sample, prepared->event, fields.raw);
     else if (options->weight == WEIGHT_TIME && !thread->event.is_clock)
         event->refusal = PERF_NO_CLOCK;
     if (collector_admits(collector, &sample, prepared->start_time) && thread->is_wanted) {

@@ -58,6 +58,11 @@ static void read_features(struct record_stream *stream, struct slice header)
 
         metadata_add_feature(&stream->metadata, (uint64_t)feature,
                              read_section_at(stream, section, 0, &content));
+        /* If the file is cut, the later sections show that. If not, only this one is damaged. */
+        if (feature == FEATURE_TRACING_DATA && features & (features - 1) && stream->loss) {
+            stream->loss = NULL;
+            continue;
+        }
         end = MAX_OF(end, (number_at(section, 0, 8) + number_at(section, 8, 8)) & INT64_MAX / 2);
     }
 

@@ -7,6 +7,7 @@
 #include "formats/perf_data/deferred_chains.h"
 #include "formats/perf_data/machine.h"
 #include "formats/perf_data/record_stream.h"
+#include "formats/perf_data/tracing_data.h"
 #include "symbols/unwinder.h"
 
 struct queued_record {
@@ -257,11 +258,6 @@ static void take_record(struct sequencer *self, struct slice record)
 
 static void conclude(struct sequencer *self)
 {
-    static const struct note_kind damaged = {
-        "the recording's ",
-        " is damaged; every sample counts, but --off-cpu has to guess where sched_switch has its fields",
-        SEVERITY_WARNING, true
-    };
     const struct error *failure = self->stream.failure;
 
     self->has_ended = true;
@@ -273,7 +269,7 @@ static void conclude(struct sequencer *self)
     if (self->stream.loss)
         outcome_lose(self->outcome, 0, self->stream.loss);
     else if (self->stream.metadata.has_damaged_tracing_data)
-        outcome_note(self->outcome, &damaged, "tracing data", 1);
+        tracing_data_note_damage(self->outcome);
     outcome_add_lost_samples(self->outcome, MAX_OF(self->lost[0], self->lost[1]));
 }
 

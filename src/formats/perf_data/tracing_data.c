@@ -111,7 +111,18 @@ bool tracing_data_read(struct slice data, tracepoint_vector *tracepoints)
     return !bytes.is_short;
 }
 
-struct switch_layout tracing_data_guess_layout(size_t raw_len)
+void tracing_data_note_damage(struct outcome *outcome)
+{
+    static const struct note_kind damaged = {
+        "the recording's ",
+        " is damaged; every sample counts, but --off-cpu has to guess where sched_switch has its fields",
+        SEVERITY_WARNING, true
+    };
+
+    outcome_note(outcome, &damaged, "tracing data", 1);
+}
+
+static struct switch_layout guess_layout(size_t raw_len)
 {
     /* A 32-bit kernel, a 64-bit one, and a 64-bit one with common_preempt_lazy_count. */
     if (raw_len == 60)
@@ -121,4 +132,15 @@ struct switch_layout tracing_data_guess_layout(size_t raw_len)
     if (raw_len == 72 || raw_len == 76)
         return (struct switch_layout){ 28, 40, 64, USUAL_STATES };
     return (struct switch_layout){ 0 };
+}
+
+struct switch_layout tracing_data_choose_layout(struct switch_layout described, size_t raw_len,
+                                                struct outcome *outcome)
+{
+    if (!described.state_at || !raw_len)
+        return guess_layout(raw_len);
+    if (MAX_OF(MAX_OF(described.previous_at, described.next_at), described.state_at) + 4U <= raw_len)
+        return described;
+    tracing_data_note_damage(outcome);
+    return guess_layout(raw_len);
 }
