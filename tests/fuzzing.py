@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, NamedTuple
 
+import json_files
 import pprof_files
 from perf_layouts import SEEDS as PERF_DATA_SEEDS
 from program import CORPORA, ENVIRONMENT, RELEASE, ROOT, run
@@ -83,12 +84,15 @@ SEEDS = {
     "batch_state": Seeds(batch_states, 3000, is_lines=False),
     "binary": Seeds(binaries, 8000, is_lines=False),
     "commands": Seeds(all_inputs, 10000, is_lines=False),
+    "cpuprofile": Seeds(lambda: json_files.small_seeds("cpuprofile"), 2000, is_lines=False),
     "folded": Seeds(lambda: texts("folded") + folded_corpora()),
     "jit_dump": Seeds(lambda: [jit_dump(), jit_dump(is_v8=True), *files("corpora/jitdump/*.dump")], is_lines=False),
     "lockstat": Seeds(lambda: texts("lockstat")),
     "perf_data": Seeds(lambda: files("corpora/perf-data/*.data") + PERF_DATA_SEEDS, 10000, is_lines=False),
     "perf_text": Seeds(lambda: texts("", but=("folded", "lockstat", "jstack", "jcmd", "jhsdb"))),
     "pprof": Seeds(lambda: files("corpora/pprof/*.gz") + [pprof_files.with_everything().bytes()], 2500, is_lines=False),
+    "speedscope": Seeds(lambda: json_files.small_seeds("speedscope"), 2000, is_lines=False),
+    "spring_dump": Seeds(lambda: json_files.small_seeds("spring"), 2000, is_lines=False),
     "thread_dump": Seeds(lambda: texts("jstack", "jcmd", "jhsdb")),
 }
 

@@ -94,6 +94,8 @@ struct format {
     /* Optional. Why an input that it has recognised may still be no profile, as a static string; or NULL. A
      * batch tells this, since nobody has picked its files. */
     const char *(*find_caveat)(struct slice head);
+    /* Optional. For a form of its text that needs another kind of reader, the descriptor to use; or NULL. */
+    const struct format *(*find_variant)(struct slice head);
 
     /* A parser belongs to one worker. Without these two, the parser is the worker's collector. */
     void *(*parser_create)(struct collector *collector);

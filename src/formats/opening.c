@@ -94,5 +94,10 @@ struct error *opening_open(struct opening *opening, struct input *input, const c
     if (!slice_trim(head).len && head.len < INPUT_HEAD_LEN)
         return source_take_error(input->text);
     opening->format = named;
-    return named ? NULL : recognise_text(opening, head);
+    error = named ? NULL : recognise_text(opening, head);
+
+    const struct format *format = opening->format;
+    const struct format *variant = format && format->find_variant ? format->find_variant(head) : NULL;
+    opening->format = variant ? variant : format;
+    return error;
 }

@@ -1,5 +1,6 @@
 #include "formats/unread_format.h"
 
+#include "formats/json/json_kind.h"
 #include "formats/line_cursor.h"
 
 /* Each format shows this early, even below a prompt and a few messages. */
@@ -45,12 +46,18 @@ static const struct {
     { is_jfr_json_or_xml, "the output of jfr print", CONVERT_JFR },
 };
 
+static struct error *refusal(const char *title, const char *step)
+{
+    return error_create(ERROR_NO_PROFILE, "it is %s, which foldstack does not read; %s", title, step);
+}
+
 struct error *unread_format_refusal(struct slice head)
 {
+    const char *title, *step;
+
     for (size_t i = 0; i < ARRAY_LEN(table); i++) {
         if (table[i].recognise(head))
-            return error_create(ERROR_NO_PROFILE, "it is %s, which foldstack does not read; %s",
-                                table[i].title, table[i].step);
+            return refusal(table[i].title, table[i].step);
     }
-    return NULL;
+    return json_kind_is_unread(json_kind_of(head), &title, &step) ? refusal(title, step) : NULL;
 }

@@ -1,8 +1,10 @@
 #include "formats/jstack/jstack.h"
 
+#include "formats/json/json_kind.h"
 #include "formats/jstack/jstack_json.h"
 #include "formats/jstack/jstack_log.h"
 #include "formats/jstack/jstack_text.h"
+#include "formats/jstack/spring_dump.h"
 
 struct dump_kind {
     bool is_json;
@@ -28,12 +30,17 @@ static bool has_state(struct slice line)
            !(is_digit(slice_last(line)) && slice_find_byte(line, ';'));
 }
 
+static const struct format *find_variant(struct slice head)
+{
+    return json_kind_of(head) == JSON_SPRING_DUMP ? &spring_dump_format : NULL;
+}
+
 static enum likelihood recognise(struct slice head)
 {
     struct jstack_header header = { 0 };
     bool follows_header = false, follows_logged_header = false;
 
-    if (jstack_json_recognise(head))
+    if (find_variant(head) || jstack_json_recognise(head))
         return FORMAT_CERTAIN;
     while (head.len) {
         struct slice line = slice_trim_start(take_line(&head)), frame;
@@ -192,6 +199,7 @@ const struct format jstack_format = {
     .unread_message = "no thread of the dump could be read",
     .field_hints = jstack_field_hints,
     .recognise = recognise,
+    .find_variant = find_variant,
     .parser_create = parser_create,
     .parser_destroy = parser_destroy,
     .text =
