@@ -3,6 +3,7 @@ import gzip
 import json
 import re
 
+import json_files
 import pytest
 from archives import ledger, results
 from program import CORPORA, ROOT, compress, run, sample, weights
@@ -91,3 +92,19 @@ def test_a_piped_recording_passes_for_whole_only_between_records(tmp_path):
         ends.append(ends[-1] + int.from_bytes(data[ends[-1] + 6:ends[-1] + 8], "little"))
     assert [length for length, verdict in enumerate(verdicts) if verdict["status"] == "ok"] == ends
     assert all(found <= stacks[-1] for found in stacks)
+
+
+@pytest.mark.parametrize("document, options", [
+    (json_files.cpuprofile(), []), (json_files.cpuprofile(), ["--weight=time"]),
+    (json_files.speedscope(json_files.sampled()), []), (json_files.speedscope(json_files.evented()), []),
+    (json_files.spring(), ["--states=all"]),
+], ids=["cpuprofile", "cpuprofile by time", "sampled", "evented", "Spring Boot"])
+@pytest.mark.parametrize("sort_keys", [False, True])
+@pytest.mark.full
+def test_cut_json_never_passes_for_whole(document, options, sort_keys, tmp_path):
+    data = json_files.text(document, sort_keys=sort_keys)
+    verdicts, stacks = fold_prefixes(data, tmp_path, *options)
+    for length in range(len(data)):
+        assert verdicts[length]["status"] != "ok" and verdicts[length]["message"], length
+        assert stacks[length] <= stacks[length + 1], length
+    assert verdicts[-2]["status"] == "partial" and stacks[-2]

@@ -9,6 +9,9 @@ DUMP = 'Full thread dump OpenJDK:\n\n"main" #1 prio=5 runnable\n'
 JSON = '{"threadDump": {"threads": [\n{\n"name": "main", "stack": [\n'
 LOCKSTAT = ("Count indv cuml rcnt nsec Hottest CPU+PIL Caller\n 6 50% 100% 0.00 1500 cpu[1] f\n"
             " nsec ------ Time Distribution ------ count Stack\n")
+NODES = '{"nodes": [{"callFrame": {"functionName": "f"}, "more": '
+PROFILE = '{"shared": {"frames": []}, "profiles": [{'
+SPRING = '{"threads": [{"threadState": "RUNNABLE", "stackTrace": ['
 LONG, HALF = "f" * 5000, 2 ** 63
 LINE, SAMPLE = "line is longer than the limit of 16 MiB", "sample is larger than the limit of 64 MiB"
 DEPTH, SUM = "stack is deeper than the limit of 65536 frames", "sum of weights passes the limit of 64 bits"
@@ -29,6 +32,13 @@ DEPTH, SUM = "stack is deeper than the limit of 65536 frames", "sum of weights p
     pytest.param(LOCKSTAT, "   f\n", f":2: {DEPTH}", id="lockstat depth"),
     pytest.param(LOCKSTAT, f"   {LONG}\n", f":2: {SAMPLE}", id="lockstat sample"),
     pytest.param(LOCKSTAT, f" {HALF} 50% 100% 0.00 1500 cpu[1] f\n", SUM, id="lockstat sum"),
+    pytest.param(NODES + '"', "x", "longer than the limit of 64 MiB", id="JSON string"),
+    pytest.param(NODES, "1", "longer than the limit of 64 MiB", id="JSON number"),
+    pytest.param(NODES, "[", "limit of 1024 levels", id="JSON nesting"),
+    pytest.param(PROFILE + '"samples": [[', "0,", DEPTH, id="speedscope depth"),
+    pytest.param(PROFILE + '"events": [', '{"type": "O", "frame": 0, "at": 1},', DEPTH, id="evented depth"),
+    pytest.param(SPRING, '{"methodName": "f"},', DEPTH, id="Spring depth"),
+    pytest.param(SPRING, f'{{"methodName": "{LONG}"}},', SAMPLE, id="Spring sample"),
     pytest.param("a;b 1\n", "x", f":2: {LINE}", id="folded line"),
     pytest.param("a;b 1\n", "f;" * 65536 + "f 1\n", f":2: {DEPTH}", id="folded depth"),
     pytest.param("", f"a;b {HALF}\n", SUM, id="folded sum"),

@@ -37,6 +37,7 @@ FORMS = {
 }
 NAMES = [*(CORPORA / name for name in ["c-fp-srcline.txt", "c-flat.txt", "c-fp-minimal.txt", "c-fp-no-header.txt",
                                        "two-events.txt", "jstack-jcmd-17.txt", "jstack-21.json"]),
+         *sorted((CORPORA / "json").iterdir()),
          ROOT / "tests/cases/lockstat-lock-sections.txt", ROOT / "tests/expected/c-fp.folded"]
 
 

@@ -128,7 +128,7 @@ static void count_by_node(struct document *document)
 
         added.sample.amount = (struct tally){ count, count };
         if (count)
-            call_tree_count(&document->nodes.tree, collector, &added, node);
+            document_tree_count(&document->nodes.tree, collector, &added, node);
     }
 }
 
@@ -139,7 +139,7 @@ static void count_without_times(struct document *document)
 
     for (size_t i = 0; i < document->samples.len && !collector->outcome.refusal; i++) {
         added.sample = json_input_sample(document->input, i);
-        call_tree_count(&document->nodes.tree, collector, &added, document->samples.items[i]);
+        document_tree_count(&document->nodes.tree, collector, &added, document->samples.items[i]);
     }
 }
 
@@ -203,7 +203,7 @@ static void count_with_times(struct document *document)
         added.sample.time = (uint64_t)time;
         added.sample.time_digits = 6;
         added.sample.amount.weight = weighs_time ? (uint64_t)(next - time) : 1;
-        call_tree_count(&document->nodes.tree, input->collector, &added, document->samples.items[i]);
+        document_tree_count(&document->nodes.tree, input->collector, &added, document->samples.items[i]);
     }
 }
 

@@ -20,7 +20,7 @@ void cpuprofile_nodes_init(struct cpuprofile_nodes *nodes, struct collector *col
 
 void cpuprofile_nodes_deinit(struct cpuprofile_nodes *nodes)
 {
-    call_tree_deinit(&nodes->tree);
+    document_tree_deinit(&nodes->tree);
     vector_deinit(&nodes->details);
     vector_deinit(&nodes->small_ids);
     id_map_deinit(&nodes->large_ids);
@@ -47,7 +47,7 @@ uint32_t cpuprofile_nodes_intern(struct cpuprofile_nodes *nodes, int64_t id)
     } else {
         id_map_intern(&nodes->large_ids, (uint64_t)id, next + 1);
     }
-    vector_push(&nodes->tree.nodes, (struct call_node){ CALL_NONE, CALL_NONE });
+    vector_push(&nodes->tree.nodes, (struct document_node){ NODE_NONE, NODE_NONE });
     vector_push(&nodes->details, (struct node_details){ id });
     return next;
 }
@@ -59,15 +59,15 @@ static uint32_t name_frame(struct cpuprofile_nodes *nodes, int64_t line)
     struct frame_text frame = { buffer_slice(&nodes->function), .module = url };
 
     if (slice_is(frame.name, "(root)") && !url.len)
-        return CALL_NONE;
+        return NODE_NONE;
     while (slice_cut_suffix(&url, "/"))
         continue;
     nodes->source.len = nodes->name.len = 0;
     buffer_append(&nodes->source, url);
-    if (url.len && line >= 0) {
-        buffer_printf(&nodes->source, ":%" PRIu64, (uint64_t)line + 1);
+    if (url.len)
+        buffer_printf(&nodes->source, ":%" PRIu64, line < 0 ? 0 : (uint64_t)line + 1);
+    if (line >= 0)
         frame.source = buffer_slice(&nodes->source);
-    }
     if (!frame.name.len) {
         buffer_append_string(&nodes->name, url.len ? "(anonymous) " : "(anonymous)");
         buffer_append(&nodes->name, slice_base_name(buffer_slice(&nodes->source)));
@@ -141,7 +141,7 @@ static void link_nodes(struct cpuprofile_nodes *nodes, uint32_t parent, uint32_t
 {
     uint32_t *known = &nodes->tree.nodes.items[child].parent;
 
-    if (*known != CALL_NONE && *known != parent)
+    if (*known != NODE_NONE && *known != parent)
         json_stream_fail(nodes->stream, JSON_REFUSED, "node %" PRId64 " has a second caller",
                          nodes->details.items[child].id);
     *known = parent;
@@ -159,7 +159,7 @@ static void read_node(struct cpuprofile_nodes *nodes)
         JSON_KEY("id"), JSON_KEY("callFrame"), JSON_KEY("children"), JSON_KEY("parent"), { 0 }
     };
     struct json_stream *stream = nodes->stream;
-    uint32_t node = CALL_NONE, parent = CALL_NONE, frame = CALL_NONE;
+    uint32_t node = NODE_NONE, parent = NODE_NONE, frame = NODE_NONE;
     unsigned seen = 0;
 
     nodes->children.len = 0;
@@ -176,16 +176,16 @@ static void read_node(struct cpuprofile_nodes *nodes)
                 vector_push(&nodes->children, read_id(nodes));
         }
     }
-    if (node == CALL_NONE || !(seen & 1U << CALL_FRAME))
-        json_stream_fail(stream, JSON_DAMAGED, "node has no %s", node == CALL_NONE ? "id" : "callFrame");
+    if (node == NODE_NONE || !(seen & 1U << CALL_FRAME))
+        json_stream_fail(stream, JSON_DAMAGED, "node has no %s", node == NODE_NONE ? "id" : "callFrame");
     else if (nodes->details.items[node].is_described)
         json_stream_fail(stream, JSON_REFUSED, "second node has the id %" PRId64,
                          nodes->details.items[node].id);
-    if (node == CALL_NONE || stream->fault)
+    if (node == NODE_NONE || stream->fault)
         return;
     nodes->details.items[node].is_described = true;
     nodes->tree.nodes.items[node].frame = frame;
-    if (parent != CALL_NONE)
+    if (parent != NODE_NONE)
         link_nodes(nodes, parent, node);
     vector_for_each (child, &nodes->children)
         link_nodes(nodes, node, *child);
@@ -206,23 +206,23 @@ static bool refuse_node(struct cpuprofile_nodes *nodes, uint32_t node, const cha
 /* Sets the depths of a node and its callers, which are 1 more than their stacks have frames. */
 static bool measure(struct cpuprofile_nodes *nodes, uint32_t node)
 {
-    const struct call_node *calls = nodes->tree.nodes.items;
+    const struct document_node *calls = nodes->tree.nodes.items;
     struct node_details *details = nodes->details.items;
     id_vector *path = &nodes->children;
 
-    for (path->len = 0; node != CALL_NONE && !details[node].depth; node = calls[node].parent) {
+    for (path->len = 0; node != NODE_NONE && !details[node].depth; node = calls[node].parent) {
         if (!details[node].is_described)
             return refuse_node(nodes, node, "is used, but is not among the nodes");
         details[node].depth = DEPTH_BEING_MEASURED;
         vector_push(path, node);
     }
 
-    uint32_t depth = node == CALL_NONE ? 1 : details[node].depth;
+    uint32_t depth = node == NODE_NONE ? 1 : details[node].depth;
     if (depth == DEPTH_BEING_MEASURED)
         return refuse_node(nodes, node, "is its own caller: the nodes form a cycle");
     while (path->len) {
         node = path->items[--path->len];
-        depth += calls[node].frame != CALL_NONE;
+        depth += calls[node].frame != NODE_NONE;
         details[node].depth = depth;
         if (depth > DEPTH_LIMIT + 1)
             return refuse_node(nodes, node, "is too deep: its " DEPTH_LIMIT_MESSAGE);
@@ -242,7 +242,7 @@ bool cpuprofile_nodes_check(struct cpuprofile_nodes *nodes)
             continue;
         if (!measure(nodes, node))
             return false;
-        if (nodes->tree.nodes.items[node].parent != CALL_NONE)
+        if (nodes->tree.nodes.items[node].parent != NODE_NONE)
             continue;
         if (has_root)
             return refuse_node(nodes, node, "is a second root: no node lists it as a child");

@@ -1,7 +1,7 @@
 /* The nodes of a .cpuprofile. They may come in any order, and be named before they are described. */
 #pragma once
 
-#include "formats/json/call_tree.h"
+#include "formats/json/document_tree.h"
 #include "formats/json/json_stream.h"
 
 struct node_details {
@@ -14,7 +14,7 @@ struct node_details {
 struct cpuprofile_nodes {
     struct collector *collector;
     struct json_stream *stream;
-    struct call_tree tree;
+    struct document_tree tree;
     VECTOR(struct node_details) details; /* beside the nodes of the tree */
     id_vector small_ids;                 /* id to index plus 1 */
     struct id_map large_ids;

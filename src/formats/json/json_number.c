@@ -10,8 +10,10 @@ static size_t append_digits(struct json_number *number, struct slice digits)
     for (size_t i = 0; i < digits.len; i++) {
         uint64_t digit = (uint64_t)(digits.data[i] - '0');
 
-        if (number->digits >= UINT64_MAX / 10 && number->digits > (UINT64_MAX - digit) / 10)
+        if (number->digits >= UINT64_MAX / 10 && number->digits > (UINT64_MAX - digit) / 10) {
+            number->digits += digit >= 5 && number->digits < UINT64_MAX;
             return i;
+        }
         number->digits = number->digits * 10 + digit;
     }
     return digits.len;

@@ -3,7 +3,7 @@
 
 #include "base/slice.h"
 
-/* `digits` times ten to the `exponent`. Digits that do not fit 64 bits are dropped. */
+/* `digits` times ten to the `exponent`. Digits that do not fit 64 bits are rounded off. */
 struct json_number {
     uint64_t digits;
     int16_t exponent;

@@ -1,6 +1,6 @@
 #include "formats/json/speedscope.h"
 
-#include "formats/json/call_tree.h"
+#include "formats/json/document_tree.h"
 #include "formats/json/json_input.h"
 #include "formats/json/json_kind.h"
 #include "formats/json/speedscope_document.h"
@@ -11,7 +11,7 @@
 struct reading {
     struct json_input *input;
     struct speedscope_document document;
-    struct call_tree tree; /* has the nodes of the document's `stacks`, with their real frames */
+    struct document_tree tree; /* has the nodes of the document's `stacks`, with their real frames */
     uint64_t samples;
 };
 
@@ -33,7 +33,7 @@ static uint32_t root_of(struct reading *reading, const struct speedscope_profile
     struct collector *collector = reading->input->collector;
 
     if (reading->document.is_own || reading->document.profiles.len == 1 || collector->options->no_comm)
-        return CALL_NONE;
+        return NODE_NONE;
     return collector_intern_frame(
         collector, (struct frame){ .name = collector_name(collector, name_of(profile)), .kind = FRAME_ROOT });
 }
@@ -52,13 +52,13 @@ static bool name_nodes(struct reading *reading)
     bool has_possible_roots = document->is_own && !document->collector->options->no_comm;
 
     vector_reserve(&reading->tree.nodes, document->stacks.nodes.len);
-    vector_push(&reading->tree.nodes, (struct call_node){ CALL_NONE, CALL_NONE });
+    vector_push(&reading->tree.nodes, (struct document_node){ NODE_NONE, NODE_NONE });
     for (size_t i = 1; i < document->stacks.nodes.len; i++) {
-        struct call_node node = { nodes[i].parent };
+        struct document_node node = { nodes[i].parent };
 
         if (node.parent == STACK_ROOT)
-            node =
-                (struct call_node){ CALL_NONE, root_of(reading, &document->profiles.items[nodes[i].frame]) };
+            node = (struct document_node){ NODE_NONE,
+                                           root_of(reading, &document->profiles.items[nodes[i].frame]) };
         else if (nodes[i].frame >= document->frames.len)
             return json_stream_fail(document->stream, JSON_REFUSED,
                                     "a stack has frame %u, but there are only %zu", nodes[i].frame,
@@ -189,7 +189,7 @@ static void count_profile(struct reading *reading, const struct speedscope_profi
             sample->amount = (struct tally){ 1, 1 };
         if (!profile->is_evented ||
             (stack != profile->top && (sample->amount.weight || sample->amount.millionths)))
-            call_tree_count(&reading->tree, collector, &added, stack);
+            document_tree_count(&reading->tree, collector, &added, stack);
     }
 }
 
@@ -221,7 +221,7 @@ static bool read_document(struct json_input *input)
     if (document->has_frames && input->stream.fault != JSON_REFUSED && name_nodes(&reading))
         count_profiles(&reading);
     speedscope_document_deinit(&reading.document);
-    call_tree_deinit(&reading.tree);
+    document_tree_deinit(&reading.tree);
     return is_speedscope;
 }
 
