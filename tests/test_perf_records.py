@@ -106,6 +106,11 @@ def test_deferred_chains_join_their_samples():
     assert "2 samples with no user frames" in said
 
 
+def test_deferred_samples_keep_the_order_of_their_times():
+    assert run(*FILES, "--time-order", "--no-comm", stdin=layouts.deferred()).stdout.decode().splitlines() == [
+        "[b];[a];[unknown] 1", "[c];[unknown] 2", "[b];[a];[unknown] 12", "[unknown] 16", "[b] 32"]
+
+
 @pytest.mark.parametrize("machine", [b"aarch64", None])
 def test_a_leaf_s_caller_comes_from_the_link_register(machine):
     assert fold(layouts.arm_leaves(machine), "--no-comm")[0] == {"outer;middle;leaf": 3, "outer;middle": 12,

@@ -27,10 +27,25 @@ uint32_t kernel_symbols_module_key(struct slice path)
     return (uint32_t)hash_number(key) | 1;
 }
 
+/* The file has some 100,000 lines, and with strtoull() this would be a third of a short recording's time. */
+static uint64_t take_address(struct slice *line)
+{
+    uint64_t address = 0;
+    size_t len = 0;
+
+    for (; len < line->len && is_hex(line->data[len]); len++)
+        address = address * 16 + (uint64_t)(line->data[len] & 0xf) + (is_digit(line->data[len]) ? 0 : 9);
+    if (len && len < line->len && is_blank(line->data[len])) {
+        *line = slice_skip(*line, len);
+        return address;
+    }
+    return strtoull(slice_take_word(line).data, NULL, 16);
+}
+
 static void read_symbol(struct address_table *table, struct slice line, struct kernel_layout layout,
                         struct comparison *comparison)
 {
-    uint64_t start = strtoull(slice_take_word(&line).data, NULL, 16);
+    uint64_t start = take_address(&line);
     char type = slice_first(slice_take_word(&line));
     struct slice name = slice_take_word(&line), module = slice_take_word(&line);
 

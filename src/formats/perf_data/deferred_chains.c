@@ -52,9 +52,21 @@ static void append_sample(struct buffer *out, struct prepared_record sample, str
     buffer_append(out, chain);
 }
 
-static void stop_waiting(struct deferring_thread *thread, struct buffer *chunk)
+/* Workers count on numbers that rise within a chunk, so a sample gets its number only now. */
+static void release_sample(struct deferred_chains *chains, struct prepared_record sample, struct slice record,
+                           struct slice chain, struct buffer *chunk)
 {
-    buffer_append(chunk, buffer_slice(&thread->held));
+    sample.number = ++*chains->last_number;
+    append_sample(chunk, sample, record, chain);
+}
+
+static void stop_waiting(struct deferred_chains *chains, struct deferring_thread *thread,
+                         struct buffer *chunk)
+{
+    struct prepared_record sample;
+
+    for (struct slice held = buffer_slice(&thread->held), record; take_sample(&held, &sample, &record);)
+        release_sample(chains, sample, record, SLICE(""), chunk);
     buffer_deinit(&thread->held);
 }
 
@@ -69,7 +81,7 @@ void deferred_chains_add_sample(struct deferred_chains *chains, struct prepared_
     }
     /* The thread has been in user space since the held samples, so their chain was lost. */
     if (cookie != thread->held_cookie)
-        stop_waiting(thread, chunk);
+        stop_waiting(chains, thread, chunk);
     thread->held_cookie = cookie;
     append_sample(&thread->held, sample, record, SLICE(""));
 }
@@ -81,12 +93,12 @@ void deferred_chains_add_chain(struct deferred_chains *chains, const struct prep
     struct prepared_record sample;
 
     if (cookie != thread->held_cookie)
-        stop_waiting(thread, chunk);
+        stop_waiting(chains, thread, chunk);
     for (struct slice held = buffer_slice(&thread->held), record; take_sample(&held, &sample, &record);) {
         address_space_release(sample.user);
         sample.user = address_space_hold(now->user);
         memcpy(sample.comm, now->comm, sizeof(sample.comm));
-        append_sample(chunk, sample, record, chain);
+        release_sample(chains, sample, record, chain, chunk);
     }
     buffer_deinit(&thread->held);
     thread->last_cookie = cookie;
@@ -97,5 +109,5 @@ void deferred_chains_add_chain(struct deferred_chains *chains, const struct prep
 void deferred_chains_finish(struct deferred_chains *chains, struct buffer *chunk)
 {
     vector_for_each (thread, &chains->threads)
-        stop_waiting(thread, chunk);
+        stop_waiting(chains, thread, chunk);
 }

@@ -1,6 +1,6 @@
 /* With --call-graph fp,defer a sample has a cookie in place of its user frames. The kernel writes them once,
  * with that cookie, when the thread is about to return to user space. Until then its samples are held here.
- * Zero is empty. */
+ */
 #pragma once
 
 #include "base/buffer.h"
@@ -9,6 +9,7 @@
 #include "formats/perf_data/prepared_record.h"
 
 struct deferred_chains {
+    uint64_t *last_number; /* that a sample has been given; the rest starts as zero */
     struct id_map indexes; /* by tid, plus 1 */
     VECTOR(struct deferring_thread) threads;
 };

@@ -44,6 +44,7 @@ struct error *sequencer_open(struct input *input, const char *path, const struct
     struct stat status;
 
     self->options = options;
+    self->deferred.last_number = &self->samples;
     self->machine = (struct machine){ &self->stream.metadata,
                                       options->debug_paths ? options->debug_paths : &usual_paths };
     if (strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode))
