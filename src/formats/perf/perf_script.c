@@ -272,9 +272,9 @@ static void count_sample(struct parser *parser, const struct draft *draft, const
     if ((UNLIKELY(collector->options->weight == WEIGHT_TIME) && sample->kind == SAMPLE_PLAIN) ||
         UNLIKELY(sample->kind == SAMPLE_WAIT)) {
         if (!thread->event.is_clock)
-            event->refusal = PERF_NO_CLOCK;
+            event_refuse(event, PERF_NO_CLOCK);
         else if (!draft->header.period.len)
-            event->refusal = "the text has no periods; print them with perf script -F +period";
+            event_refuse(event, "the text has no periods; print them with perf script -F +period");
     }
     weigh(parser, &draft->header, sample);
     perf_note_unit(event, &thread->event, sample,
