@@ -1,5 +1,6 @@
 #include "formats/jstack/jstack_thread.h"
 
+#include "formats/java_names.h"
 #include "formats/jstack/jstack_idle.h"
 #include "formats/jstack/jstack_line.h"
 
@@ -48,25 +49,6 @@ static struct slice without_module(struct slice method)
             return slice_skip(method, i + 1);
     }
     return method;
-}
-
-static void append_with_short_packages(struct buffer *out, struct slice method)
-{
-    size_t dots = 0;
-
-    for (size_t i = 0; i < method.len; i++)
-        dots += method.data[i] == '.';
-    for (; dots > 1; dots--) {
-        struct slice package = slice_take_until(&method, '.');
-        size_t len = 1;
-
-        /* A letter may take several bytes. */
-        while (len < package.len && (package.data[len] & 0xc0) == 0x80)
-            len++;
-        buffer_append(out, slice_head(package, len));
-        buffer_append_byte(out, '.');
-    }
-    buffer_append(out, method);
 }
 
 /* The `(` that the last `)` closes, or else the first, or else the text's end. */
@@ -147,7 +129,7 @@ static const struct frame_list *name_frame(struct jstack_thread *thread, struct 
                                 .source = source_line(text) };
     if (options->own.java.shorten_packages) {
         thread->text.len = 0;
-        append_with_short_packages(&thread->text, method);
+        java_append_with_short_packages(&thread->text, method);
         frame.name = buffer_slice(&thread->text);
     }
 
@@ -170,21 +152,6 @@ static enum frame_role name_frames(struct jstack_thread *thread)
         vector_push(&thread->ids, frame->ids[0]);
     }
     return role;
-}
-
-static struct slice root_name(struct jstack_thread *thread)
-{
-    struct slice name = thread->name, stem = name;
-
-    if (!thread->collector->options->own.java.keep_thread_numbers &&
-        slice_take_last_while(&stem, is_digit).len && slice_cut_suffix(&stem, "-"))
-        name = stem;
-    thread->text.len = 0;
-    for (size_t i = 0; i < name.len; i++) {
-        if (!slice_starts_with(slice_skip(name, i), "\r\n"))
-            buffer_append_byte(&thread->text, (char)(is_one_of(name.data[i], "\r\n") ? ' ' : name.data[i]));
-    }
-    return name.len ? buffer_slice(&thread->text) : SLICE("[unknown]");
 }
 
 /* Settles the thread's state, and names its frames if it counts. */
@@ -243,7 +210,7 @@ void jstack_thread_count(struct jstack_thread *thread)
         added.unit = (struct weight_unit){ UNIT_NANOSECONDS, SLICE("cpu") };
     else
         added.why_no_time = "the dump has no cpu= fields, which jstack prints from JDK 11 on";
-    added.root = root_name(thread);
+    added.root = java_root_name(&thread->text, thread->name, &options->own.java);
     if (options->own.java.states)
         added.state = slice_from_string(java_state_names[thread->state]);
     collector_add(collector, &added, thread->ids.items, thread->ids.len);
