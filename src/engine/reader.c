@@ -129,11 +129,13 @@ static void take_last_chunk(struct reader *reader, struct buffer *buffer, struct
 
 static void take_from_format(struct reader *reader, struct chunk_slot *slot, struct outcome *outcome)
 {
+    const struct chunk_reader *chunks = reader->format->chunks;
+
     slot->text.len = 0;
     reader->has_ended =
-        !reader->format->chunks->next_chunk(reader->context, reader->chunk_size, &slot->text, outcome) ||
-        outcome->refusal;
-    reader->position += slot->text.len;
+        !chunks->next_chunk(reader->context, reader->chunk_size, &slot->text, outcome) || outcome->refusal;
+    reader->position =
+        chunks->position ? chunks->position(reader->context) : reader->position + slot->text.len;
     slot->chunk = (struct chunk){ buffer_slice(&slot->text), .context = reader->context };
     slot->is_loaded = true;
 }

@@ -60,6 +60,8 @@ struct chunk_reader {
     void (*close)(void *context);
     /* Gets every chunk, also that of a refused input. Counts each record as a line of the outcome. */
     void (*parse)(void *parser, const struct chunk *chunk);
+    /* Optional. How much of the input the chunks so far stand for, if that is not their own size. */
+    uint64_t (*position)(const void *context);
 };
 
 /* Input that one worker reads from its start to its end, with collector_add(). */
