@@ -1,4 +1,5 @@
 """An input for each reader, and for each shape of perf text."""
+import gzip
 import random
 import struct
 import subprocess
@@ -6,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from inputs import JSTACK_CORPORA, PERF_CORPORA, repeat_corpora, write_once
+from jfr import many_chunks, one_chunk
 from measure import FOLDSTACK, ROOT
 from shapes import SHAPES, call_tree, make_functions, write_shape
 
@@ -55,4 +57,7 @@ def reader_inputs(size: int, folder: Path) -> dict[str, Path]:
                          ("perf-data", perf_data(size * 10**6))):
         inputs[name] = write_once(folder / f"{name}-{size}.input", pieces)
     inputs["pprof"] = write_once(folder / f"pprof-{size}.input", pprof(inputs["folded"]))
+    recording = gzip.decompress((ROOT / "corpora/jfr/async.jfr.gz").read_bytes())
+    for name, shape in (("jfr-chunks", many_chunks), ("jfr-events", one_chunk)):
+        inputs[name] = write_once(folder / f"{name}-{size}.input", shape(recording, size * 10**6))
     return inputs

@@ -9,12 +9,15 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 from typing import Callable, NamedTuple
 
 import json_files
 import pprof_files
 from perf_layouts import SEEDS as PERF_DATA_SEEDS
 from program import CORPORA, ENVIRONMENT, RELEASE, ROOT, run
+from reference import generate
+from reference.jfr_writer import jfr
 from symbol_files import STUB_CALLS, jit_dump, package_index
 
 TARGETS = sorted(path.stem.removeprefix("fuzz_") for path in ROOT.glob("tests/fuzz/fuzz_*.c"))
@@ -45,6 +48,11 @@ def folded_corpora():
     names = ["cxx-fp.txt", "rust-fp.txt", "node-jit.txt", "odd-names.txt", "jstack-21.txt"]
     commands = [[name] for name in names] + [["diff", "cxx-fp.txt", "cxx-dwarf.txt"]]
     return [run(*command, cwd=CORPORA, binary=RELEASE).stdout for command in commands]
+
+
+def jfr_recordings():
+    """Real ones are mostly metadata, and too long to mutate well."""
+    return [jfr(generate.jfr(Random(seed), generate.Size(12, 4, 3, 0.5))) for seed in range(24)]
 
 
 def batch_states():
@@ -87,6 +95,7 @@ SEEDS = {
     "cpuprofile": Seeds(lambda: json_files.small_seeds("cpuprofile"), 2000, is_lines=False),
     "folded": Seeds(lambda: texts("folded") + folded_corpora()),
     "jit_dump": Seeds(lambda: [jit_dump(), jit_dump(is_v8=True), *files("corpora/jitdump/*.dump")], is_lines=False),
+    "jfr": Seeds(jfr_recordings, 6000, is_lines=False),
     "lockstat": Seeds(lambda: texts("lockstat")),
     "perf_data": Seeds(lambda: files("corpora/perf-data/*.data") + PERF_DATA_SEEDS, 10000, is_lines=False),
     "perf_text": Seeds(lambda: texts("", but=("folded", "lockstat", "jstack", "jcmd", "jhsdb"))),

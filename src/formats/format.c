@@ -1,6 +1,7 @@
 #include "formats/format.h"
 
 #include "formats/folded.h"
+#include "formats/jfr/jfr.h"
 #include "formats/json/cpuprofile.h"
 #include "formats/json/speedscope.h"
 #include "formats/jstack/jstack.h"
@@ -12,10 +13,17 @@
 #include "formats/perf_data/perf_data.h"
 #include "formats/pprof/pprof.h"
 
-const struct format *const formats[] = {
-    &perf_data_format, &pprof_format,    &cpuprofile_format, &speedscope_format, &perf_script_format,
-    &jstack_format,    &lockstat_format, &comparison_format, &folded_format,     NULL
-};
+const struct format *const formats[] = { &perf_data_format,
+                                         &jfr_format,
+                                         &pprof_format,
+                                         &cpuprofile_format,
+                                         &speedscope_format,
+                                         &perf_script_format,
+                                         &jstack_format,
+                                         &lockstat_format,
+                                         &comparison_format,
+                                         &folded_format,
+                                         NULL };
 
 /* Whether most lines are a log's. Those of perf script -F +tod have a time of day too, and do not count. */
 static bool is_mostly_log(struct slice head)

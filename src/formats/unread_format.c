@@ -6,12 +6,7 @@
 /* Each format shows this early, even below a prompt and a few messages. */
 #define OPENING_LEN (4 * KIB)
 
-#define CONVERT_JFR "convert the recording with async-profiler's: jfrconv -o collapsed FILE.jfr out.folded"
-
-static bool is_jfr_recording(struct slice head)
-{
-    return slice_equal(slice_head(head, 4), SLICE("FLR\0"));
-}
+#define USE_RECORDING "give it the recording itself, FILE.jfr"
 
 /* Each event opens with `TYPE {` and its start time. Events that are thread dumps are read as such. */
 static bool is_jfr_text(struct slice head)
@@ -41,9 +36,8 @@ static const struct {
     bool (*recognise)(struct slice head);
     const char *title, *step;
 } table[] = {
-    { is_jfr_recording, "a Java Flight Recorder file", CONVERT_JFR },
-    { is_jfr_text, "the text of jfr print", CONVERT_JFR },
-    { is_jfr_json_or_xml, "the output of jfr print", CONVERT_JFR },
+    { is_jfr_text, "the text of jfr print", USE_RECORDING },
+    { is_jfr_json_or_xml, "the output of jfr print", USE_RECORDING },
 };
 
 static struct error *refusal(const char *title, const char *step)

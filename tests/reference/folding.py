@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from .naming import Named, frame_names, matches, merged_event, plain_event, renamed, root_name, spellings, without_mark
-from .samples import PERF_FORMATS, SECOND, Frame, Input, Sample, SwitchIn
+from .samples import JAVA_FORMATS, JFR_EVENTS, PERF_FORMATS, SECOND, Frame, Input, Sample, SwitchIn
 
 JVM_THREADS = r"C. CompilerThread|Signal Dispatcher|Service Thread|Attach Listener"
 NATIVE_WAITS = [r"EPoll\.wait"]
@@ -81,13 +81,13 @@ def passes_filters(sample, first_time, options):
 
 
 def java_state(thread, options):
-    """None if the thread does not count."""
+    """None if the thread does not count. Only JFR has events, and it counts all states by default."""
     state, waits = thread.state, NATIVE_WAITS + options.get("--idle", [])
     if state == "RUNNABLE" and any(re.search(wait, frame.symbol) for wait in waits for frame in thread.frames):
         state = "WAITING"
-    if not thread.frames or state == "RUNNABLE" and re.search(JVM_THREADS, thread.comm):
+    if not thread.event and (not thread.frames or state == "RUNNABLE" and re.search(JVM_THREADS, thread.comm)):
         return None
-    wanted = options.get("--states", "RUNNABLE")
+    wanted = options.get("--states", "all" if thread.event else "RUNNABLE")
     return state if wanted == "all" or state in wanted.split(",") else None
 
 
@@ -124,9 +124,16 @@ def weight_of(source, sample, options):
 
 
 def has_time_as_weight(source, sample):
+    if source.format == "jfr":
+        return sample.event == "jdk.JavaMonitorEnter"
     if source.format in PERF_FORMATS:
         return plain_event(sample.event) in ("cpu-clock", "task-clock") and sample.period is not None
     return sample.event != "Profiling interrupt" and source.format != "pprof"
+
+
+def default_event(events):
+    """The first, but of JFR's other events the commonest, and only if there is nothing else."""
+    return next((event for event in events if event not in JFR_EVENTS[1:]), Counter(events).most_common(1)[0][0])
 
 
 def is_of_event(sample, event, options):
@@ -153,12 +160,12 @@ def name_stacks(source, samples, options):
         root, frames, stack = root_name(source.format, sample, options), sample.frames, []
         if root is not None:
             stack += rename([Named(root)], is_root=True)
-        elif source.format not in PERF_FORMATS + ("jstack",) and frames:
+        elif source.format not in PERF_FORMATS + JAVA_FORMATS and frames:
             stack += rename(frame_names(source.format, frames[0], False, options), is_root="--no-comm" not in options)
             frames = frames[1:]
         elif not any(frame_names(source.format, frame, False, options) for frame in frames):
             stack += rename([Named("[unknown]")])
-        if source.format == "jstack" and "--states" in options:
+        if source.format in JAVA_FORMATS and "--states" in options:
             stack += rename([Named(java_state(sample, options))])
         known = names[is_java(sample)]
         stack += [named for frame in frames for named in known[frame]]
@@ -196,7 +203,7 @@ def fold(inputs, options, needed_fields=(), keeps_events_apart=False):
     if options.get("--weight") == "samples":
         read = [source for source in read if source.format != "pprof"]  # as those that are generated lack that type
     events = [merged_event(sample.event) for source in read for sample in source.samples if sample.event]
-    event = None if keeps_events_apart or not events else events[0]
+    event = None if keeps_events_apart or not events else default_event(events)
     no_result = Folded(1, event, [], [])
     if not read:
         return no_result
@@ -210,7 +217,7 @@ def fold(inputs, options, needed_fields=(), keeps_events_apart=False):
         samples = [sample for sample in source.samples if is_of_event(sample, event, options)]
         first_time = source.samples[0].time
         samples = [sample for sample in samples if passes_filters(sample, first_time, options)
-                   and (source.format != "jstack" or java_state(sample, options))]
+                   and (source.format not in JAVA_FORMATS or java_state(sample, options))]
         if options.get("--weight") == "time" and not all(has_time_as_weight(source, sample) for sample in samples):
             return no_result
         if "--off-cpu" in options:

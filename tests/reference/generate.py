@@ -3,7 +3,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from .samples import INLINED, KERNEL, SECOND, Frame, Input, Sample, SwitchIn
+from .samples import INLINED, JFR_EVENTS, KERNEL, SECOND, Frame, Input, Sample, SwitchIn
 
 # The first few sort differently as frames and as lines, since their last bytes lie on both sides of `;`.
 SYMBOLS = [
@@ -216,6 +216,24 @@ def jstack(random, size):
     return Input("jstack", samples, {"threads": len(names)})
 
 
+def jfr(random, size):
+    """A frame's `address` is the index of its type: interpreted, compiled, inlined, native, C++ or kernel."""
+    methods = [method.replace("/", "+") for method in JAVA_METHODS] + ["org.demo.App.caf\xc3\xa9"]
+    methods += [f"org.demo.C{n % 7}.f{n}" for n in range(size.names)]
+    frames = [Frame(method, None, random.randrange(3), None, random.choice([None, f"{file}:8", f"{file}:300"]))
+              for method in methods + methods[:5] for file in [method.split(".")[-2].partition("$")[0] + ".java"]]
+    frames += [Frame("leaf", "libc.so.6", 3), Frame("ns::get", "libjvm.so", 4), Frame("schedule", KERNEL, 5)]
+    samples = perf_samples(random, size, frames, some_of(random, size, JFR_EVENTS))
+    for sample in samples:
+        sample.tid, sample.pid, sample.cpu = sample.tid or 5, None, None
+        sample.comm = JAVA_THREADS[sample.tid % len(JAVA_THREADS)].replace(";", " ")
+        sample.state = [random.choice(JAVA_STATES), "RUNNABLE", "BLOCKED"][JFR_EVENTS.index(sample.event)]
+        sample.period = 1 if sample.event == JFR_EVENTS[0] else sample.period or 1
+        if len(sample.frames) == size.depth:
+            sample.frames = [Frame("[truncated]", address=0), *sample.frames]
+    return Input("jfr", samples, {"seed": random.random()})
+
+
 def lockstat(random, size):
     names = symbols(random, size, ["a", "ab", "a.b", "main", "leaf", "lock_wait", "leaf.constprop.0", "stub_0x7f12"])
     frames = [Frame(name, offset=random.randint(1, 200)) for name in names + names[:4]]
@@ -240,5 +258,5 @@ def fractions(random, size):
     return folded(random, size, has_fractions=True)
 
 
-TIMED = [perf, perf_data, perf, perf]
+TIMED = [perf, perf_data, perf, perf, jfr]
 ALL = [*TIMED, switches, folded, folded, jstack, lockstat, pprof]

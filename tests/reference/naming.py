@@ -2,7 +2,7 @@
 import re
 from typing import NamedTuple
 
-from .samples import PERF_FORMATS, Frame
+from .samples import JAVA_FORMATS, KERNEL, PERF_FORMATS, Frame
 
 # The reference has no demangler, so it knows the mangled names that the generator uses.
 DEMANGLED = {"_ZN2ns3putEi": "ns::put(int)", "_ZN2ns3putEl": "ns::put(long)"}
@@ -98,6 +98,13 @@ def java_frame(frame, options):
     return [Named(".".join([*packages, class_name, method]) + (f":{line}" if line else ""), line, frame)]
 
 
+def jfr_frame(frame, options):
+    if frame.module or frame.symbol == "[truncated]":
+        return [Named(frame.symbol + (mark_of(KERNEL, options) if frame.module == KERNEL else ""), None, frame)]
+    named, = java_frame(frame, options)
+    return [named._replace(text=named.text + (mark_of("[JIT]", options) if frame.address else ""))]
+
+
 def pprof_frame(frame, options):
     line = frame.line if "--srcline" in options else None
     return [Named(frame.symbol.replace(";", ":") + (f":{line}" if line else "") + mark_of(frame.module, options),
@@ -107,6 +114,8 @@ def pprof_frame(frame, options):
 def frame_names(format, frame, is_java, options):
     if format in PERF_FORMATS:
         return perf_frame(frame, is_java, options)
+    if format == "jfr":
+        return jfr_frame(frame, options)
     if format == "pprof":
         return pprof_frame(frame, options)
     return java_frame(frame, options) if format == "jstack" else [Named(frame.symbol, None, frame)]
@@ -118,7 +127,7 @@ def java_thread_name(thread, options):
 
 def root_name(format, sample, options):
     """None if the stack has no root frame."""
-    if format == "jstack" and "--no-include-tname" not in options and "--no-comm" not in options:
+    if format in JAVA_FORMATS and "--no-include-tname" not in options and "--no-comm" not in options:
         return java_thread_name(sample, options)
     if format not in PERF_FORMATS or "--no-comm" in options:
         return None
@@ -136,7 +145,7 @@ def demangled(name, options):
 
 def without_ids(name, is_root):
     name = re.sub(r"::h[0-9a-f]{16}|\.(constprop|isra|part|llvm)\.\d+|\.cold|^(JS|LazyCompile):[~*]", "", name)
-    name = re.sub(r"(?<=\$\$Lambda)\$\d+/0x[0-9a-f]+", "", name)
+    name = re.sub(r"(?<=\$\$Lambda)\$\d+[/+]0x[0-9a-f]+", "", name)
     if is_root:
         name = re.sub(r"-\d+$|/\d[^/]*$", "", name)
     return without_hex(name)

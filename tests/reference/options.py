@@ -3,6 +3,7 @@ import re
 
 from .folding import fold
 from .naming import native_names, plain_event
+from .samples import JAVA_FORMATS
 from .writers import seconds
 
 PATTERNS = ["^a", "b$", "leaf", "^leaf$", "^main$", "f1", r"^f\d$", r"f\d*[05]$", "::", r"_\[k\]$", r"_\[i\]", "^app",
@@ -112,7 +113,7 @@ class Drawer:
                                                 {"--include": [r"f\d*[0-4]7\b"], "--hide": [r"f\d*9\b"]}]))
 
     def java(self):
-        if any(source.format == "jstack" for source in self.inputs):
+        if any(source.format in JAVA_FORMATS for source in self.inputs):
             self.maybe(0.3, "--states", self.one_of("all", "RUNNABLE", "BLOCKED,WAITING", "WAITING,TIMED_WAITING"))
             self.maybe(0.2, "--idle", self.several(self.one_of(r"demo\.App\.leaf", "f1$", "^Plain", r"C3\.")))
             for name in ("--no-include-tname", "--include-tid", "--shorten-pkgs"):

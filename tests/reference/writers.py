@@ -1,6 +1,7 @@
 """Writes an input as the tool that makes its format would."""
 from itertools import groupby
 
+from .jfr_writer import jfr
 from .perf_data_writer import perf_data
 from .pprof_writer import pprof
 from .samples import SECOND, SwitchIn
@@ -90,6 +91,8 @@ TEXT_WRITERS = {"perf": perf, "folded": folded, "jstack": jstack, "lockstat": lo
 def write(source, addresses):
     if source.format == "perf-data":
         return perf_data(source, addresses)
+    if source.format == "jfr":
+        return jfr(source)
     if source.format == "pprof":
         return pprof(source)
     return TEXT_WRITERS[source.format](source).encode("latin-1")

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from .. import generate
 from ..case import as_shown, expect, expect_near, lines_of
-from ..folding import as_lines, fold, is_of_event, totals
+from ..folding import as_lines, default_event, fold, is_of_event, totals
 from ..naming import merged_event
 from ..options import Drawer
 from . import flamegraph
@@ -15,7 +15,7 @@ def events_of(source, options):
     if source.format == "jstack":
         return {"threads"}
     events = [sample.event for sample in source.samples if sample.event and is_of_event(sample, None, options)]
-    return set(map(merged_event, events if "--all-events" in options else events[:1]))
+    return set(map(merged_event, events if "--all-events" in options or not events else [default_event(events)]))
 
 
 def normalized(before, after):

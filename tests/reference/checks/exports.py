@@ -14,7 +14,7 @@ def weighs_time(folded, options):
     """By docs/flame-graphs.md."""
     event = plain_event(options.get("--event-filter") or folded.event or "")
     return ("--off-cpu" in options or options.get("--weight") == "time"
-            or event in ("cpu-clock", "task-clock") and options.get("--weight") != "samples")
+            or event in ("cpu-clock", "task-clock", "jdk.JavaMonitorEnter") and options.get("--weight") != "samples")
 
 
 def check_threads(profiles, folded):
@@ -38,7 +38,9 @@ def check(case):
         return check_threads(read_speedscope(output), folded)
     is_of_one_kind = len(inputs) == 1 and inputs[0].samples[0].period is not None and inputs[0].format != "folded"
     if format == "pprof" and folded.counted and is_of_one_kind and "--all-events" not in options:
-        expect("the unit", read_pprof(output)[1][-1][1], "nanoseconds" if weighs_time(folded, options) else "count")
+        is_bytes = "Allocation" in (options.get("--event-filter") or folded.event or "")
+        unit = "bytes" if is_bytes and options.get("--weight") != "samples" else "count"
+        expect("the unit", read_pprof(output)[1][-1][1], "nanoseconds" if weighs_time(folded, options) else unit)
     got = read_pprof(output)[0].items() if format == "pprof" else sum(read_speedscope(output).values(), [])
     expect("the stacks", sorted(got),
            sorted((as_unicode(stack), weight) for stack, weight in totals(folded.counted).items()))

@@ -8,7 +8,7 @@ from ..case import as_unicode, expect, expect_near
 from ..folding import FILTERED_FIELDS, fold
 from ..naming import FOR_REPORT, Named, matches, spellings, without_mark
 from ..options import Drawer
-from ..samples import INLINED
+from ..samples import INLINED, JAVA_FORMATS
 from .report import UNKNOWN, frame_cells, read_csv, samples_of
 
 REWRITING = ["--demangle", "--strip-ids", "--fold-recursion", "--rename", "--hide", "--include", "--exclude",
@@ -25,7 +25,7 @@ def is_focused(named, patterns):
 
 def is_code(named, format):
     """Of frames that the input does not have, only the one that stands in for an empty stack is."""
-    return named.frame or not named.is_root and (format != "jstack" or named.text == UNKNOWN)
+    return named.frame or not named.is_root and (format not in JAVA_FORMATS or named.text == UNKNOWN)
 
 
 def calls_of(item, options, known):

@@ -11,7 +11,7 @@ from ..case import as_shown, as_unicode, expect, expect_near
 from ..folding import FILTERED_FIELDS, fold, rounded
 from ..naming import FOR_REPORT, Named, base_name, java_thread_name, matches, renamed, renamed_symbol
 from ..options import Drawer
-from ..samples import INLINED, PERF_FORMATS
+from ..samples import INLINED, JAVA_FORMATS, PERF_FORMATS
 
 KEYS = ["comm", "pid", "tid", "cpu", "input", "dso", "symbol", "srcline", "srcfile", "time"]
 NUMBER_KEYS = ("pid", "tid", "cpu", "time")
@@ -52,7 +52,7 @@ def slice_of(sample, options):
 def rows_of(item, keys, cells_by_frame, options):
     """The row of each of the sample's frames, from the root."""
     sample, parent = item.sample, "[other]"
-    comm = java_thread_name(sample, options) if item.source.format == "jstack" else sample.comm
+    comm = java_thread_name(sample, options) if item.source.format in JAVA_FORMATS else sample.comm
     own = {"comm": comm or UNKNOWN, "pid": sample.pid, "tid": sample.tid, "cpu": sample.cpu,
            "input": item.source.path, "time": "time" in keys and slice_of(sample, options)}
     frames = list(symbols_of(item.stack)) or [Named("")]

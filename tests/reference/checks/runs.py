@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .. import generate
 from ..case import as_unicode, expect, lines_of
 from ..folding import as_lines, fold, is_of_event, totals
-from ..naming import matches
+from ..naming import java_thread_name, matches
 from ..options import Drawer
 from ..samples import SECOND
 from ..writers import perf_record
@@ -70,14 +70,15 @@ def find(source, folded, options):
     return Timeline(interval, busy, runs, gaps) if interval else Timeline(0, busy, [], [])
 
 
-def check_run(got, run):
+def check_run(got, run, options):
     """Of values that are equally frequent, any will do."""
     for name, values in {"stack": [as_unicode(item.text) for item in run], "tid": [item.sample.tid for item in run],
                          "cpu": [item.sample.cpu for item in run]}.items():
         counts = Counter(values)
         expect(f"how often the {name} of {got} occurs", counts[got[name]], max(counts.values()))
     thread = next(item.sample for item in run if item.sample.tid == got["tid"])
-    expect(f"the thread of {got}", (got["pid"], got["comm"]), (thread.pid, thread.comm))
+    comm = java_thread_name(thread, options) if run[0].source.format == "jfr" else thread.comm
+    expect(f"the thread of {got}", (got["pid"], got["comm"]), (thread.pid, comm))
 
 
 def check_json(output, inputs, timelines, options):
@@ -94,7 +95,7 @@ def check_json(output, inputs, timelines, options):
                [(run[0].sample.time, run[-1].sample.time, run[-1].sample.time - run[0].sample.time + want.interval,
                  len(run), len({item.sample.tid for item in run})) for run in want.runs])
         for run, items in zip(got["runs"], want.runs):
-            check_run(run, items)
+            check_run(run, items, options)
         if "--gaps" in options:
             expect("the gaps", [times(gap, "start", "end") for gap in got["gaps"]], want.gaps)
 

@@ -1,0 +1,33 @@
+#!/usr/bin/env python3
+"""Times the reader of each format beside that format's usual tool, which must be on PATH."""
+import argparse
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from jfr import compare_jfr
+from measure import ROOT
+
+# Each gets the folder for its inputs, and the number of rounds.
+COMPARISONS: dict[str, Callable[[Path, int], None]] = {
+    "jfr": compare_jfr,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("formats", nargs="*", metavar="FORMAT", help=f"of {', '.join(COMPARISONS)} (default: all)")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--folder", type=Path, default=ROOT / "build/bench", help="where generated inputs are kept")
+    arguments = parser.parse_args()
+    for name in set(arguments.formats) - set(COMPARISONS):
+        parser.error(f"there is no comparison for '{name}'")
+
+    subprocess.run([ROOT / "scripts/run", "--version"], check=True)
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    for name in arguments.formats or COMPARISONS:
+        COMPARISONS[name](arguments.folder.resolve(), arguments.rounds)
+
+
+if __name__ == "__main__":
+    main()
