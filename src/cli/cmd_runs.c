@@ -47,6 +47,7 @@ const struct command runs_command = {
             { NULL, format_option },
             { "Runs", run_option_table, offsetof(struct runs_settings, runs) },
             SAMPLE_OPTION_GROUPS,
+            FORMAT_OPTION_GROUPS,
             { 0 },
         },
     .settings_size = sizeof(struct runs_settings),
