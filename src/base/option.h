@@ -12,6 +12,7 @@ enum option_kind {
     OPTION_UNFLAG, /* clears a bool */
     OPTION_TEXT,   /* const char * */
     OPTION_TEXTS,  /* adds to a string_vector */
+    OPTION_INPUTS, /* the same for its value and the operands up to the next option, which are all inputs */
     OPTION_REGEX,  /* adds to a regex_vector */
     OPTION_COUNT,  /* unsigned, from 1 to `most` */
     OPTION_SIZE,   /* size_t, from 1 to `most`, with an optional K, M or G */

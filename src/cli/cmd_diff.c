@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/drawing.h"
 #include "cli/job.h"
+#include "cli/judging.h"
 #include "cli/output_choice.h"
 #include "cli/overwriting.h"
 
@@ -13,6 +14,7 @@ struct diff_settings {
     const struct writer *writer;
     bool normalizes, strips_hex;
     struct drawing_options drawing;
+    struct judging_settings judging;
 };
 
 #define FIELD(member) offsetof(struct diff_settings, member)
@@ -20,7 +22,7 @@ struct diff_settings {
 /* clang-format off */
 static const struct cli_option diff_options[] = {
     FORMAT_OPTION(RESULT_COMPARISON, FIELD(format)),
-    { .name = "normalize", .letter = 'n', .field = FIELD(normalizes), .help = "scale BEFORE to the total of AFTER" },
+    { .name = "normalize", .letter = 'n', .field = FIELD(normalizes), .help = "scale BEFORE to the total of AFTER; judge shares" },
     { .name = "strip-hex", .letter = 's', .field = FIELD(strips_hex), .help = "write each hex number as 0x..." },
     { .name = "limit", .kind = OPTION_COUNT, .field = FIELD(limit), .value_name = "N", .most = INT32_MAX,
       .help = "rows at each end of the table (default: 20)" },
@@ -28,12 +30,51 @@ static const struct cli_option diff_options[] = {
 };
 /* clang-format on */
 
+static struct error *choose_verdict_writer(struct diff_settings *settings)
+{
+    const char *name = output_formats[RESULT_COMPARISON].names[settings->format];
+
+    if (!settings->format)
+        return output_choose_writer(RESULT_VERDICT, 0, settings->job.output, NULL, &settings->writer);
+    settings->writer = writers_find(RESULT_VERDICT, name);
+    return settings->writer ? NULL
+                            : error_create(ERROR_USAGE, "a verdict cannot be written as '%s'; choose %s",
+                                           name, output_formats[RESULT_VERDICT].help);
+}
+
+/* A format that only a verdict has asks for one too. */
+static struct error *choose_writer(struct diff_settings *settings)
+{
+    if (judging_is_asked_for(&settings->judging) ||
+        (settings->format && !writers_get(RESULT_COMPARISON, settings->format - 1)))
+        return choose_verdict_writer(settings);
+
+    struct error *error = output_choose_writer(RESULT_COMPARISON, settings->format, settings->job.output,
+                                               NULL, &settings->writer);
+    if (!error || settings->format)
+        return error;
+
+    struct error *as_verdict = choose_verdict_writer(settings);
+    error_destroy(as_verdict ? as_verdict : error);
+    return as_verdict ? error : NULL;
+}
+
+static struct write_options write_options(const struct diff_settings *settings)
+{
+    return (struct write_options){ .threads = job_settings_threads(&settings->job),
+                                   .normalizes = settings->normalizes,
+                                   .limit = settings->limit ? settings->limit : DEFAULT_LIMIT,
+                                   .drawing = &settings->drawing };
+}
+
 static struct error *prepare(struct diff_settings *settings)
 {
     struct regex *hex = NULL;
 
-    if (settings->job.inputs.len != 2)
-        return error_create(ERROR_USAGE, "name two profiles: foldstack diff BEFORE AFTER");
+    if (settings->job.inputs.len != 2 && !judging_is_asked_for(&settings->judging))
+        return error_create(
+            ERROR_USAGE,
+            "name two profiles: foldstack diff BEFORE AFTER; for more, use --before and --after");
     if (settings->drawing.is_chart)
         return error_create(ERROR_USAGE, "a comparison has no order in time, so --flamechart cannot be used");
 
@@ -41,8 +82,7 @@ static struct error *prepare(struct diff_settings *settings)
     if (hex)
         vector_push(&settings->job.rewrite.renames, hex);
     if (!error)
-        error = output_choose_writer(RESULT_COMPARISON, settings->format, settings->job.output, NULL,
-                                     &settings->writer);
+        error = choose_writer(settings);
     if (!error)
         job_settings_set_needs(&settings->job, settings->writer->needs);
     return error;
@@ -128,12 +168,9 @@ static struct error *compare(struct output_file *output, const struct job *befor
         comparison.total_after)
         message_note("the two profiles have no root frame in common, so every stack differs%s",
                      settings->job.read.no_comm ? "" : "; if the program's name changed, add --no-comm");
-    return settings->writer->write(
-        output, &comparison,
-        &(struct write_options){ .threads = job_settings_threads(after->settings),
-                                 .normalizes = settings->normalizes,
-                                 .limit = settings->limit ? settings->limit : DEFAULT_LIMIT,
-                                 .drawing = &settings->drawing });
+
+    struct write_options options = write_options(settings);
+    return settings->writer->write(output, &comparison, &options);
 }
 
 /* The settings for reading one side. They share their memory with `both`. */
@@ -152,6 +189,11 @@ static enum exit_status execute(void *context)
 
     if (error)
         return message_status(error, STATUS_USAGE);
+    if (settings->writer->shows == RESULT_VERDICT) {
+        struct write_options options = write_options(settings);
+
+        return judging_execute(&settings->judging, &settings->job, settings->writer, &options);
+    }
 
     struct job_settings before_settings = one_side(&settings->job, 0),
                         after_settings = one_side(&settings->job, 1);
@@ -170,17 +212,24 @@ static enum exit_status execute(void *context)
     return job_finish(&after, compare(&output, &before, &after, settings), &output, MAX_OF(first, second));
 }
 
+static void release(void *settings)
+{
+    judging_settings_deinit(&((struct diff_settings *)settings)->judging);
+}
+
 const struct command diff_command = {
     .name = "diff",
     .operands = "BEFORE AFTER",
-    .summary = "Compare two profiles, as text, a flame graph or a table.",
+    .summary = "Compare two profiles, or tell a regression from noise.",
     .examples = "  foldstack diff old.data new.data --format table\n"
-                "  foldstack diff -n old.folded new.folded -o diff.svg\n",
+                "  foldstack diff -n old.folded new.folded -o diff.svg\n"
+                "  foldstack diff --before old-*.data --after new-*.data --fail-above 3%\n",
     .groups =
         (const struct option_group[]){
             { "General", output_option },
             { NULL, general_options },
             { "Comparison", diff_options },
+            { "Verdict", judging_options, FIELD(judging) },
             { "Flame graph", drawing_option_table, FIELD(drawing) },
             SAMPLE_OPTION_GROUPS,
             FORMAT_OPTION_GROUPS,
@@ -188,4 +237,5 @@ const struct command diff_command = {
         },
     .settings_size = sizeof(struct diff_settings),
     .execute = execute,
+    .release = release,
 };

@@ -40,7 +40,9 @@ static void take_result(void *context, struct input_result *result)
 {
     struct job *job = context;
 
-    if (result->profile)
+    if (result->profile && job->take_apart)
+        job->take_apart(job->apart_context, result);
+    else if (result->profile)
         take_stacks(job, result->index, result->format, result->profile);
     job->results[result->index] = *result;
     job->results[result->index].profile = NULL;
@@ -87,7 +89,19 @@ static struct error *run_engine(struct job *job)
     return error;
 }
 
-static enum event_choice event_choice(const struct job_settings *settings)
+struct error *job_read_apart(struct job *job, void (*take)(void *context, struct input_result *result),
+                             void *context)
+{
+    job->take_apart = take;
+    job->apart_context = context;
+    job->stats.start = stage_mark_now();
+
+    struct error *error = run_engine(job);
+    job->stats.read_end = stage_mark_now();
+    return error;
+}
+
+enum event_choice job_event_choice(const struct job_settings *settings)
 {
     if (settings->keeps_all_events)
         return EVENTS_APART;
@@ -96,7 +110,7 @@ static enum event_choice event_choice(const struct job_settings *settings)
 
 static struct finish_options finish_options(const struct job_settings *settings)
 {
-    return (struct finish_options){ &settings->read, &settings->rewrite, event_choice(settings),
+    return (struct finish_options){ &settings->read, &settings->rewrite, job_event_choice(settings),
                                     job_settings_threads(settings) };
 }
 
@@ -117,26 +131,33 @@ struct error *job_take_snapshot(struct job *job, struct profile *copy)
     return error ? error : profile_select(copy, options.choice);
 }
 
-static struct error *finish(struct job *job, struct outcome *notes)
+struct error *job_finish_profile(const struct job_settings *settings, struct profile *profile,
+                                 unsigned threads, struct outcome *notes)
 {
     static const struct note_kind rounding = { "the weights of ", " had fractions, and are rounded" };
-    struct finish_options options = finish_options(job->settings);
+    struct finish_options options = finish_options(settings);
 
+    options.threads = threads;
+
+    struct error *error = finish_profile(profile, &options, notes);
+    if (!error)
+        error = profile_select(profile, options.choice);
+
+    uint64_t rounded = error ? 0 : profile_round(profile);
+    if (rounded)
+        outcome_note(notes, &rounding, rounded == 1 ? "stack" : "stacks", rounded);
+    return error;
+}
+
+static struct error *finish(struct job *job, struct outcome *notes)
+{
     for (size_t i = 0; i < job->settings->inputs.len; i++) {
         vector_for_each (note, &job->results[i].outcome.notes) {
             if (!job->results[i].outcome.refusal)
                 outcome_note(notes, note->kind, note->item, note->count);
         }
     }
-
-    struct error *error = finish_profile(&job->profile, &options, notes);
-    if (!error)
-        error = profile_select(&job->profile, options.choice);
-
-    uint64_t rounded = error ? 0 : profile_round(&job->profile);
-    if (rounded)
-        outcome_note(notes, &rounding, rounded == 1 ? "stack" : "stacks", rounded);
-    return error;
+    return job_finish_profile(job->settings, &job->profile, job_settings_threads(job->settings), notes);
 }
 
 /* What could not be read of an input would be gone for good. */

@@ -17,6 +17,8 @@ struct job {
     struct progress progress;
     void (*tick)(void *context); /* if set, called about ten times a second in place of showing progress */
     void *tick_context;
+    void (*take_apart)(void *context, struct input_result *result); /* see job_read_apart() */
+    void *apart_context;
     struct job_stats stats;
 
     pthread_mutex_t lock; /* guards the rest while the engine is reading */
@@ -32,6 +34,16 @@ enum exit_status job_read(struct job *job);
 /* Unless there is an `error`, opens the output and then does job_read(): the input may be a pipe that cannot
  * be read again. */
 enum exit_status job_start(struct job *job, struct error *error, struct output_file *output);
+
+/* Only reads, and adds nothing to `profile`: each input that is not refused goes to `take`, perhaps on
+ * several threads at once. The caller tells the user about the `results`. */
+struct error *job_read_apart(struct job *job, void (*take)(void *context, struct input_result *result),
+                             void *context);
+
+enum event_choice job_event_choice(const struct job_settings *settings);
+/* Takes a profile from being read to being selected, with whole weights. */
+struct error *job_finish_profile(const struct job_settings *settings, struct profile *profile,
+                                 unsigned threads, struct outcome *notes);
 
 /* Whether the input was neither refused nor empty. */
 bool job_has_read(const struct job *job, size_t input);

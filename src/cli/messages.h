@@ -11,6 +11,7 @@ enum exit_status {
     STATUS_NO_RESULT = 1,
     STATUS_USAGE = 2,
     STATUS_INPUT_LOST = 3,
+    STATUS_SLOWER = 4, /* only of a verdict */
 };
 
 static inline bool status_has_result(enum exit_status status)

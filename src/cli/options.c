@@ -134,6 +134,11 @@ static struct error *set_field(const struct cli_option *option, void *field, con
     case OPTION_TEXTS:
         vector_push((string_vector *)field, value);
         return NULL;
+    case OPTION_INPUTS:
+        if (slice_starts_with(slice_from_string(value), "--"))
+            return error_create(ERROR_USAGE, "name its files before the next option");
+        vector_push((string_vector *)field, value);
+        return NULL;
     case OPTION_REGEX:
         return add_regex(field, value);
     case OPTION_TEXT:
@@ -192,6 +197,7 @@ struct error *options_parse(const struct option_group *groups, const char *relea
                             char **argv, bool is_perl_style, string_vector *operands, struct buffer *shaping)
 {
     CLEANUP(option_index_deinit) struct option_index index;
+    const struct bound_option *last = NULL;
     struct error *error = NULL;
 
     option_index_init(&index, groups, settings);
@@ -205,12 +211,17 @@ struct error *options_parse(const struct option_group *groups, const char *relea
 
         if (code == -1)
             break;
-        if (code == 1)
-            vector_push(operands, optarg);
-        else if (code == '?' || code == ':')
+        if (code == '?' || code == ':') {
             error = explain_mistake(&index, code, argument);
-        else
-            error = apply(find_option(&index, code), optarg, shaping);
+            break;
+        }
+        last = code == 1 ? last : find_option(&index, code);
+
+        bool lists_inputs = last && last->option->kind == OPTION_INPUTS;
+        if (code == 1 || lists_inputs)
+            vector_push(operands, optarg);
+        if (code != 1 || lists_inputs)
+            error = apply(last, optarg, shaping);
     }
     while (!error && optind < argc)
         vector_push(operands, argv[optind++]);

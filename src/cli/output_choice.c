@@ -6,21 +6,36 @@
 
 struct output_formats output_formats[RESULT_KIND_COUNT];
 
+static size_t list_names(const char **names, enum result_kind kind)
+{
+    const struct writer *writer;
+    size_t count = 0;
+
+    while ((writer = writers_get(kind, count)))
+        names[count++] = writer->name;
+    /* One option of `diff` serves both of its results. */
+    for (size_t i = 0; kind == RESULT_COMPARISON && (writer = writers_get(RESULT_VERDICT, i)); i++) {
+        if (!writers_find(kind, writer->name))
+            names[count++] = writer->name;
+    }
+    assert(count <= FORMATS_PER_RESULT);
+    return count;
+}
+
 /* Option tables are constant, so they point to this array and it is filled in before anything reads them. */
 static __attribute__((constructor)) void list_formats(void)
 {
     for (enum result_kind kind = 0; kind < RESULT_KIND_COUNT; kind++) {
         struct output_formats *formats = &output_formats[kind];
+        size_t count = list_names(formats->names + 1, kind);
 
         formats->names[0] = "";
-        for (size_t i = 0; writers_get(kind, i); i++) {
-            const char *separator = writers_get(kind, i + 1) ? ", " : " or ";
+        for (size_t i = 1; i <= count; i++) {
+            const char *separator = i < count ? ", " : " or ";
             size_t len = strlen(formats->help);
 
-            assert(i < FORMATS_PER_RESULT);
-            formats->names[i + 1] = writers_get(kind, i)->name;
-            snprintf(formats->help + len, sizeof(formats->help) - len, "%s%s", i ? separator : "",
-                     formats->names[i + 1]);
+            snprintf(formats->help + len, sizeof(formats->help) - len, "%s%s", i > 1 ? separator : "",
+                     formats->names[i]);
         }
     }
 }

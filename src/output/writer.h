@@ -16,6 +16,7 @@ enum result_kind {
     RESULT_FOCUS,       /* struct focus */
     RESULT_LISTING,     /* struct listing */
     RESULT_RUNS,        /* struct runs_result */
+    RESULT_VERDICT,     /* struct verdict_result */
     RESULT_KIND_COUNT,
 };
 
@@ -24,7 +25,7 @@ struct write_options {
     unsigned threads;
     bool is_in_time_order;
     bool normalizes; /* a comparison's weights before are scaled to the total after */
-    size_t limit;    /* of the rows at each end of a comparison's table */
+    size_t limit;    /* of the rows at each end of a comparison's table, or of a verdict's */
     const struct drawing_options *drawing;
 };
 

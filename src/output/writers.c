@@ -10,6 +10,7 @@
 #include "output/runs_svg.h"
 #include "output/runs_writer.h"
 #include "output/speedscope_writer.h"
+#include "output/verdict/verdict_writers.h"
 
 /* clang-format off */
 static const struct writer *const writers[] = {
@@ -21,6 +22,11 @@ static const struct writer *const writers[] = {
     &comparison_folded_writer,
     &comparison_svg_writer,
     &comparison_table_writer,
+    &verdict_table_writer,
+    &verdict_markdown_writer,
+    &verdict_csv_writer,
+    &verdict_json_writer,
+    &verdict_svg_writer,
     &ranking_table_writer,
     &ranking_csv_writer,
     &ranking_json_writer,

@@ -149,3 +149,14 @@ uint32_t flame_colour_of_change(double before, double after, double total)
     double strength = fmin(2 * change / fmax(before, after), 1) * fmin(sqrt(100 * change / total), 1);
     return from_hsl(after > before ? 4 : 205, 0.9 * sqrt(strength), 0.91 - 0.25 * strength);
 }
+
+uint32_t flame_colour_of_finding(enum flame_finding finding)
+{
+    static const uint32_t colours[] = {
+        [FINDING_NONE] = FLAME_COLOUR_NEUTRAL, [FINDING_ROSE] = 0xf6655a,
+        [FINDING_CALLEES_ROSE] = 0xf7c0ba,     [FINDING_FELL] = 0x5ab5f6,
+        [FINDING_CALLEES_FELL] = 0xbaddf7,     [FINDING_MOVED] = 0xecd98a,
+    };
+
+    return colours[finding];
+}

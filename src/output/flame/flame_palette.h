@@ -16,3 +16,15 @@ uint32_t flame_colour_of_kind(unsigned palette, enum frame_kind kind);
 uint32_t flame_colour_of_change(double before, double after, double total);
 #define FLAME_COLOUR_VANISHED 0xa9b4e8
 #define FLAME_COLOUR_NEUTRAL 0xdcdde1
+
+/* What a verdict says of a function. */
+enum flame_finding {
+    FINDING_NONE,
+    FINDING_ROSE,
+    FINDING_CALLEES_ROSE,
+    FINDING_FELL,
+    FINDING_CALLEES_FELL,
+    FINDING_MOVED,
+};
+
+uint32_t flame_colour_of_finding(enum flame_finding finding);

@@ -10,7 +10,10 @@ struct frame_look flame_picture_look(const struct flame_picture *picture, const 
     look.kind = frame_code_kind(flame->names, frame->name, &look.name);
     if (!frame->depth)
         look.name = SLICE("all");
-    if (flame->before_scale > 0)
+    if (picture->style->findings)
+        look.colour =
+            flame_colour_of_finding(frame->depth ? picture->style->findings[frame->name] : FINDING_NONE);
+    else if (flame->before_scale > 0)
         look.colour = flame_colour_of_change((double)frame->before * flame->before_scale,
                                              (double)frame->weight, flame->frames.items[0].width / 2);
     else if (frame->depth)

@@ -18,6 +18,7 @@ struct flame_style {
     bool is_inverted; /* the root is at the top */
     unsigned palette;
     bool colours_by_prefix;
+    const uint8_t *findings; /* see struct flame_subject */
 };
 
 struct flame_picture {

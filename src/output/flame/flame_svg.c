@@ -97,6 +97,15 @@ static struct legend legend_of_comparison(void)
                             4 };
 }
 
+static struct legend legend_of_findings(void)
+{
+    return (struct legend){ { { "rose", flame_colour_of_finding(FINDING_ROSE) },
+                              { "fell", flame_colour_of_finding(FINDING_FELL) },
+                              { "moved", flame_colour_of_finding(FINDING_MOVED) },
+                              { "not found", flame_colour_of_finding(FINDING_NONE) } },
+                            4 };
+}
+
 /* The kinds that are there, and that the palette tells from plain frames. */
 static struct legend legend_of_kinds(const struct flame_picture *picture)
 {
@@ -125,8 +134,9 @@ static struct legend legend_of_kinds(const struct flame_picture *picture)
 /* It ends at the right margin, which the script moves. */
 static void draw_legend(const struct flame_picture *picture, double y)
 {
-    struct legend legend =
-        picture->flame->before_scale > 0 ? legend_of_comparison() : legend_of_kinds(picture);
+    struct legend legend = picture->style->findings           ? legend_of_findings()
+                           : picture->flame->before_scale > 0 ? legend_of_comparison()
+                                                              : legend_of_kinds(picture);
     double size = picture->style->font_size, x = 0;
 
     buffer_printf(&picture->file->text, "<g class='legend' transform='translate(%g)'>",

@@ -39,8 +39,8 @@ static void append_totals(struct buffer *out, struct flame_subject subject, stru
     }
 }
 
-static struct error *draw(struct output_file *file, struct flame_subject subject,
-                          const struct drawing_options *options, double before_scale)
+struct error *flame_draw(struct output_file *file, struct flame_subject subject,
+                         const struct drawing_options *options, double before_scale)
 {
     CLEANUP(buffer_deinit) struct buffer totals = { 0 };
     CLEANUP(flame_deinit) struct flame flame;
@@ -58,6 +58,7 @@ static struct error *draw(struct output_file *file, struct flame_subject subject
         .is_inverted = options->is_inverted,
         .palette = options->palette,
         .colours_by_prefix = options->colours_by_prefix,
+        .findings = subject.findings,
     };
 
     flame_init(&flame, subject.profile,
@@ -83,7 +84,7 @@ static struct error *draw(struct output_file *file, struct flame_subject subject
 static struct error *write_profile(struct output_file *file, void *result,
                                    const struct write_options *options)
 {
-    return draw(file, (struct flame_subject){ result }, options->drawing, 1);
+    return flame_draw(file, (struct flame_subject){ result }, options->drawing, 1);
 }
 
 static struct error *write_comparison(struct output_file *file, void *result,
@@ -92,14 +93,14 @@ static struct error *write_comparison(struct output_file *file, void *result,
     const struct comparison *comparison = result;
     bool is_scaled = options->normalizes && comparison->total_before && comparison->total_after;
 
-    return draw(file, (struct flame_subject){ comparison->profile, comparison }, options->drawing,
-                is_scaled ? (double)comparison->total_after / (double)comparison->total_before : 1);
+    return flame_draw(file, (struct flame_subject){ comparison->profile, comparison }, options->drawing,
+                      is_scaled ? (double)comparison->total_after / (double)comparison->total_before : 1);
 }
 
 static struct error *write_subject(struct output_file *file, void *result,
                                    const struct write_options *options)
 {
-    return draw(file, *(const struct flame_subject *)result, options->drawing, 1);
+    return flame_draw(file, *(const struct flame_subject *)result, options->drawing, 1);
 }
 
 const struct writer profile_svg_writer = {

@@ -19,6 +19,11 @@ struct drawing_options {
 struct flame_subject {
     const struct profile *profile;
     const struct comparison *comparison; /* or NULL */
+    const uint8_t *findings; /* if set, these colour the comparison: an enum flame_finding by name id */
 };
+
+/* A comparison's weights before are drawn `before_scale` times as wide. */
+struct error *flame_draw(struct output_file *file, struct flame_subject subject,
+                         const struct drawing_options *options, double before_scale);
 
 extern const struct writer profile_svg_writer, comparison_svg_writer, flame_svg_writer;
