@@ -114,11 +114,20 @@ static void name_by_relocations(struct stubs *stubs, const struct elf_file *bina
     }
 }
 
+static bool has_unnamed_ifunc(const struct stubs *stubs)
+{
+    vector_for_each (stub, &stubs->all) {
+        if (stub->resolver && !stubs->all.items[id_map_get(&stubs->by_resolver, stub->resolver) - 1].callee)
+            return true;
+    }
+    return false;
+}
+
 /* An IFUNC's symbol has the address of its resolver. Of several, the public one has the fewest underscores.
  */
 static void name_ifuncs(struct stubs *stubs, const struct elf_file *file, uint32_t table_type)
 {
-    Elf_Scn *section = stubs->by_resolver.len ? elf_file_section(file, table_type) : NULL;
+    Elf_Scn *section = has_unnamed_ifunc(stubs) ? elf_file_section(file, table_type) : NULL;
     GElf_Shdr header;
     Elf_Data *data = gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
     GElf_Sym entry;
