@@ -1,7 +1,13 @@
 #include "analysis/runs.h"
 
-#include "analysis/sampling_interval.h"
-#include "profile/frame.h"
+#include "analysis/idle.h"
+#include "analysis/tolerant_runs.h"
+
+/* A run counts as broken if it has so many pieces and samples, with at most so many percent of other lanes.
+ */
+#define BROKEN_PIECES_MIN 4
+#define BROKEN_SAMPLES_MIN 20
+#define BROKEN_PERCENT_MAX 20
 
 void run_reports_deinit(run_report_vector *reports)
 {
@@ -13,58 +19,21 @@ void run_reports_deinit(run_report_vector *reports)
     vector_deinit(reports);
 }
 
-enum verdict {
-    NOT_ASKED,
-    BUSY,
-    IDLE,
-};
-
 struct finder {
     const struct profile *profile;
     struct run_options options;
-    uint8_t *nodes;      /* an enum verdict for each node */
-    uint8_t *label_sets; /* likewise, by name id */
+    struct idle_judge idle;
     struct id_map indexes;
     id_vector counts;
 };
 
-static bool is_idle_frame(const struct name_table *names, uint32_t id, const regex_vector *idle)
-{
-    CLEANUP(buffer_deinit) struct buffer bare = { 0 };
-    struct frame frame = frame_get(names, id);
-
-    return regex_vector_matches(idle, name_table_get(names, id)) ||
-           (frame.source && regex_vector_matches(idle, frame_name_without_source(names, &frame, &bare)));
-}
-
-/* A stack is idle if one of its frames is. */
-static void judge_nodes(struct finder *finder, const regex_vector *idle)
-{
-    const struct profile *profile = finder->profile;
-    CLEANUP(memory_release) uint8_t *names = memory_zeroed(name_table_count(profile->names), 1);
-
-    for (uint32_t i = profile->top + 1; idle->len && i < profile->tree.nodes.len; i++) {
-        struct stack_node node = profile->tree.nodes.items[i];
-
-        if (!names[node.frame])
-            names[node.frame] = is_idle_frame(profile->names, node.frame, idle) ? IDLE : BUSY;
-        finder->nodes[i] = finder->nodes[node.parent] == IDLE ? IDLE : names[node.frame];
-    }
-}
-
 static void keep_busy_samples(struct finder *finder, struct timeline *timeline)
 {
-    const struct name_table *names = finder->profile->names;
     size_t kept = 0;
 
     for (size_t i = 0; i < timeline->len; i++) {
-        const struct timed_sample *sample = &timeline->samples[i];
-        uint8_t *labels = &finder->label_sets[sample->labels];
-
-        if (!*labels)
-            *labels = labels_are_idle(names, labels_get(names, sample->labels)) ? IDLE : BUSY;
-        if (*labels == BUSY && sample->node != STACK_NONE && finder->nodes[sample->node] != IDLE)
-            timeline->samples[kept++] = *sample;
+        if (idle_judge_is_busy(&finder->idle, &timeline->samples[i]))
+            timeline->samples[kept++] = timeline->samples[i];
     }
     timeline->len = kept;
 }
@@ -134,15 +103,15 @@ static bool has_company(const struct run_report *report, size_t first, size_t en
            (end < report->busy_len && report->busy[end].time - time <= report->interval / 2);
 }
 
-static void consider(struct finder *finder, struct run_report *report, size_t first, size_t end)
+static void consider(struct finder *finder, struct run_report *report, size_t first, size_t end, bool is_pure)
 {
     const struct timed_sample *busy = report->busy;
 
     if (end - first < finder->options.min_samples)
         return;
 
-    size_t kept_first = first + has_company(report, first, end, busy[first].time);
-    size_t kept_end = end - has_company(report, first, end, busy[end - 1].time);
+    size_t kept_first = first + (is_pure && has_company(report, first, end, busy[first].time));
+    size_t kept_end = end - (is_pure && has_company(report, first, end, busy[end - 1].time));
     if (kept_end < kept_first + finder->options.min_samples)
         return;
 
@@ -157,19 +126,72 @@ static void consider(struct finder *finder, struct run_report *report, size_t fi
 static void find_runs(struct finder *finder, struct run_report *report)
 {
     const struct name_table *names = finder->profile->names;
-    const struct timed_sample *busy = report->busy;
-    size_t first = 0;
+    lane_stretch_vector stretches = { 0 };
 
-    for (size_t i = 1; i <= report->busy_len; i++) {
-        if (i < report->busy_len &&
-            sample_lane(names, &busy[i], report->by == RUN_BY_CPU) ==
-                sample_lane(names, &busy[first], report->by == RUN_BY_CPU) &&
-            (unsigned __int128)(busy[i].time - busy[i - 1].time) * 2 <=
-                (unsigned __int128)report->interval * 5)
-            continue;
-        consider(finder, report, first, i);
-        first = i;
+    if (!finder->options.tolerance) {
+        for (size_t first = 0, end = 0; first < report->busy_len; first = end) {
+            end = run_report_piece_end(names, report, first);
+            consider(finder, report, first, end, true);
+        }
+        return;
     }
+    tolerant_runs_find(names, report, finder->options.tolerance, finder->options.min_samples, &stretches);
+    vector_for_each (stretch, &stretches)
+        consider(finder, report, stretch->first, stretch->end, stretch->own == stretch->end - stretch->first);
+    vector_deinit(&stretches);
+}
+
+static uint64_t duration_of(const struct run_report *report, const struct lane_stretch *stretch)
+{
+    return report->busy[stretch->end - 1].time - report->busy[stretch->first].time + report->interval;
+}
+
+/* Counts the lane's own pieces, and adds the other samples to `others`. 0 if one piece is most of it. */
+static size_t count_pieces(const struct name_table *names, const struct run_report *report,
+                           const struct lane_stretch *stretch, struct timeline *others)
+{
+    size_t pieces = 0, longest = 0;
+
+    others->len = 0;
+    for (size_t first = stretch->first, end = 0; first < stretch->end; first = end) {
+        end = run_report_piece_end(names, report, first);
+        if (sample_lane(names, &report->busy[first], report->by == RUN_BY_CPU) != stretch->lane) {
+            timeline_append(others, &report->busy[first], end - first);
+            continue;
+        }
+        pieces++;
+        longest = MAX_OF(longest, end - first);
+    }
+    return longest * 4 > stretch->own * 3 ? 0 : pieces;
+}
+
+static void find_broken_run(struct finder *finder, struct run_report *report)
+{
+    const struct name_table *names = finder->profile->names;
+    CLEANUP(timeline_deinit) struct timeline others = { 0 };
+    lane_stretch_vector stretches = { 0 };
+
+    tolerant_runs_find(names, report, BROKEN_PERCENT_MAX * (MILLION / 100),
+                       MAX_OF(finder->options.min_samples, BROKEN_SAMPLES_MIN), &stretches);
+    vector_for_each (stretch, &stretches) {
+        uint64_t duration = duration_of(report, stretch);
+
+        if (duration <= report->broken.duration || duration < finder->options.min_duration)
+            continue;
+
+        size_t pieces = count_pieces(names, report, stretch, &others);
+        if (pieces < BROKEN_PIECES_MIN)
+            continue;
+
+        struct run intruders = { .len = others.len };
+        describe(finder, others.samples, &intruders);
+        /* Twice their share, as they are not evenly spread, and rounded up to a multiple of 5. */
+        size_t percent = (200 * others.len / (stretch->end - stretch->first) / 5 + 1) * 5;
+        report->broken =
+            (struct broken_run){ report->busy[stretch->first].time, duration, pieces, intruders.labels,
+                                 (unsigned)MIN_OF(percent, BROKEN_PERCENT_MAX) };
+    }
+    vector_deinit(&stretches);
 }
 
 static void find_gaps(struct run_report *report, const struct run_options *options)
@@ -221,6 +243,8 @@ static struct error *report_on(struct finder *finder, struct timeline *timeline,
     report->busy_len = timeline->len;
     if (report->interval)
         find_runs(finder, report);
+    if (report->interval && !finder->options.has_tolerance)
+        find_broken_run(finder, report);
     if (report->interval && finder->options.lists_gaps)
         find_gaps(report, &finder->options);
     return NULL;
@@ -229,16 +253,11 @@ static struct error *report_on(struct finder *finder, struct timeline *timeline,
 struct error *runs_find(struct profile *profile, const struct run_options *options, const regex_vector *idle,
                         run_report_vector *reports)
 {
-    struct finder finder = {
-        .profile = profile,
-        .options = *options,
-        .nodes = memory_zeroed(profile->tree.nodes.len, 1),
-        .label_sets = memory_zeroed(name_table_count(profile->names), 1),
-    };
+    struct finder finder = { .profile = profile, .options = *options };
 
     if (!options->min_samples)
         finder.options.min_samples = RUN_MIN_SAMPLES;
-    judge_nodes(&finder, idle);
+    idle_judge_init(&finder.idle, profile, idle);
 
     struct error *error = regex_vector_check(idle);
     vector_for_each (timeline, &profile->timelines) {
@@ -246,8 +265,7 @@ struct error *runs_find(struct profile *profile, const struct run_options *optio
         if (timeline->len && !error)
             error = report_on(&finder, timeline, vector_last(reports));
     }
-    free(finder.nodes);
-    free(finder.label_sets);
+    idle_judge_deinit(&finder.idle);
     id_map_deinit(&finder.indexes);
     vector_deinit(&finder.counts);
     return error;

@@ -15,6 +15,8 @@ struct run_options {
     enum run_lane by;
     uint64_t interval, min_duration;
     unsigned min_samples;
+    uint32_t tolerance; /* the millionths of a run's samples that may be other lanes'; less than half */
+    bool has_tolerance; /* it was chosen, so no broken run is looked for */
     bool lists_gaps;
 };
 
@@ -34,6 +36,14 @@ struct gap {
     uint64_t start, end;
 };
 
+/* The longest stretch that would be one run, but for a few samples of other lanes. */
+struct broken_run {
+    uint64_t start, duration;
+    size_t pieces;        /* 0 if there is no such stretch */
+    struct labels labels; /* of the thread that has most of those samples */
+    unsigned percent;     /* a tolerance that joins the pieces */
+};
+
 struct run_report {
     size_t input;
     uint64_t samples, first_time, last_time; /* idle ones included */
@@ -45,6 +55,7 @@ struct run_report {
     size_t busy_len;
     VECTOR(struct run) runs; /* in time order */
     VECTOR(struct gap) gaps;
+    struct broken_run broken;
 };
 
 typedef VECTOR(struct run_report) run_report_vector;

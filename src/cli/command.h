@@ -17,8 +17,8 @@ struct command {
     void (*release)(void *settings); /* what the command's own options hold; may be NULL */
 };
 
-extern const struct command collapse_command, runs_command, report_command, flamegraph_command, diff_command,
-    batch_command;
+extern const struct command collapse_command, runs_command, bursts_command, report_command,
+    flamegraph_command, diff_command, batch_command;
 
 /* The first is the default. Ends in NULL. */
 extern const struct command *const commands[];

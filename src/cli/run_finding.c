@@ -2,8 +2,24 @@
 
 #include <inttypes.h>
 
+#include "base/decimal.h"
 #include "output/runs_writer.h"
 #include "output/units.h"
+
+/* Whoever gives the option needs no note that suggests it. */
+static struct error *parse_tolerance(void *field, const char *value)
+{
+    struct run_options *options = field;
+    struct slice text = slice_from_string(value);
+    struct decimal percent;
+
+    slice_cut_suffix(&text, "%");
+    if (!decimal_parse(text, &percent) || percent.whole >= 50)
+        return error_create(ERROR_USAGE, "give a percentage below 50, such as 5");
+    options->tolerance = (uint32_t)percent.whole * (MILLION / 100) + percent.billionths / 100000;
+    options->has_tolerance = true;
+    return NULL;
+}
 
 #define FIELD(member) offsetof(struct run_options, member)
 
@@ -17,6 +33,8 @@ const struct cli_option run_option_table[] = {
       .most = INT32_MAX, .help = "of a run (default: 4)" },
     { .name = "min-duration", .kind = OPTION_CUSTOM, .field = FIELD(min_duration), .value_name = "TIME",
       .parse = option_parse_duration, .help = "of a run, as in 50ms" },
+    { .name = "tolerate", .kind = OPTION_CUSTOM, .value_name = "PERCENT", .parse = parse_tolerance,
+      .help = "of a run's samples may be other lanes' (default: 0)" },
     { .name = "gaps", .field = FIELD(lists_gaps), .help = "also list the stretches with nothing busy" },
     { 0 },
 };
@@ -71,6 +89,23 @@ static void tell_about(const struct run_report *report, const struct run_options
     }
 }
 
+static void tell_about_broken_run(const struct run_report *report, const struct name_table *names,
+                                  const char *name)
+{
+    const struct broken_run *broken = &report->broken;
+    CLEANUP(buffer_deinit) struct buffer text = { 0 };
+
+    if (!broken->pieces)
+        return;
+    runs_append_thread(&text, names, &(struct run){ .labels = broken->labels });
+    buffer_append_string(&text, " cuts a run of ");
+    units_append_duration(&text, broken->duration);
+    buffer_append_string(&text, " at ");
+    units_append_seconds(&text, broken->start, 6, '.');
+    message_note("%s: %s into %zu pieces; --tolerate %u joins them", name, buffer_string(&text),
+                 broken->pieces, broken->percent);
+}
+
 struct error *run_finding_write(struct job *job, const struct run_options *options,
                                 const struct writer *writer, struct output_file *file)
 {
@@ -80,8 +115,10 @@ struct error *run_finding_write(struct job *job, const struct run_options *optio
 
     if (error)
         return error;
-    vector_for_each (report, &reports)
+    vector_for_each (report, &reports) {
         tell_about(report, options, input_display_name(paths[report->input]));
+        tell_about_broken_run(report, job->names, input_display_name(paths[report->input]));
+    }
 
     CLEANUP(memory_release)
     const struct kept_text **texts =

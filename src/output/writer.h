@@ -17,6 +17,7 @@ enum result_kind {
     RESULT_LISTING,     /* struct listing */
     RESULT_RUNS,        /* struct runs_result */
     RESULT_VERDICT,     /* struct verdict_result */
+    RESULT_BURSTS,      /* struct bursts_result */
     RESULT_KIND_COUNT,
 };
 

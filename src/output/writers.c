@@ -1,5 +1,6 @@
 #include "output/writers.h"
 
+#include "output/bursts_writer.h"
 #include "output/change_writer.h"
 #include "output/flame/flame_writer.h"
 #include "output/focus_writer.h"
@@ -42,6 +43,9 @@ static const struct writer *const writers[] = {
     &runs_timestamps_writer,
     &runs_svg_writer,
     &runs_json_writer,
+    &bursts_table_writer,
+    &bursts_csv_writer,
+    &bursts_json_writer,
 };
 /* clang-format on */
 

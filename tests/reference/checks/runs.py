@@ -39,6 +39,21 @@ def is_idle(item, options):
             or "--idle" in options and any(matches(options["--idle"], named) for named in item.stack))
 
 
+def tolerant_candidates(lanes, tolerance):
+    """The start and end of each, among samples with no long gap."""
+    start = 0
+    while start < len(lanes):
+        level, highest, end = 0, 0, start + 1
+        for index in range(start, len(lanes)):
+            level += tolerance - 100 * (lanes[index] != lanes[start])
+            if level < 0:
+                break
+            if level >= highest:
+                highest, end = level, index + 1
+        yield start, end
+        start = end
+
+
 def find(source, folded, options):
     samples = [sample for sample in source.samples if is_of_event(sample, folded.event, options)]
     interval = nanoseconds(options, "--interval") or median_gap(samples)
@@ -60,8 +75,13 @@ def find(source, folded, options):
 
     starts = [index for index in range(len(busy))
               if not index or lanes[index] != lanes[index - 1] or times[index] - times[index - 1] > 2.5 * interval]
-    runs = [busy[start + has_company(start):end - has_company(end - 1)]
-            for start, end in pairwise([*starts, len(busy)])]
+    candidates = list(pairwise([*starts, len(busy)]))
+    if "--tolerate" in options:
+        gaps = [index for index in starts if not index or times[index] - times[index - 1] > 2.5 * interval]
+        candidates = [(first + start, first + end) for first, last in pairwise([*gaps, len(busy)])
+                      for start, end in tolerant_candidates(lanes[first:last], Fraction(options["--tolerate"]))]
+    runs = [busy[start:end] if len(set(lanes[start:end])) > 1
+            else busy[start + has_company(start):end - has_company(end - 1)] for start, end in candidates]
     runs = [run for run in runs if len(run) >= least_samples
             and run[-1].sample.time - run[0].sample.time + interval >= least_duration]
     ends = sorted(sample.time for sample in samples)
@@ -125,6 +145,7 @@ def check(case):
     drawer.maybe(0.2, "--interval", drawer.one_of("400us", "1000us", "3000us"))
     drawer.maybe(0.5, "--min-samples", drawer.one_of(1, 2, 3, 6))
     drawer.maybe(0.3, "--min-duration", drawer.one_of("3000us", "5000us", "12000us"))
+    drawer.maybe(0.4, "--tolerate", drawer.one_of("0", "10", "12.5", "25", "49.9"))
     drawer.maybe(0.25, "--idle", drawer.several(drawer.pattern))
     if format == "json":
         drawer.maybe(0.5, "--gaps")

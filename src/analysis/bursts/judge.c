@@ -1,0 +1,248 @@
+#include "analysis/bursts/judge.h"
+
+#include <math.h>
+
+#include "analysis/bursts/chance.h"
+
+/* What takes more of a scope is usual there: the stretches of one function, and those of all that recur. */
+#define COVER_MAX 0.4
+#define JOINT_COVER_MAX 0.5
+#define RECURRING_MIN 3
+
+/* A thread's part in a stretch. */
+struct thread_part {
+    uint32_t hits, first_position, last_position;
+};
+
+struct judge {
+    const struct capture *capture;
+    double tests;
+    struct thread_part *parts; /* by thread */
+    id_vector threads;         /* those with a part */
+};
+
+/* Who has the hits of a stretch. */
+struct carriers {
+    double expected;    /* hits, at the pace that each thread has in the rest of its life */
+    uint32_t at_edges;  /* hits of threads that start or end with the stretch */
+    bool are_kept_busy; /* by the function, while they have it */
+};
+
+static bool touches_life(const struct capture *capture, const struct stretch *stretch,
+                         const struct scope *scope)
+{
+    uint64_t margin = MAX_OF(MIN_OF(capture->min_duration, BURST_MIN_DURATION), 3 * capture->interval);
+    uint64_t first = stretch_first_time(capture, stretch), last = stretch_last_time(capture, stretch);
+
+    return first - MIN_OF(first, scope->first) < margin || scope->last - MIN_OF(last, scope->last) < margin;
+}
+
+/* Also sets the stretch's thread. */
+static struct carriers find_carriers(struct judge *judge, struct stretch *stretch)
+{
+    const struct capture *capture = judge->capture;
+    double span = (double)(stretch_last_time(capture, stretch) - stretch_first_time(capture, stretch));
+    struct carriers carriers = { 0 };
+    uint32_t most = 0, continued = 0;
+
+    judge->threads.len = 0;
+    stretch_for_each_hit(position, stretch)
+    {
+        uint32_t sample = stretch->scope->samples[position];
+        struct thread_part *part = &judge->parts[capture->threads[sample]];
+
+        if (part->hits++) {
+            continued += capture->thread_positions[sample] == part->last_position + 1;
+        } else {
+            part->first_position = capture->thread_positions[sample];
+            vector_push(&judge->threads, capture->threads[sample]);
+        }
+        part->last_position = capture->thread_positions[sample];
+    }
+    vector_for_each (index, &judge->threads) {
+        const struct scope *thread = &capture->scopes[BURST_IN_THREAD].items[*index];
+        const struct scope *life =
+            thread->is_passing ? &capture->scopes[BURST_IN_POOL].items[thread->parent] : thread;
+        double rest = (double)(life->last - life->first) - span;
+        uint32_t hits = judge->parts[*index].hits;
+
+        if (touches_life(capture, stretch, life))
+            carriers.at_edges += hits;
+        if (rest > 0)
+            carriers.expected += (scope_count(thread, stretch->function) - hits) * span / rest;
+        if (hits > most) {
+            most = hits;
+            stretch->thread = *index;
+        }
+        judge->parts[*index].hits = 0;
+    }
+    const struct thread_part *lead = &judge->parts[stretch->thread];
+    bool is_alone = most > stretch->hits - stretch->hits / 4;
+    carriers.are_kept_busy =
+        is_alone ? most > (lead->last_position - lead->first_position) / 2 : continued >= stretch->hits / 2;
+    return carriers;
+}
+
+static bool rises(double share, double usual, double rise)
+{
+    return share >= BURST_FACTOR * usual && share >= usual + rise;
+}
+
+static bool is_burst(struct judge *judge, struct stretch *stretch)
+{
+    double share = (double)stretch->hits / stretch_len(stretch);
+
+    if (!stretch_is_long_enough(judge->capture, stretch) ||
+        !rises(share, stretch->usual, stretch->least_rise) ||
+        !rises(stretch->share, stretch->usual_share, stretch->least_rise) ||
+        !stretch_is_beyond_chance(stretch, judge->tests))
+        return false;
+    stretch->is_edge = stretch->is_at_scope_edge = touches_life(judge->capture, stretch, stretch->scope);
+    if (stretch->scope->kind == BURST_IN_THREAD) {
+        stretch->thread = judge->capture->threads[stretch->scope->samples[0]];
+        return true;
+    }
+
+    struct carriers carriers = find_carriers(judge, stretch);
+    stretch->is_edge |= carriers.at_edges > stretch->hits / 2;
+    /* A share also rises when other threads stop. And a small rise among many threads counts only if the
+     * function keeps those busy that have it. */
+    return stretch->hits >= 2 * carriers.expected &&
+           (share >= stretch->usual + BURST_RISE || carriers.are_kept_busy);
+}
+
+static uint64_t weight_of_hits(const struct stretch *stretch)
+{
+    uint64_t weight = 0;
+
+    vector_for_each (streak, &stretch->streaks)
+        weight += streak->weight_after - streak->weight_before;
+    return weight;
+}
+
+static uint64_t weight_of_all(const struct stretch *stretch)
+{
+    return vector_last(&stretch->streaks)->weight_after - stretch->streaks.items[0].weight_before;
+}
+
+/* Sets the shares in and outside the stretches of one function in one scope. Returns the part that they
+ * cover. */
+static double measure(struct stretch *stretches, size_t len)
+{
+    const struct scope *scope = stretches->scope;
+    uint32_t hits = scope_count(scope, stretches->function), samples = scope->len;
+    uint64_t hit_weight = stretches->total_weight, weight = scope->weight;
+
+    for (size_t i = 0; i < len; i++) {
+        if (stretches[i].is_dropped)
+            continue;
+        hits -= stretches[i].hits;
+        samples -= stretch_len(&stretches[i]);
+        hit_weight -= weight_of_hits(&stretches[i]);
+        weight -= weight_of_all(&stretches[i]);
+    }
+    for (size_t i = 0; i < len; i++) {
+        stretches[i].usual = (hits + 1.0) / (samples + 2.0);
+        stretches[i].usual_share = percent_of(hit_weight, weight) / 100;
+        stretches[i].share = percent_of(weight_of_hits(&stretches[i]), weight_of_all(&stretches[i])) / 100;
+    }
+    return 1 - (double)samples / scope->len;
+}
+
+static void judge_function(struct judge *judge, struct stretch *stretches, size_t len)
+{
+    measure(stretches, len);
+    for (size_t i = 0; i < len; i++)
+        stretch_trim(&stretches[i], stretches[i].usual);
+
+    /* A stretch that is no burst adds to the usual share, against which the others are then judged. */
+    for (bool has_changed = true; has_changed;) {
+        double cover = measure(stretches, len);
+
+        has_changed = false;
+        for (size_t i = 0; i < len; i++) {
+            if (!stretches[i].is_dropped && (cover > COVER_MAX || !is_burst(judge, &stretches[i])))
+                has_changed = stretches[i].is_dropped = true;
+        }
+    }
+}
+
+/* A function that also bursts in the middle of a thread's life is no part of its start or end. Nor is one
+ * whose thread has only slept between two stretches. */
+static void clear_edges_that_recur(struct stretch *stretches, size_t len)
+{
+    CLEANUP(id_map_deinit) struct id_map firsts = { 0 };
+    CLEANUP(id_map_deinit) struct id_map recurring = { 0 };
+
+    for (uint32_t i = 0; i < len; i++) {
+        const struct stretch *stretch = &stretches[i];
+
+        if (!stretch->is_dropped && !stretch->is_at_scope_edge &&
+            (id_map_intern(&firsts, stretch->thread, i + 1) != i + 1 || !stretch->is_edge))
+            id_map_intern(&recurring, stretch->thread, 1);
+    }
+    for (size_t i = 0; i < len; i++)
+        stretches[i].is_edge &= !id_map_get(&recurring, stretches[i].thread);
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    return ORDER_OF(stretch_first(*(struct stretch *const *)left),
+                    stretch_first(*(struct stretch *const *)right));
+}
+
+/* In a slow loop, or one that is in step with the sampler, functions take turns and none is the usual one. */
+static void judge_scope(struct judge *judge, struct stretch *stretches, size_t len)
+{
+    VECTOR(struct stretch *) recurring = { 0 };
+    uint32_t covered = 0, covered_until = 0;
+
+    for (size_t first = 0, end = 0; first < len; first = end) {
+        while (end < len && stretches[end].function == stretches[first].function)
+            end++;
+        judge_function(judge, stretches + first, end - first);
+        clear_edges_that_recur(stretches + first, end - first);
+        for (size_t i = first; i < end && end - first >= RECURRING_MIN; i++) {
+            if (!stretches[i].is_dropped)
+                vector_push(&recurring, &stretches[i]);
+        }
+    }
+    vector_sort(&recurring, compare_starts);
+    vector_for_each (stretch, &recurring) {
+        uint32_t end = MAX_OF(stretch_end(*stretch), covered_until);
+
+        covered += end - MAX_OF(stretch_first(*stretch), covered_until);
+        covered_until = end;
+    }
+    vector_for_each (stretch, &recurring)
+        (*stretch)->is_dropped = covered > JOINT_COVER_MAX * stretches->scope->len;
+    vector_deinit(&recurring);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct stretch *a = left, *b = right;
+
+    if (a->scope != b->scope)
+        return ORDER_OF(a->scope, b->scope);
+    return a->function != b->function ? ORDER_OF(a->function, b->function)
+                                      : ORDER_OF(stretch_first(a), stretch_first(b));
+}
+
+void stretches_judge(stretch_vector *stretches, const struct capture *capture, double tests)
+{
+    if (!stretches->len)
+        return;
+
+    struct judge judge = { capture, tests,
+                           memory_zeroed(capture->scopes[BURST_IN_THREAD].len, sizeof(*judge.parts)) };
+    vector_sort(stretches, compare_places);
+    for (size_t first = 0, end = 0; first < stretches->len; first = end) {
+        while (end < stretches->len && stretches->items[end].scope == stretches->items[first].scope)
+            end++;
+        judge_scope(&judge, stretches->items + first, end - first);
+    }
+    stretches_sweep(stretches);
+    free(judge.parts);
+    vector_deinit(&judge.threads);
+}
