@@ -150,3 +150,25 @@ def test_names_stay_text():
     assert b"</title>&\\x1b[1m\\xff" in run("runs", stdin=text).stdout
     picture = ElementTree.fromstring(run("runs", "--format=svg", stdin=text).stdout)
     assert "</title>&\ufffd[1m\ufffd" in picture.find(".//{*}title").text
+
+
+def stall_with_timer():
+    """Two CPUs work, but for 200 ms only one does, and every 20 ms a timer's thread."""
+    return "".join(sample("main", "work", ids=f"{10 + cpu:5}", cpu=cpu, time=1 + tick / 1000 + cpu / 4000)
+                   if cpu < 2 else sample("tick", comm="timer", ids="   99", cpu=1, time=1.0005 + tick / 1000)
+                   for tick in range(400)
+                   for cpu in ([0, 1] if not 100 <= tick < 300 else [0, 2] if tick % 20 == 10 else [0]))
+
+
+def test_a_note_names_the_thread_that_cuts_a_run_and_the_tolerance_that_joins_it():
+    said = run("runs", stdin=stall_with_timer()).said
+    assert "timer (99) cuts a run of 201.0 ms at 1.100000 into 11 pieces; --tolerate 10 joins them" in said
+    done = run("runs", "--tolerate=10%", "--format=json", stdin=stall_with_timer())
+    assert [(found["start"], found["end"], found["samples"], found["tid"])
+            for found in json.loads(done.stdout)["inputs"][0]["runs"]] == [(1.1, 1.3, 211, 10)]
+    assert not done.said
+
+
+def test_whole_runs_get_no_note_and_half_cannot_be_tolerated():
+    assert not run("runs", CORPORA / "stall.txt.gz").said
+    assert "below 50" in run("runs", "--tolerate=50", status=2).said
