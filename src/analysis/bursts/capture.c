@@ -204,6 +204,19 @@ double capture_concurrency(const struct capture *capture, const struct scope *sc
     return fmax(fmin((double)visits / (double)windows, THREADS_PER_CPU_MAX * cpus), 1);
 }
 
+uint32_t capture_first_of(const struct capture *capture, uint32_t sample, uint32_t one, uint32_t other)
+{
+    const struct stack_node *nodes = capture->profile->tree.nodes.items;
+
+    for (uint32_t node = capture->samples[sample].node; node != capture->profile->top; node = nodes[node].parent) {
+        uint32_t function = capture->functions->of_frame[nodes[node].frame];
+
+        if (function == one || function == other)
+            return function;
+    }
+    return 0;
+}
+
 uint32_t scope_count(const struct scope *scope, uint32_t function)
 {
     size_t index = search_count(i, scope->counts.len, scope->counts.items[i].function < function);

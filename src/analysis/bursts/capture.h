@@ -50,6 +50,9 @@ void capture_deinit(struct capture *capture);
 /* How many threads are busy side by side in the scope, on average. */
 double capture_concurrency(const struct capture *capture, const struct scope *scope);
 
+/* The one of two functions that is nearer to the sample's leaf; 0 if it has neither. */
+uint32_t capture_first_of(const struct capture *capture, uint32_t sample, uint32_t one, uint32_t other);
+
 uint32_t scope_count(const struct scope *scope, uint32_t function);
 
 static inline uint64_t capture_time(const struct capture *capture, const struct scope *scope,

@@ -33,7 +33,8 @@ static void background_add_once(struct background *background, struct scored sco
         if (known->sample == scored.sample)
             return;
     }
-    background_add(background, scored.score, scored.sample);
+    background->count++;
+    background_keep(background, scored);
 }
 
 /* The score that chance will not reach, as far as the background tells. */
@@ -47,6 +48,11 @@ static double background_limit(const struct background *background, double tests
     size_t len = MIN_OF(MAX_OF(background->count / 2, TAIL_LEN_MIN), background->highest.len - 1);
     /* From a quartile and not the mean, so that a few bursts that are too short do not hide the long ones. */
     double scale = (highest[len / 4].score - highest[len].score) / log(4);
+    /* Lengths of requests often have a heavier tail, which shows further out. */
+    double outer_scale = (highest[len / 16].score - highest[len / 4].score) / log(4);
+
+    scale = fmax(scale, fmin(outer_scale, 2.5 * scale));
+
     double steps = log((double)len * tests / RISK);
     /* The fewer scores there are, the more the true scale may be above this. */
     double limit = highest[len].score + scale * steps * (1 + steps / (double)len);
@@ -63,7 +69,11 @@ static double clump_of(const struct background *background, const struct stretch
 
     if (background->count <= TAIL_LEN_MIN)
         return 1;
-    return fmax(background->sum_of_squares / background->sum / (1 - toll + 1 / decay), 1);
+
+    double by_score = background->scores.sum_of_squares / background->scores.sum / (1 - toll + 1 / decay);
+    /* A function with a small part of each request has many hits in a stretch, but a low score. */
+    double by_hits = background->hits.sum_of_squares / background->hits.sum / (1 + (2 * toll - share) / (toll - share) / decay);
+    return fmax(fmax(by_score, by_hits), 1);
 }
 
 void findings_init(struct findings *findings, size_t function_count)
@@ -130,6 +140,57 @@ static void forget_backgrounds_of_long_functions(struct findings *findings, cons
     vector_deinit(&functions);
 }
 
+static uint32_t middle_hit(const struct stretch *stretch)
+{
+    const struct streak *streak = &stretch->streaks.items[stretch->streaks.len / 2];
+
+    return streak->first + (streak->end - streak->first) / 2;
+}
+
+/* Ordinary stretches are placed at their start and the others at their middle. */
+static int compare_places(const void *left, const void *right)
+{
+    const struct stretch *a = left, *b = right;
+    uint32_t of_a = a->is_dropped ? stretch_first(a) : middle_hit(a), of_b = b->is_dropped ? stretch_first(b) : middle_hit(b);
+
+    if (a->scope != b->scope)
+        return ORDER_OF(a->scope, b->scope);
+    return of_a != of_b ? ORDER_OF(of_a, of_b) : ORDER_OF(b->is_dropped, a->is_dropped);
+}
+
+static bool is_usual_part_of(const struct capture *capture, const struct stretch *part, const struct stretch *whole)
+{
+    double part_elsewhere = scope_count(part->scope, part->function) - part->hits;
+    double whole_elsewhere = scope_count(whole->scope, whole->function) - whole->hits;
+
+    return part->hits <= whole->hits && part->hits * whole_elsewhere < 2 * part_elsewhere * whole->hits &&
+           capture_first_of(capture, part->scope->samples[middle_hit(part)], whole->function, whole->function);
+}
+
+/* A long request also gives a stretch to each of its callees, whose own tail may tell less. */
+static void drop_parts_of_ordinary(stretch_vector *stretches, const struct capture *capture)
+{
+    VECTOR(const struct stretch *) open = { 0 };
+
+    vector_sort(stretches, compare_places);
+    vector_for_each (stretch, stretches) {
+        size_t kept = 0;
+
+        if (stretch->is_dropped) {
+            vector_push(&open, stretch);
+            continue;
+        }
+        vector_for_each (whole, &open) {
+            if ((*whole)->scope != stretch->scope || stretch_end(*whole) <= middle_hit(stretch))
+                continue;
+            stretch->is_dropped |= is_usual_part_of(capture, stretch, *whole);
+            open.items[kept++] = *whole;
+        }
+        open.len = kept;
+    }
+    vector_deinit(&open);
+}
+
 void findings_drop_ordinary(struct findings *findings, const struct capture *capture, double tests)
 {
     CLEANUP(id_map_deinit) struct id_map long_functions = { 0 };
@@ -160,10 +221,11 @@ void findings_drop_ordinary(struct findings *findings, const struct capture *cap
         if (stretch->is_dropped && is_rare)
             background_add_once(&rare, scored);
         if (stretch->is_dropped)
-            background_add(own, scored.score, scored.sample);
+            background_add(own, scored.score, stretch->hits, scored.sample);
     }
     vector_for_each (stretch, &findings->stretches)
         stretch->clump = clump_of(&findings->backgrounds[stretch->function], stretch);
+    drop_parts_of_ordinary(&findings->stretches, capture);
     stretches_sweep(&findings->stretches);
     vector_deinit(&rare.highest);
 }

@@ -13,20 +13,30 @@ struct scored {
     uint32_t sample; /* the stretch's first */
 };
 
+struct moments {
+    double sum, sum_of_squares;
+};
+
+static inline void moments_add(struct moments *moments, double value)
+{
+    moments->sum += value;
+    moments->sum_of_squares += value * value;
+}
+
 /* The stretches of a function that are no bursts. Zero is none. */
 struct background {
     VECTOR(struct scored) highest; /* in falling order */
     size_t count;
-    double sum, sum_of_squares;
+    struct moments scores, hits;
 };
 
 void background_keep(struct background *background, struct scored scored);
 
-static inline void background_add(struct background *background, double score, uint32_t sample)
+static inline void background_add(struct background *background, double score, uint32_t hits, uint32_t sample)
 {
     background->count++;
-    background->sum += score;
-    background->sum_of_squares += score * score;
+    moments_add(&background->scores, score);
+    moments_add(&background->hits, hits);
     if (background->highest.len <= TAIL_LEN || (float)score > background->highest.items[TAIL_LEN].score)
         background_keep(background, (struct scored){ (float)score, sample });
 }

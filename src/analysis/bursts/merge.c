@@ -122,21 +122,6 @@ static void find_episodes(const struct capture *capture, stretch_vector *stretch
             for (const uint32_t *(sample) = part->scope->samples + streak->first; \
                  (sample) < part->scope->samples + streak->end; (sample)++)
 
-/* Whether `inner` comes first on the way from the sample's leaf to its root. */
-static bool is_called_by(const struct capture *capture, uint32_t sample, uint32_t inner, uint32_t outer)
-{
-    const struct stack_node *nodes = capture->profile->tree.nodes.items;
-
-    for (uint32_t node = capture->samples[sample].node; node != capture->profile->top;
-         node = nodes[node].parent) {
-        uint32_t function = capture->functions->of_frame[nodes[node].frame];
-
-        if (function == inner || function == outer)
-            return function != outer;
-    }
-    return false;
-}
-
 /* As `[unknown]` or `[libc.so.6]`. */
 static bool is_nameless(const struct capture *capture, const struct episode *episode)
 {
@@ -154,7 +139,9 @@ static bool is_better_name(const struct capture *capture, const struct episode *
         return false;
     if (is_nameless(capture, episode) != is_nameless(capture, named))
         return is_nameless(capture, named);
-    return is_called_by(capture, shared_sample, episode->stretches->function, named->stretches->function);
+
+    uint32_t present = named->stretches->function;
+    return capture_first_of(capture, shared_sample, episode->stretches->function, present) != present;
 }
 
 static bool is_phase_around(const struct capture *capture, const struct episode *outer,

@@ -118,7 +118,7 @@ static void record_stretch(struct scanner *scanner, uint32_t function)
             return;
         }
     }
-    background_add(&scanner->findings->backgrounds[function], track->peak,
+    background_add(&scanner->findings->backgrounds[function], track->peak, track->peak_hits,
                    scope->samples[track->streaks.items[0].first]);
 }
 
