@@ -102,7 +102,8 @@ def test_a_thread_that_sleeps_between_bursts_has_them_all():
     thread(1, {(500, 505): SLOW, (505, 590): None, (590, 595): SLOW}),
     thread(1, {(start, start + 100): (*SLOW, f"step{start // 100 % 5}") for start in range(0, 2000, 100)}),
     thread(1, {(start, start + 250): SLOW for start in range(100, 2000, 500)}),
-    thread(1, {(500, 700): SLOW}, period=lambda stack: 1 if stack == SLOW else 1000),
+    thread(1, {(tick, tick + 3): SLOW for tick in range(500, 700, 4)},
+           period=lambda stack: 1 if stack == SLOW else 1000),
     thread(1) + thread(0, {(500, 700): ("idle",)}, comm="swapper", usual=None),
 ], ids=["others stop", "too short", "mostly asleep", "a slow loop", "half of the time", "little weight", "idle"])
 def test_no_burst(text):
