@@ -8,6 +8,7 @@ from pathlib import Path
 
 from inputs import JSTACK_CORPORA, PERF_CORPORA, repeat_corpora, write_once
 from jfr import many_chunks, one_chunk
+from json_profiles import call_tree_of
 from measure import FOLDSTACK, ROOT
 from shapes import SHAPES, call_tree, make_functions, write_shape
 
@@ -60,4 +61,8 @@ def reader_inputs(size: int, folder: Path) -> dict[str, Path]:
     recording = gzip.decompress((ROOT / "corpora/jfr/async.jfr.gz").read_bytes())
     for name, shape in (("jfr-chunks", many_chunks), ("jfr-events", one_chunk)):
         inputs[name] = write_once(folder / f"{name}-{size}.input", shape(recording, size * 10**6))
+    inputs["cpuprofile"] = write_once(folder / f"cpuprofile-{size}.input", call_tree_of(size * 10**6, 0.5).cpuprofile())
+    inputs["speedscope"] = write_once(folder / f"speedscope-{size}.input", call_tree_of(size * 60000, 0.5).speedscope())
+    inputs["spring"] = folder / f"spring-{size}.txt"
+    repeat_corpora(["json/spring.json"], size * 10**6, inputs["spring"])
     return inputs

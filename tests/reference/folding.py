@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from .naming import Named, frame_names, matches, merged_event, plain_event, renamed, root_name, spellings, without_mark
-from .samples import JAVA_FORMATS, JFR_EVENTS, PERF_FORMATS, SECOND, Frame, Input, Sample, SwitchIn
+from .samples import JAVA_FORMATS, JFR_EVENTS, JSON_FORMATS, PERF_FORMATS, SECOND, Frame, Input, Sample, SwitchIn
 
 JVM_THREADS = r"C. CompilerThread|Signal Dispatcher|Service Thread|Attach Listener"
 NATIVE_WAITS = [r"EPoll\.wait"]
@@ -104,10 +104,14 @@ def waits(source):
     return lengths
 
 
+def has_cpu_times(source):
+    return source.format == "jstack" and not source.style.get("is_spring")
+
+
 def cpu_time_growth(inputs):
     """What each Java thread has spent since its dump before, by the sample's id."""
     spent, growth = {}, {}
-    for thread in (sample for source in inputs if source.format == "jstack" for sample in source.samples):
+    for thread in (sample for source in inputs if has_cpu_times(source) for sample in source.samples):
         if thread.tid in spent:
             growth[id(thread)] = thread.nanoseconds - spent[thread.tid]
         spent[thread.tid] = thread.nanoseconds
@@ -118,6 +122,8 @@ def weight_of(source, sample, options):
     kind = options.get("--weight", "period")
     if source.format == "folded":
         return sample.period
+    if source.format == "cpuprofile" and kind == "time":
+        return sample.nanoseconds
     if source.format == "lockstat":
         return sample.period * (sample.nanoseconds if kind == "time" else 1)
     return 1 if kind == "samples" else sample.period or 1
@@ -126,6 +132,8 @@ def weight_of(source, sample, options):
 def has_time_as_weight(source, sample):
     if source.format == "jfr":
         return sample.event == "jdk.JavaMonitorEnter"
+    if source.style.get("is_spring"):
+        return False
     if source.format in PERF_FORMATS:
         return plain_event(sample.event) in ("cpu-clock", "task-clock") and sample.period is not None
     return sample.event != "Profiling interrupt" and source.format != "pprof"
@@ -158,9 +166,11 @@ def name_stacks(source, samples, options):
              for java in (False, True)}
     for sample in samples:
         root, frames, stack = root_name(source.format, sample, options), sample.frames, []
+        if source.style.get("has_roots") and "--no-comm" not in options:
+            root = sample.comm
         if root is not None:
             stack += rename([Named(root)], is_root=True)
-        elif source.format not in PERF_FORMATS + JAVA_FORMATS and frames:
+        elif source.format not in PERF_FORMATS + JAVA_FORMATS + JSON_FORMATS and frames:
             stack += rename(frame_names(source.format, frames[0], False, options), is_root="--no-comm" not in options)
             frames = frames[1:]
         elif not any(frame_names(source.format, frame, False, options) for frame in frames):
@@ -202,6 +212,7 @@ def fold(inputs, options, needed_fields=(), keeps_events_apart=False):
     read = [source for source in inputs if all(getattr(source.samples[0], field) is not None for field in fields)]
     if options.get("--weight") == "samples":
         read = [source for source in read if source.format != "pprof"]  # as those that are generated lack that type
+        read = [source for source in read if source.format != "speedscope" or source.samples[0].time is None]
     events = [merged_event(sample.event) for source in read for sample in source.samples if sample.event]
     event = None if keeps_events_apart or not events else default_event(events)
     no_result = Folded(1, event, [], [])
@@ -211,7 +222,7 @@ def fold(inputs, options, needed_fields=(), keeps_events_apart=False):
     counted, growth = [], cpu_time_growth(read)
     if "--off-cpu" in options and not any(waits(source) for source in read):
         return no_result
-    if options.get("--weight") == "time" and not growth and any(source.format == "jstack" for source in read):
+    if options.get("--weight") == "time" and not growth and any(map(has_cpu_times, read)):
         return no_result
     for source in read:
         samples = [sample for sample in source.samples if is_of_event(sample, event, options)]

@@ -254,9 +254,52 @@ def pprof(random, size):
                                     "has_strings_first": random.random() < 0.3})
 
 
+def json_style(random):
+    return {"indent": random.choice([None, None, 1]), "sorts_keys": random.random() < 0.3}
+
+
+def script_frames(random, size):
+    names = symbols(random, size)
+    files = [random.choice(["a.js", "b.js", None]) for _ in names + names[:8]]
+    return [Frame(name, file and f"file:///srv/{file}", line=file and random.choice([f"{file}:9", f"{file}:12", None]))
+            for name, file in zip(names + names[:8], files)]
+
+
+def cpuprofile(random, size):
+    frames = [*script_frames(random, size), Frame("(anonymous) a.js:3", "file:///srv/a.js", line="a.js:3")]
+    time, samples = 99 * SECOND, []
+    for _, stack in zip(range(size.samples), stacks(random, size, frames)):
+        time = max(time + random.choice([-700, 0, 999, 1000, 1080, 40000]) * 1000, samples[0].time if samples else 0)
+        samples.append(Sample(stack if random.random() < 0.98 else [], time=time))
+    in_order = sorted(samples, key=lambda sample: sample.time)
+    for sample, end in zip(in_order, [*(sample.time for sample in in_order[1:]), in_order[-1].time + 5000]):
+        sample.nanoseconds = end - sample.time
+    return Input("cpuprofile", samples, {**json_style(random), "id_step": random.choice([1, 1, 977, 2**33])})
+
+
+def speedscope(random, size):
+    """Its samples have times if it is evented."""
+    names, is_evented = random.sample(sorted(set(COMMS)), random.choice([1, 1, 3])), random.random() < 0.5
+    times, samples = dict.fromkeys(names, 3 * SECOND), []
+    for _, stack in zip(range(size.samples), stacks(random, size, script_frames(random, size))):
+        name, period = random.choice(names), random.choice([1, 1500, 10**7])
+        samples.append(Sample(stack, name, time=times[name] if is_evented else None, event="time", period=period))
+        times[name] += period
+    unit = random.choice([("nanoseconds", 1), ("microseconds", 10**3), ("milliseconds", 10**6), ("seconds", SECOND)])
+    return Input("speedscope", sorted(samples, key=lambda sample: names.index(sample.comm)),
+                 {**json_style(random), "unit": unit, "has_roots": len({sample.comm for sample in samples}) > 1})
+
+
+def spring(random, size):
+    dumps = jstack(random, size)
+    return Input("jstack", [replace(thread, tid=None, nanoseconds=None) for thread in dumps.samples],
+                 {**dumps.style, **json_style(random), "is_spring": True})
+
+
 def fractions(random, size):
     return folded(random, size, has_fractions=True)
 
 
 TIMED = [perf, perf_data, perf, perf, jfr]
 ALL = [*TIMED, switches, folded, folded, jstack, lockstat, pprof]
+ALL += [cpuprofile, speedscope, spring]

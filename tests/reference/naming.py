@@ -2,7 +2,7 @@
 import re
 from typing import NamedTuple
 
-from .samples import JAVA_FORMATS, KERNEL, PERF_FORMATS, Frame
+from .samples import JAVA_FORMATS, JSON_FORMATS, KERNEL, PERF_FORMATS, Frame
 
 # The reference has no demangler, so it knows the mangled names that the generator uses.
 DEMANGLED = {"_ZN2ns3putEi": "ns::put(int)", "_ZN2ns3putEl": "ns::put(long)"}
@@ -116,6 +116,9 @@ def frame_names(format, frame, is_java, options):
         return perf_frame(frame, is_java, options)
     if format == "jfr":
         return jfr_frame(frame, options)
+    if format in JSON_FORMATS:
+        line = frame.line if "--srcline" in options else None
+        return [Named(frame.symbol.replace(";", ":") + (f":{line}" if line else ""), line, frame)]
     if format == "pprof":
         return pprof_frame(frame, options)
     return java_frame(frame, options) if format == "jstack" else [Named(frame.symbol, None, frame)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 KERNEL = "[kernel.kallsyms]"
 INLINED = "inlined"  # which perf prints in the place of the module
 SECOND = 10**9
+JSON_FORMATS = ("cpuprofile", "speedscope")
 PERF_FORMATS = ("perf", "perf-data")
 JAVA_FORMATS = ("jstack", "jfr")
 JFR_EVENTS = ["jdk.ExecutionSample", "jdk.ObjectAllocationSample", "jdk.JavaMonitorEnter"]

@@ -2,6 +2,7 @@
 from itertools import groupby
 
 from .jfr_writer import jfr
+from .json_writers import cpuprofile, speedscope, spring_dumps
 from .perf_data_writer import perf_data
 from .pprof_writer import pprof
 from .samples import SECOND, SwitchIn
@@ -49,6 +50,8 @@ def folded(source):
 
 
 def jstack(source):
+    if source.style.get("is_spring"):
+        return spring_dumps(source)
     lines = []
     for index, thread in enumerate(source.samples):
         if index % source.style["threads"] == 0:
@@ -86,6 +89,7 @@ def lockstat(source):
 
 
 TEXT_WRITERS = {"perf": perf, "folded": folded, "jstack": jstack, "lockstat": lockstat}
+TEXT_WRITERS.update(cpuprofile=cpuprofile, speedscope=speedscope)
 
 
 def write(source, addresses):
