@@ -6,10 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from jfr import compare_jfr
+from json_profiles import compare_cpuprofile
 from measure import ROOT
 
 # Each gets the folder for its inputs, and the number of rounds.
 COMPARISONS: dict[str, Callable[[Path, int], None]] = {
+    "cpuprofile": compare_cpuprofile,
     "jfr": compare_jfr,
 }
 

@@ -63,6 +63,7 @@ def test_lists_of_different_lengths_warn_and_have_no_times():
     (node(2, "", url="node:fs", line=8), [], "(anonymous) node:fs:9"),
     (node(2, "", url="https://example.org/shop/", line=-1), [], "(anonymous) shop:0"),
     (node(2, "f", line=8), ["--srcline"], "f:app.js:9"),
+    (node(2, "f", url="file:///my%20app/%C3%a9%2"), ["--srcline", "--full-source-path"], "f:/my app/é%2:1"),
     (node(2, "f", line=-1), ["--srcline"], "f"),
     (node(2, 'get "x"(a)}\n\\é\U0001f525\ud83d'), [], 'get "x"(a)} \\é\U0001f525\ufffd'),
 ])

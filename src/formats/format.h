@@ -8,7 +8,7 @@
 
 /* Raise this whenever the same input and options give other stacks, or another line in a batch's ledger. A
  * batch then reads its files again. */
-#define READERS_VERSION 3
+#define READERS_VERSION 4
 
 enum chunk_end {
     CHUNK_CLOSED,       /* at a boundary, or at the end of an input whose last line is terminated */

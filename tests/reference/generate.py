@@ -259,14 +259,14 @@ def json_style(random):
 
 
 def script_frames(random, size):
-    names = symbols(random, size)
+    names = [name for name in symbols(random, size) if name != "[unknown]"]
     files = [random.choice(["a.js", "b.js", None]) for _ in names + names[:8]]
-    return [Frame(name, file and f"file:///srv/{file}", line=file and random.choice([f"{file}:9", f"{file}:12", None]))
+    return [Frame(name, file, line=file and random.choice([f"{file}:9", f"{file}:12", None]))
             for name, file in zip(names + names[:8], files)]
 
 
 def cpuprofile(random, size):
-    frames = [*script_frames(random, size), Frame("(anonymous) a.js:3", "file:///srv/a.js", line="a.js:3")]
+    frames = [*script_frames(random, size), Frame("(anonymous) a.js:3", "a.js", line="a.js:3")]
     time, samples = 99 * SECOND, []
     for _, stack in zip(range(size.samples), stacks(random, size, frames)):
         time = max(time + random.choice([-700, 0, 999, 1000, 1080, 40000]) * 1000, samples[0].time if samples else 0)

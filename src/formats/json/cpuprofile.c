@@ -276,6 +276,7 @@ static enum likelihood recognise(struct slice head)
 const struct format cpuprofile_format = {
     .name = "cpuprofile",
     .title = "a .cpuprofile",
+    .event_label = "cpuprofile",
     .empty_hint = "let the program run for longer, or lower --cpu-prof-interval",
     .field_hints = field_hints,
     .recognise = recognise,

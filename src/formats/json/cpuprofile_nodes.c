@@ -3,9 +3,10 @@
 #include <inttypes.h>
 
 #include "base/threshold.h"
+#include "formats/json/script_frame.h"
 
 /* V8 numbers its nodes from 1, so most ids can index an array. */
-#define SMALL_ID_END THRESHOLD(1 << 18, 20)
+#define SMALL_ID_END THRESHOLD(1 << 21, 20)
 #define FRAME_CACHE_BUDGET THRESHOLD(8 * MIB, 12 * KIB)
 /* A callFrame whose text is longer is parsed each time. */
 #define CACHED_TEXT_MAX 1024
@@ -26,10 +27,8 @@ void cpuprofile_nodes_deinit(struct cpuprofile_nodes *nodes)
     id_map_deinit(&nodes->large_ids);
     frame_cache_deinit(&nodes->frames);
     vector_deinit(&nodes->children);
-    buffer_deinit(&nodes->function);
-    buffer_deinit(&nodes->url);
     buffer_deinit(&nodes->name);
-    buffer_deinit(&nodes->source);
+    buffer_deinit(&nodes->url);
 }
 
 uint32_t cpuprofile_nodes_intern(struct cpuprofile_nodes *nodes, int64_t id)
@@ -56,24 +55,19 @@ uint32_t cpuprofile_nodes_intern(struct cpuprofile_nodes *nodes, int64_t id)
 static uint32_t name_frame(struct cpuprofile_nodes *nodes, int64_t line)
 {
     struct slice url = buffer_slice(&nodes->url);
-    struct frame_text frame = { buffer_slice(&nodes->function), .module = url };
+    struct buffer *name = &nodes->name;
+    uint64_t shown_line = line < 0 ? 0 : (uint64_t)line + 1;
 
-    if (slice_is(frame.name, "(root)") && !url.len)
+    if (slice_is(buffer_slice(name), "(root)") && !url.len)
         return NODE_NONE;
     while (slice_cut_suffix(&url, "/"))
         continue;
-    nodes->source.len = nodes->name.len = 0;
-    buffer_append(&nodes->source, url);
-    if (url.len)
-        buffer_printf(&nodes->source, ":%" PRIu64, line < 0 ? 0 : (uint64_t)line + 1);
-    if (line >= 0)
-        frame.source = buffer_slice(&nodes->source);
-    if (!frame.name.len) {
-        buffer_append_string(&nodes->name, url.len ? "(anonymous) " : "(anonymous)");
-        buffer_append(&nodes->name, slice_base_name(buffer_slice(&nodes->source)));
-        frame.name = buffer_slice(&nodes->name);
-    }
-    return collector_frame(nodes->collector, &frame);
+    nodes->url.len = url.len;
+    if (!name->len && url.len)
+        buffer_printf(name, "(anonymous) %.*s:%" PRIu64, SLICE_ARGS(slice_base_name(url)), shown_line);
+    else if (!name->len)
+        buffer_append_string(name, "(anonymous)");
+    return script_frame(nodes->collector, buffer_slice(name), &nodes->url, shown_line);
 }
 
 static uint32_t parse_frame(struct cpuprofile_nodes *nodes)
@@ -90,13 +84,13 @@ static uint32_t parse_frame(struct cpuprofile_nodes *nodes)
     int64_t line = -1;
     unsigned seen = 0;
 
-    nodes->function.len = nodes->url.len = 0;
+    nodes->name.len = nodes->url.len = 0;
     json_stream_enter(stream, '{');
     for (int field; (field = json_stream_field(stream, keys, &seen)) != JSON_NO_FIELD;) {
         if (field == LINE)
             json_stream_integer(stream, &line);
         else
-            json_stream_copy_string(stream, field == URL ? &nodes->url : &nodes->function);
+            json_stream_copy_string(stream, field == URL ? &nodes->url : &nodes->name);
     }
     if (!(seen & 1U << FUNCTION))
         json_stream_fail(stream, JSON_DAMAGED, "callFrame has no functionName");

@@ -21,7 +21,7 @@ struct cpuprofile_nodes {
 
     struct frame_cache frames; /* by the text of a callFrame */
     id_vector children;
-    struct buffer function, url, name, source;
+    struct buffer name, url;
 };
 
 void cpuprofile_nodes_init(struct cpuprofile_nodes *nodes, struct collector *collector,

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "formats/json/script_frame.h"
+
 static const struct speedscope_unit units[] = {
     { "none", UNIT_UNKNOWN },
     { "bytes", UNIT_BYTES },
@@ -32,14 +34,9 @@ static void read_frame(struct speedscope_document *document)
             json_stream_copy_string(stream, field == NAME ? &document->name : &document->source);
     }
 
-    size_t file_len = document->source.len;
-    struct frame_text frame = { seen & 1U << NAME ? buffer_slice(&document->name) : SLICE("[unknown]") };
-    if (file_len && line > 0) {
-        buffer_printf(&document->source, ":%" PRId64, line);
-        frame.source = buffer_slice(&document->source);
-    }
-    frame.module = slice_head(buffer_slice(&document->source), file_len);
-    vector_push(&document->frames, collector_frame(document->collector, &frame));
+    struct slice name = seen & 1U << NAME ? buffer_slice(&document->name) : SLICE("[unknown]");
+    vector_push(&document->frames,
+                script_frame(document->collector, name, &document->source, (uint64_t)MAX_OF(line, 0)));
 }
 
 static void read_shared(struct speedscope_document *document)
