@@ -5,10 +5,11 @@ import json
 import os
 
 import pytest
+from pictures import frames_of
 from program import CORPORA, TINY_CHUNKS, run, sample
 
 RECURSIVE = "main;walk;walk;walk;read 6\nmain;walk;visit;walk 3\nmain;read 1\n"
-CODE = "#include <a.h>\n\nint other(void)\n{\n}\n\nint work(int n)\n{\n\tn++;\n\tn = \x1b[2J;\n\treturn n;\n}\nint end;\n"
+CODE = "#include <a.h>\n\nint f(void)\n{\n}\n\nint work(int n)\n{\n\tn++;\n\tn = \x1b[2J;\n\treturn n;\n}\nint end;\n"
 
 
 def focus(*arguments, **options):
@@ -67,9 +68,10 @@ def test_what_cannot_be_answered_is_explained(arguments, source, status, message
 
 def test_the_source_is_the_whole_function_with_shares_in_the_margin(tmp_path):
     (tmp_path / "a.c").write_text(CODE.replace("\n", "\r\n"))
-    text = (with_lines(("work", "/build/src/a.c:9"), period=3) + with_lines(("work", "/build/src/a.c:11"), ("f", "b.c:1"))
-            + with_lines(("f", "b.c:1"), period=4))
-    assert run("report", "--source=work", "--source-dir=.", stdin=text, cwd=tmp_path).stdout.decode().split("\n")[2:] == [
+    text = (with_lines(("work", "/build/src/a.c:9"), period=3)
+            + with_lines(("work", "/build/src/a.c:11"), ("f", "b.c:1")) + with_lines(("f", "b.c:1"), period=4))
+    table = run("report", "--source=work", "--source-dir=.", stdin=text, cwd=tmp_path).stdout
+    assert table.decode().split("\n")[2:] == [
         "work: 50.00% of all; below, shares of that",
         "  Total     Self   Line  ./a.c",
         "                      7  int work(int n)",
@@ -84,8 +86,8 @@ def test_the_source_is_the_whole_function_with_shares_in_the_margin(tmp_path):
 def test_a_source_that_is_too_short_is_a_warning(tmp_path):
     (tmp_path / "a.c").write_text(CODE)
     text = with_lines(("work", "a.c:99"))
-    assert [(row["line"], row["text"]) for row in focus("--source=work", stdin=text, cwd=tmp_path)[0]["lines"]] == [
-        (99, None)]
+    last = focus("--source=work", stdin=text, cwd=tmp_path)[0]["lines"][-1]
+    assert (last["line"], last["text"], last["weight"]) == (99, None, 1)
     done = run("report", "--source=work", "--strict", stdin=text, cwd=tmp_path, status=1)
     assert "not what was built" in done.said and not done.stdout
 
@@ -103,3 +105,34 @@ def test_java_source_is_found_by_its_package(tmp_path):
         (tmp_path / folder / "Mixer.java").write_text(f"{line}\n" * 20)
     function, = focus("--source=blend", "--source-dir", tmp_path, CORPORA / "../tests/cases/jstack-jdk11-header.txt")
     assert [(row["line"], row["text"]) for row in function["lines"] if row["weight"]] == [(12, "right")]
+
+
+def test_a_function_with_only_inlined_samples_still_shows_its_own_text():
+    function, = focus("--source=^leaf$", "--source-dir", CORPORA / "src", CORPORA / "c-fp-srcline.txt")
+    assert any("leaf(" in row["text"] for row in function["lines"])
+
+
+@pytest.mark.parametrize("command, direction", [("flamegraph", 1), ("collapse", 1), ("flamegraph --inverted", -1)])
+def test_a_picture_has_callers_below_and_callees_above(command, direction):
+    text = "main;a;hot;x 6\nmain;b;hot;hot 2\nmain;cold 2\n"
+    svg = run(*command.split(), "--format=svg", "--focus=hot", stdin=text).stdout
+    frames = frames_of(svg)
+    assert [(each.name, direction * (frames[0].y - each.y) / 16, round(each.x), each.details) for each in frames] == [
+        ("hot", 0, 10, "8 samples, 100.00%"), ("hot", 1, 10, "2 samples, 25.00%"), ("x", 1, 305, "6 samples, 75.00%"),
+        ("a", -1, 10, "6 samples, 75.00%"), ("main", -2, 10, "6 samples, 75.00%"),
+        ("b", -1, 895, "2 samples, 25.00%"), ("main", -2, 895, "2 samples, 25.00%")]
+    assert b"80.00% of all" in svg
+
+
+def test_a_comparison_is_focused_on_both_sides():
+    frames = frames_of(run("flamegraph", "--focus=hot", stdin="a;hot 1 3\nb;hot 2 0\nc 5 5\n").stdout)
+    assert [(frame.name, frame.details.partition("was ")[2]) for frame in frames] == [
+        ("hot", "3 samples"), ("a", "1 samples"), ("b", "2 samples")]
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    ("flamegraph --focus=^app$", 1, "no function that has weight matches"), ("--focus=f", 2, "report --focus"),
+    ("flamegraph --focus=f --reverse", 2, "--reverse cannot"), ("-o a.svg --focus=f --time-order", 2, "--flamechart"),
+])
+def test_what_cannot_be_drawn_is_explained(arguments, status, message, tmp_path):
+    assert message in run(*arguments.split(), stdin=sample("f"), status=status, cwd=tmp_path).said

@@ -22,6 +22,7 @@ struct flame_frame {
     double start, width;
     uint64_t weight, before; /* with its callees; `before` is not scaled */
     uint64_t own;
+    bool is_caller; /* in a focused graph; it then lies on the other side of the frame that it follows */
 };
 
 struct flame {
@@ -30,6 +31,8 @@ struct flame {
     /* Each is followed by its callees, from left to right. The first stands for all, and has no name. */
     VECTOR(struct flame_frame) frames;
     double least_drawn; /* a narrower frame shows only after zooming */
+    bool is_focused;    /* see flame_focus.h; the frame for all is then not drawn */
+    uint32_t caller_rows;
 };
 
 /* For a selected profile. */
@@ -38,5 +41,13 @@ void flame_deinit(struct flame *flame);
 
 static inline bool flame_draws(const struct flame *flame, const struct flame_frame *frame)
 {
-    return frame->width >= flame->least_drawn || !frame->depth;
+    return frame->depth ? frame->width >= flame->least_drawn : !flame->is_focused;
+}
+
+/* Counted from the root's side. */
+static inline uint32_t flame_row(const struct flame *flame, const struct flame_frame *frame)
+{
+    if (!flame->is_focused)
+        return frame->depth;
+    return frame->is_caller ? flame->caller_rows + 1 - frame->depth : flame->caller_rows + frame->depth - 1;
 }

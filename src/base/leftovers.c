@@ -15,6 +15,9 @@ static _Atomic(const char *) paths[16];
 
 static _Atomic(const char *) folder;
 
+static atomic_int terminal = -1;
+static struct termios terminal_mode;
+
 /* Other threads may still create files in the folder while this empties it. */
 static void remove_folder(const char *path)
 {
@@ -36,10 +39,29 @@ void leftovers_set_folder(const char *path)
     folder = path;
 }
 
+void leftovers_set_terminal(int fd, const struct termios *mode)
+{
+    if (terminal >= 0)
+        return;
+    terminal_mode = *mode;
+    terminal = fd;
+}
+
+void leftovers_restore_terminal(void)
+{
+    int fd = atomic_exchange(&terminal, -1);
+    pid_t foreground = fd < 0 ? 0 : tcgetpgrp(fd);
+
+    /* In the background, the terminal and its mode are another program's. */
+    if (fd >= 0 && (foreground <= 0 || foreground == getpgrp()))
+        tcsetattr(fd, TCSANOW, &terminal_mode);
+}
+
 void leftovers_remove(void)
 {
     const char *listed = folder;
 
+    leftovers_restore_terminal();
     if (listed)
         remove_folder(listed);
     for (size_t i = 0; i < ARRAY_LEN(paths); i++) {

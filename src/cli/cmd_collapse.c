@@ -37,6 +37,7 @@ static struct needs needs_of_stacks(const struct collapse_settings *settings)
 
     needs.timeline |=
         settings->job.is_in_time_order || (settings->writer->is_flame_graph && settings->drawing.is_chart);
+    needs.frame_fields |= drawing_frame_fields(&settings->drawing);
     return needs;
 }
 
@@ -62,6 +63,9 @@ static struct error *prepare(struct collapse_settings *settings, struct output_f
                (settings->drawing.is_chart || settings->drawing.is_reversed || settings->drawing.title)) {
         message_note("the options of a flame graph change only a picture; write one with -o FILE.svg");
     }
+
+    if (!error)
+        error = drawing_check_focus(&settings->drawing, settings->writer);
 
     struct needs needs = needs_of_stacks(settings);
     if (settings->runs_path && !error)
@@ -103,6 +107,11 @@ static enum exit_status execute(void *context)
     return job_finish(&job, error, &output, status);
 }
 
+static void release(void *settings)
+{
+    drawing_options_deinit(&((struct collapse_settings *)settings)->drawing);
+}
+
 const struct command collapse_command = {
     .name = "collapse",
     .operands = "[INPUT]...",
@@ -119,8 +128,10 @@ const struct command collapse_command = {
             { "Runs", runs_option },
             { NULL, run_option_table, FIELD(runs) },
             { "Flame graph, for --format svg", drawing_option_table, FIELD(drawing) },
+            { NULL, drawing_focus_option, FIELD(drawing) },
             { 0 },
         },
     .settings_size = sizeof(struct collapse_settings),
     .execute = execute,
+    .release = release,
 };

@@ -54,12 +54,20 @@ static enum exit_status execute(void *context)
     struct needs needs = writer->needs;
 
     needs.timeline |= settings->drawing.is_chart;
+    needs.frame_fields |= drawing_frame_fields(&settings->drawing);
+    if (!error)
+        error = drawing_check_focus(&settings->drawing, writer);
     job_settings_set_needs(&settings->job, needs);
 
     enum exit_status status = job_start(&job, error, &output);
     if (!status_has_result(status))
         return status;
     return job_finish(&job, draw(&output, &job, writer, &settings->drawing), &output, status);
+}
+
+static void release(void *settings)
+{
+    drawing_options_deinit(&((struct flamegraph_settings *)settings)->drawing);
 }
 
 const struct command flamegraph_command = {
@@ -74,10 +82,12 @@ const struct command flamegraph_command = {
             { NULL, general_options },
             { NULL, format_option },
             { "Flame graph", drawing_option_table, offsetof(struct flamegraph_settings, drawing) },
+            { NULL, drawing_focus_option, offsetof(struct flamegraph_settings, drawing) },
             SAMPLE_OPTION_GROUPS,
             FORMAT_OPTION_GROUPS,
             { 0 },
         },
     .settings_size = sizeof(struct flamegraph_settings),
     .execute = execute,
+    .release = release,
 };

@@ -72,6 +72,8 @@ static const struct cli_option report_options[] = {
     { .name = "percent-limit", .kind = OPTION_CUSTOM, .field = FIELD(rank.percent_limit), .value_name = "P",
       .parse = parse_percent, .help = "show the rows with at least P percent" },
     { .name = "live", .field = FIELD(is_live), .help = "redraw each second while perf record is piped in" },
+    { .name = "window", .kind = OPTION_CUSTOM, .field = FIELD(job.window), .value_name = "TIME",
+      .parse = option_parse_interval, .help = "--live, with only the last TIME, as in 10s" },
     { 0 },
 };
 /* clang-format on */
@@ -104,6 +106,8 @@ static struct error *check_options(const struct report_settings *settings)
         return error_create(ERROR_USAGE, "a report ranks one event; pick it with --event-filter");
     if (settings->is_live && settings->job.read.is_off_cpu)
         return error_create(ERROR_USAGE, "--off-cpu needs the whole recording, so it cannot be --live");
+    if (settings->job.window && settings->job.inputs.len > 1)
+        return error_create(ERROR_USAGE, "--window follows the clock of one input; give only one");
     if (focus && (rank->keys.len || rank->parents.len || rank->bucket))
         return error_create(ERROR_USAGE,
                             "%s sums by function, so --sort, --parent and --bucket cannot be used", focus);
@@ -117,8 +121,10 @@ static struct error *prepare(struct report_settings *settings)
 {
     struct read_options *read = &settings->job.read;
     bool is_focused = focus_request_option(&settings->focus);
-    struct error *error = check_options(settings);
 
+    settings->is_live |= settings->job.window > 0;
+
+    struct error *error = check_options(settings);
     if (!error)
         error = complete_keys(&settings->rank);
     if (!error)
@@ -135,6 +141,8 @@ static struct error *prepare(struct report_settings *settings)
     /* A writer sees only the rows, so it has no use for callers. */
     of_writer.only_leaves = true;
     needs_add(&needs, of_writer);
+    if (settings->job.window)
+        needs_add(&needs, (struct needs){ .timeline = true, .times_for = "--window", .only_leaves = true });
     needs.early_samples = settings->is_live;
     job_settings_set_needs(&settings->job, needs);
     read->follows_symbols = true;
@@ -150,8 +158,10 @@ static struct error *write_report(const void *context, const struct profile *pro
     const struct report_settings *settings = context;
     CLEANUP(ranking_deinit) struct ranking ranking = { 0 };
 
+    /* A live input cannot be read again, so its last table is whole. */
     if (is_final)
-        output->way_to_rest = settings->rank.limit ? NULL : "see them with --limit N, or pipe into less";
+        output->way_to_rest =
+            settings->rank.limit || settings->is_live ? NULL : "see them with --limit N, or pipe into less";
     if (focus_request_option(&settings->focus))
         return focus_report_write(&settings->focus, &settings->job, profile, settings->writer, output,
                                   is_final);
@@ -182,7 +192,6 @@ static enum exit_status execute(void *context)
     enum exit_status status = job_start(&job, error, &output);
     if (!status_has_result(status))
         return status;
-    live_report_end(&live);
     return job_finish(&job, write_report(settings, &job.profile, &output, true), &output, status);
 }
 

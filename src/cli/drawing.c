@@ -57,4 +57,33 @@ const struct cli_option drawing_option_table[] = {
     { .name = "flamechart", .field = FIELD(is_chart), .help = "lay frames out in the order of time" },
     { 0 },
 };
+
+const struct cli_option drawing_focus_option[] = {
+    { .name = "focus", .kind = OPTION_REGEX, .field = FIELD(focus), .value_name = "REGEX",
+      .help = "draw a function's callees above it and its callers below" },
+    { 0 },
+};
 /* clang-format on */
+
+struct error *drawing_check_focus(const struct drawing_options *options, const struct writer *writer)
+{
+    if (!options->focus.len)
+        return NULL;
+    if (!writer->is_flame_graph)
+        return error_create(ERROR_USAGE, "here --focus draws a picture, as with -o FILE.svg; for a table use "
+                                         "foldstack report --focus, and for the stacks --include");
+    if (options->is_chart || options->is_reversed)
+        return error_create(ERROR_USAGE, "--focus merges stacks from the function, so %s cannot be used",
+                            options->is_chart ? "--flamechart" : "--reverse");
+    return NULL;
+}
+
+unsigned drawing_frame_fields(const struct drawing_options *options)
+{
+    return options->focus.len ? FRAME_FIELD_ROOT | FRAME_FIELD_SHOWN_SOURCE : 0;
+}
+
+void drawing_options_deinit(struct drawing_options *options)
+{
+    regex_vector_deinit(&options->focus);
+}

@@ -13,6 +13,7 @@ void job_init(struct job *job, const struct job_settings *settings)
     };
     pthread_mutex_init(&job->lock, NULL);
     profile_init(&job->profile, job->names);
+    recent_samples_init(&job->recent, settings->window);
 }
 
 void job_deinit(struct job *job)
@@ -23,6 +24,7 @@ void job_deinit(struct job *job)
     }
     free(job->results);
     profile_deinit(&job->profile);
+    recent_samples_deinit(&job->recent);
     pthread_mutex_destroy(&job->lock);
     name_table_destroy(job->names);
 }
@@ -31,8 +33,25 @@ static void take_stacks(void *context, size_t index, const struct format *format
 {
     struct job *job = context;
 
+    job->arrivals += profile->tree.tallies.len > 0;
     pthread_mutex_lock(&job->lock);
     error_keep_first(&job->error, profile_absorb(&job->profile, profile));
+    pthread_mutex_unlock(&job->lock);
+}
+
+static bool keeps_recent(const struct job *job)
+{
+    return job->settings->read.needs.early_samples && job->settings->read.needs.timeline;
+}
+
+static void take_samples(void *context, const struct stack_tree *tree, const struct timed_sample *samples,
+                         size_t len, const struct event_table *events)
+{
+    struct job *job = context;
+
+    job->arrivals += len > 0;
+    pthread_mutex_lock(&job->lock);
+    recent_samples_add(&job->recent, tree, samples, len, events);
     pthread_mutex_unlock(&job->lock);
 }
 
@@ -80,10 +99,15 @@ static struct error *run_engine(struct job *job)
         .chunk_size = settings->chunk_size,
         .finished = take_result,
         .overflow = settings->read.needs.early_samples ? take_stacks : NULL,
+        .take_samples = keeps_recent(job) ? take_samples : NULL,
         .progress = shows_progress || job->tick ? show_progress : NULL,
         .context = job,
     });
     progress_deinit(&job->progress);
+    if (job->end_ticks)
+        job->end_ticks(job->tick_context);
+    if (keeps_recent(job))
+        recent_samples_copy(&job->recent, &job->profile);
     error_keep_first(&error, job->error);
     job->error = NULL;
     return error;
@@ -124,6 +148,10 @@ struct error *job_take_snapshot(struct job *job, struct profile *copy)
     pthread_mutex_lock(&job->lock);
     stack_tree_merge(&copy->tree, &job->profile.tree, &places);
     event_table_merge(&copy->events, &job->profile.events);
+    if (keeps_recent(job)) {
+        event_table_merge(&copy->events, &job->recent.events);
+        recent_samples_copy(&job->recent, copy);
+    }
     pthread_mutex_unlock(&job->lock);
 
     struct error *error = finish_profile(copy, &options, &notes);
@@ -208,6 +236,7 @@ enum exit_status job_read(struct job *job)
     job->stats.merge_end = stage_mark_now();
     job->stats.total = profile_total(&job->profile);
     job->stats.stacks = job->profile.tree.tallies.len;
+    job_tell_about_time(settings, job->results);
     job_tell_about_result(settings, &job->profile, job_first_format(job), notes.notes.len > 0);
     return of_inputs >= SEVERITY_LOSS ? STATUS_INPUT_LOST : STATUS_OK;
 }
@@ -240,6 +269,9 @@ enum exit_status job_finish(const struct job *job, struct error *error, struct o
 {
     if (!error)
         error = output_file_commit(output);
+    if (!error && output->is_terminal && output->is_picture)
+        message_note(
+            "that was an SVG picture; write it to a file with -o FILE.svg, and open that in a browser");
     if (!error && job->settings->shows_stats)
         job_print_stats(&job->stats, job->settings, job->results, &job->profile.events);
     return message_status(error, status);

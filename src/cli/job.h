@@ -1,6 +1,7 @@
 /* Reads a command's inputs into one profile, and tells the user how that went. */
 #pragma once
 
+#include "analysis/recent_samples.h"
 #include "cli/job_settings.h"
 #include "cli/job_stats.h"
 #include "cli/messages.h"
@@ -16,13 +17,16 @@ struct job {
     struct input_result *results; /* one per input, without its profile */
     struct progress progress;
     void (*tick)(void *context); /* if set, called about ten times a second in place of showing progress */
+    void (*end_ticks)(void *context); /* if set, called after the last tick and before any message */
     void *tick_context;
     void (*take_apart)(void *context, struct input_result *result); /* see job_read_apart() */
     void *apart_context;
+    _Atomic uint64_t arrivals; /* rises whenever a live job gets samples */
     struct job_stats stats;
 
     pthread_mutex_t lock; /* guards the rest while the engine is reading */
     struct profile profile;
+    struct recent_samples recent; /* holds the stacks until the end, if a live job needs their times */
     struct error *error;
 };
 

@@ -4,6 +4,7 @@
 
 #include "cli/messages.h"
 #include "input/input.h"
+#include "output/units.h"
 #include "profile/remarks.h"
 
 /* Under --strict a warning is the reason for failing, which -q must not hide. */
@@ -106,4 +107,57 @@ void job_tell_about_result(const struct job_settings *settings, const struct pro
     else if (!filter && other_events && !settings->read.is_off_cpu)
         message_note("counted %s and left out %s; choose with --event-filter or --all-events",
                      buffer_string(&counted), buffer_string(&left_out));
+}
+
+/* With no needless zeros. */
+static void append_seconds(struct buffer *out, uint64_t nanoseconds)
+{
+    units_append_seconds(out, nanoseconds, 9, '.');
+    while (out->data[out->len - 1] == '0')
+        out->len--;
+    out->len -= out->data[out->len - 1] == '.';
+}
+
+static void append_relative(struct buffer *out, struct time_bound bound)
+{
+    if (!bound.is_set)
+        return;
+    buffer_append_byte(out, '+');
+    append_seconds(out, bound.nanoseconds);
+}
+
+void job_tell_about_time(const struct job_settings *settings, const struct input_result *results)
+{
+    CLEANUP(buffer_deinit) struct buffer text = { 0 };
+    struct time_bound from = settings->read.filter.time.from, to = settings->read.filter.time.to;
+    struct outcome all = { 0 };
+
+    for (size_t i = 0; i < settings->inputs.len; i++)
+        outcome_add_times(&all, results[i].outcome.earliest_time, results[i].outcome.time_end);
+
+    uint64_t first = all.earliest_time, length = all.time_end - first;
+    bool ends_early = to.is_set && !to.is_relative && to.nanoseconds <= first;
+    bool starts_late = from.is_set && from.nanoseconds >= (from.is_relative ? length : all.time_end);
+    /* As in `--time 0.5,`, which leaves out nothing. */
+    bool starts_far_too_early = !from.is_relative && from.nanoseconds && from.nanoseconds < length &&
+                                from.nanoseconds + length < first;
+
+    if (!all.time_end || !(ends_early || starts_late || starts_far_too_early))
+        return;
+    append_seconds(&text, first);
+    buffer_append_string(&text, " to ");
+    append_seconds(&text, all.time_end - 1);
+    buffer_append_string(&text, " s, which is ");
+    units_append_duration(&text, length - 1);
+    if (!starts_late && from.nanoseconds < length) {
+        buffer_append_string(&text, "; to count from the first, give --time ");
+        append_relative(&text, from);
+        buffer_append_byte(&text, ',');
+        append_relative(&text, to.is_relative || to.nanoseconds <= first ? to : (struct time_bound){ 0 });
+    }
+    message_note("--time %s the samples: they span %s",
+                 starts_late  ? "starts after"
+                 : ends_early ? "ends before"
+                              : "starts long before",
+                 buffer_string(&text));
 }

@@ -15,3 +15,6 @@ enum severity job_tell_notes(const struct job_settings *settings, const struct o
  */
 void job_tell_about_result(const struct job_settings *settings, const struct profile *profile,
                            const struct format *format, bool has_notes);
+
+/* If --time seems to be meant for another clock than the inputs', says what they span. */
+void job_tell_about_time(const struct job_settings *settings, const struct input_result *results);

@@ -13,6 +13,7 @@ struct job_settings {
     const char *output;
     unsigned threads;
     size_t chunk_size;
+    uint64_t window; /* of a live job: the nanoseconds before the newest sample that count; 0 for all */
     const struct format *input_format;
     bool shows_stats, is_strict, is_quiet, shows_help, shows_version;
     bool has_old_name; /* the program was called by that of a script */

@@ -12,11 +12,11 @@ struct live_report {
                            bool is_final);
     const void *context;
     bool redraws; /* otherwise only the final result is written */
-    double next_drawing, interrupted_at;
+    bool has_drawn, has_keyboard;
+    double next_drawing, interrupted_at, last_arrival;
+    uint64_t arrivals;       /* the job's, at the last tick */
+    struct window_size size; /* of the last drawing */
 };
 
-/* Before the job is read. From then on, Ctrl-C ends the input and not the program. */
+/* Before the job is read. From then on, Ctrl-C and `q` end the input and not the program. */
 void live_report_start(struct live_report *live, const struct writer *writer);
-
-/* Clears a terminal for the final table. */
-void live_report_end(struct live_report *live);

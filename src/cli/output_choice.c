@@ -2,7 +2,10 @@
 
 #include <assert.h>
 #include <stdio.h>
+#include <strings.h>
 #include <unistd.h>
+
+#include "cli/messages.h"
 
 struct output_formats output_formats[RESULT_KIND_COUNT];
 
@@ -40,6 +43,37 @@ static __attribute__((constructor)) void list_formats(void)
     }
 }
 
+/* Such names have always been taken, so they get a note and no error. */
+static void note_false_promise(enum result_kind kind, const char *path, struct slice stem,
+                               const struct writer *chosen)
+{
+    static const char *const promising[] = {
+        ".png",   ".jpg",   ".jpeg", ".gif",  ".webp", ".bmp",     ".pdf",    ".ps",         ".eps",
+        ".svg",   ".svgz",  ".dot",  ".html", ".htm",  ".xml",     ".yaml",   ".yml",        ".json",
+        ".jsonl", ".csv",   ".tsv",  ".xls",  ".xlsx", ".parquet", ".sqlite", ".db",         ".pprof",
+        ".pb",    ".proto", ".jfr",  ".data", ".zip",  ".xz",      ".bz2",    ".speedscope", ".cpuprofile",
+    };
+    CLEANUP(buffer_deinit) struct buffer formats = { 0 };
+    const char *dot = slice_find_last_byte(stem, '.');
+    struct slice suffix = dot ? slice_between(dot, slice_end(stem)) : SLICE("");
+    bool is_promising = false;
+
+    for (size_t i = 0; i < ARRAY_LEN(promising); i++)
+        is_promising |=
+            strlen(promising[i]) == suffix.len && !strncasecmp(promising[i], suffix.data, suffix.len);
+    if (!is_promising || (chosen->suffix && !strncasecmp(chosen->suffix, suffix.data, suffix.len)))
+        return;
+    for (size_t i = 0; writers_get(kind, i); i++) {
+        const struct writer *writer = writers_get(kind, i);
+
+        buffer_printf(&formats, "%s%s", i ? ", " : "", writer->name);
+        if (writer->suffix)
+            buffer_printf(&formats, " (%s)", writer->suffix);
+    }
+    message_note("'%s' gets the format '%s', as %.*s selects none; the choices of --format are %s", path,
+                 chosen->name, SLICE_ARGS(suffix), buffer_string(&formats));
+}
+
 static struct error *choose_by_suffix(enum result_kind kind, const char *path, const struct writer **writer)
 {
     /* Other text under such a name would fail in whatever opens it next. */
@@ -60,6 +94,7 @@ static struct error *choose_by_suffix(enum result_kind kind, const char *path, c
                                 "this command writes no %s file; to use that name anyway, add --format %s",
                                 reserved[i], (*writer)->name);
     }
+    note_false_promise(kind, path, stem, *writer);
     return NULL;
 }
 

@@ -46,6 +46,12 @@ struct engine_job {
     void (*overflow)(void *context, size_t index, const struct format *format, struct profile *profile);
     size_t node_limit;
 
+    /* If set, gets all timed samples as soon as they are read, with the tree of their stacks and the events
+     * that their chunk has seen. The result then has neither stacks nor samples. Called on several threads at
+     * once. */
+    void (*take_samples)(void *context, const struct stack_tree *tree, const struct timed_sample *samples,
+                         size_t len, const struct event_table *events);
+
     /* Called once per input, in any order, perhaps on several threads at once. It may move things out of
      * the result, and leave zeros. */
     void (*finished)(void *context, struct input_result *result);

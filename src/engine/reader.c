@@ -24,9 +24,10 @@ void chunk_slot_deinit(struct chunk_slot *slot)
 struct error *reader_open(struct reader *reader, const struct engine_job *job, size_t index)
 {
     const char *path = job->paths[index];
-    struct opening opening = { job->format, job->takes_only_regular_files };
+    struct opening opening = { job->format, job->takes_only_regular_files,
+                               job->options->needs.early_samples };
 
-    *reader = (struct reader){ .chunk_size = job->chunk_size, .has_ended = true };
+    *reader = (struct reader){ .chunk_size = job->chunk_size, .is_live = opening.is_live, .has_ended = true };
 
     struct error *error = opening_open(&opening, &reader->input, path);
     const struct format *format = reader->format = opening.format;
@@ -185,6 +186,23 @@ static bool take_range(struct reader *reader, struct chunk_slot *slot, uint64_t 
     return true;
 }
 
+/* Makes an open chunk of what has come. False at the end, and for a record that is longer than a chunk, which
+ * would be parsed again with each piece. */
+static bool take_what_has_come(struct reader *reader, struct chunk_slot *slot)
+{
+    if (!reader->is_live || reader->input.is_seekable || reader->carry.len >= reader->chunk_size)
+        return false;
+
+    struct slice more = slice_head(source_peek(reader->input.text, 1), reader->chunk_size);
+    if (!more.len)
+        return false;
+    buffer_append(&slot->text, more);
+    source_skip(reader->input.text, more.len);
+    slot->chunk.text = slice_whole_lines(buffer_slice(&slot->text));
+    slot->chunk.end = CHUNK_OPEN;
+    return true;
+}
+
 static void take_lines(struct reader *reader, struct chunk_slot *slot)
 {
     struct buffer *buffer = &slot->text;
@@ -205,6 +223,8 @@ static void take_lines(struct reader *reader, struct chunk_slot *slot)
 
     slot->is_loaded = true;
     buffer_append(buffer, buffer_slice(&reader->carry));
+    if (take_what_has_come(reader, slot))
+        return;
 
     size_t cut = find_cut(reader, buffer, reader->position, reader->chunk_size, &is_at_end, &reader->error);
     if (cut) {

@@ -17,6 +17,7 @@ struct reader {
     size_t starved_len;  /* the length of text that last ended inside a record; twice that is read next */
     _Atomic bool wants_probes;
     _Atomic uint64_t next_probe; /* the offset in the text at which reader_probe() looks next */
+    bool is_live;                /* text is passed on as it comes, and not once a chunk is full */
     bool has_ended;
     struct error *error; /* why it ended early */
 };

@@ -123,6 +123,18 @@ static void give_up_tree(struct worker *worker, struct merger *merger)
     worker_pool_count_work(start);
 }
 
+static void pass_on_samples(struct worker *worker)
+{
+    struct collector *collector = &worker->collector;
+
+    if (!worker->job->take_samples)
+        return;
+    worker->job->take_samples(worker->job->context, &collector->tree, collector->timed.items,
+                              collector->timed.len, &collector->outcome.events);
+    collector->timed.len = 0;
+    stack_tree_clear(&collector->tree);
+}
+
 /* Gives the merger the timed samples so far, and the tree if it has more than `node_share` nodes. */
 static void hand_over(struct worker *worker)
 {
@@ -150,6 +162,7 @@ static void report_progress(struct worker *worker)
 
 static void pause_whole_reading(void *context)
 {
+    pass_on_samples(context);
     hand_over(context);
     report_progress(context);
 }
@@ -223,6 +236,7 @@ void worker_read_input(struct worker *worker, struct open_input *input)
         double start = clock_seconds();
         parse_slot(worker, &input->reader);
         worker_pool_count_work(start);
+        pass_on_samples(worker);
         merger_add_outcome(&input->merger, number, &worker->collector.outcome);
         hand_over(worker);
         start = clock_seconds();

@@ -112,6 +112,9 @@ bool collector_admits(struct collector *collector, const struct sample *sample, 
     if (!sample_filter_is_active(filter))
         return true;
 
+    /* With TIME_UNKNOWN the end is 0. */
+    outcome_add_times(&collector->outcome, sample->time, sample->time + 1);
+
     enum sample_field missing = sample_filter_lacks(filter, sample);
     return missing == FIELD_NONE ? sample_filter_admits(filter, sample, start_time)
                                  : refuse_filter(collector, missing);

@@ -82,8 +82,10 @@ struct error *opening_open(struct opening *opening, struct input *input, const c
     opening->format = NULL;
     if (error)
         return error;
+    /* Telling slow text from a binary format could take a whole head of it. */
+    bool is_slow_text = opening->is_live && input_shorten_head(input);
     if (!named)
-        opening->format = recognise_bytes(input->text);
+        opening->format = is_slow_text ? NULL : recognise_bytes(input->text);
     else if (named->recognise_bytes && source_peek(input->text, 1).len)
         opening->format = named;
     if (opening->format)

@@ -7,6 +7,7 @@ struct opening {
     /* The one that the user has named, or else the one that was found; NULL if the input is empty. */
     const struct format *format;
     bool must_be_regular; /* so that nothing waits for a FIFO or a device */
+    bool is_live;         /* so that slow text is not waited for */
     struct error *doubt;  /* the refusal, which the caller owns, if an unproven format gives no sample */
     const char *caveat;   /* see struct format */
 };

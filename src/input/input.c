@@ -2,15 +2,21 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "input/magic.h"
 
 /* Enough for a compressed file that was compressed again; it also stops one that unpacks to itself. */
 #define MOST_LAYERS 4
+
+#define SHORT_HEAD_SECONDS 1.0
+/* Comments, such as those of perf script --header, do not count. */
+#define SHORT_HEAD_LINES 8
 
 struct file_source {
     struct source source;
@@ -123,6 +129,42 @@ struct error *input_open_bytes(struct input *input, const char *path, bool must_
     return error;
 }
 
+static bool has_enough_lines(struct slice text)
+{
+    size_t count = 0;
+
+    while (text.len && count < SHORT_HEAD_LINES) {
+        struct slice line = slice_trim(slice_take_until(&text, '\n'));
+
+        count += line.len && line.data[0] != '#';
+    }
+    return count == SHORT_HEAD_LINES;
+}
+
+bool input_shorten_head(struct input *input)
+{
+    struct slice head = source_peek(input->text, MAGIC_LEN);
+    double deadline = clock_seconds() + SHORT_HEAD_SECONDS;
+
+    /* Only the file itself can say whether more has come, and a conversion would change the length. */
+    if (input->is_seekable || input->text != &input->file->source || magic_find(head)->len)
+        return false;
+    for (; head.len < INPUT_HEAD_LEN && !input->text->has_ended;
+         head = source_peek(input->text, head.len + 1)) {
+        int milliseconds = (int)((deadline - clock_seconds()) * 1000);
+        struct pollfd file = { input->file->fd, POLLIN };
+
+        if (slice_find_byte(head, '\0'))
+            return false;
+        if ((milliseconds <= 0 || !poll(&file, 1, milliseconds)) &&
+            has_enough_lines(slice_whole_lines(head))) {
+            input->short_head_len = slice_whole_lines(head).len;
+            return true;
+        }
+    }
+    return false;
+}
+
 void input_decode_text(struct input *input)
 {
     if (magic_find(source_peek(input->text, MAGIC_LEN))->kind == MAGIC_UTF16)
@@ -158,7 +200,9 @@ void input_close(struct input *input)
 
 struct slice input_head(struct input *input)
 {
-    return slice_head(source_peek(input->text, INPUT_HEAD_LEN), INPUT_HEAD_LEN);
+    size_t len = input->short_head_len ? input->short_head_len : INPUT_HEAD_LEN;
+
+    return slice_head(source_peek(input->text, len), len);
 }
 
 struct error *input_read_at(const struct input *input, uint64_t offset, char *out, size_t *len)

@@ -10,12 +10,16 @@
 struct input {
     struct source *text; /* the last of the chained sources, from which callers read */
     struct file_source *file;
-    bool is_seekable; /* the text is the file's own bytes, so input_read_at() works */
+    bool is_seekable;      /* the text is the file's own bytes, so input_read_at() works */
+    size_t short_head_len; /* from input_shorten_head(), or 0 */
 };
 
 /* A file's bytes, decompressed. "-" is standard input. With `must_be_regular` a FIFO or a device is an error,
  * so that nothing waits for one. Call input_close() even after an error. */
 struct error *input_open_bytes(struct input *input, const char *path, bool must_be_regular);
+/* For a live view of a pipe, before input_decode_text(): if the text comes slowly, the head is only the lines
+ * of its first second. Returns whether that is so. */
+bool input_shorten_head(struct input *input);
 /* Converts the opened bytes to UTF-8 with LF or CR LF line ends. Blocks until INPUT_HEAD_LEN bytes have
  * arrived or the input has ended. */
 void input_decode_text(struct input *input);

@@ -14,6 +14,7 @@ struct output_file {
     bool is_terminal; /* so control bytes, which names from the input may hold, are written as \xHH */
     /* Set by a command whose tables show only a screenful on a terminal: how to see the rest. */
     const char *way_to_rest;
+    bool is_picture;                   /* set by the writer, so that one on a terminal gets a note */
     bool is_redrawn;                   /* so a line that wraps would push the top off the screen */
     char *final_path, *temporary_path; /* NULL when writing in place */
     struct compressor *compressor;

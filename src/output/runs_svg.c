@@ -319,6 +319,7 @@ static struct error *write_svg(struct output_file *file, void *result, const str
     const struct runs_result *found = result;
     int height = 0, top = 0;
 
+    file->is_picture = true;
     vector_for_each (report, found->reports) {
         struct chart chart = chart_for(report);
 

@@ -13,7 +13,6 @@
 #define NARROWEST_LAST 20
 /* A command's totals, a blank line, the headings, and the line that tells of the rest. */
 #define LINES_BESIDE_ROWS 4
-#define FEWEST_ROWS 3
 /* In piped output, cells are padded to at most this width, so one long name does not widen every row. */
 #define WIDEST_PADDING 60
 
@@ -178,7 +177,7 @@ size_t table_screenful(const struct output_file *file, size_t other_lines)
 {
     size_t lines = file->way_to_rest ? output_file_window(file).lines : 0;
 
-    return lines ? MAX_OF(lines - MIN_OF(lines, other_lines + 1), FEWEST_ROWS) : SIZE_MAX;
+    return lines ? MAX_OF(lines - MIN_OF(lines, other_lines + 1), 1) : SIZE_MAX;
 }
 
 void table_tell_of_rest(struct output_file *file, size_t rows)

@@ -76,6 +76,7 @@ static void move_error(struct error **to, struct error **from, uint64_t lines_be
 
 void outcome_append(struct outcome *outcome, struct outcome *next)
 {
+    outcome_add_times(outcome, next->earliest_time, next->time_end);
     for (uint64_t i = 0; i < next->warning_count && outcome->warning_count + i < WARNINGS_KEPT; i++) {
         struct warning *warning = &outcome->warnings[outcome->warning_count + i];
 

@@ -44,6 +44,8 @@ struct outcome {
     struct event_table events;
     uint64_t samples_seen; /* of all events; set once the input has ended */
     uint64_t lost_samples; /* that the profiler says it could not record */
+    /* Of the samples that --time was tried on. `time_end` is 1 past the latest, or 0 if there were none. */
+    uint64_t earliest_time, time_end;
     uint64_t warning_count;
     struct warning warnings[WARNINGS_KEPT]; /* the first ones */
     struct error *loss;                     /* some of the input is lost, and the rest counts */
@@ -57,6 +59,14 @@ void outcome_note(struct outcome *outcome, const struct note_kind *kind, const c
 void outcome_add_lost_samples(struct outcome *outcome, uint64_t count);
 void outcome_lose(struct outcome *outcome, uint64_t line, const char *message);
 void outcome_refuse(struct outcome *outcome, uint64_t line, const char *message);
+
+static inline void outcome_add_times(struct outcome *outcome, uint64_t earliest, uint64_t end)
+{
+    if (!end)
+        return;
+    outcome->earliest_time = outcome->time_end ? MIN_OF(outcome->earliest_time, earliest) : earliest;
+    outcome->time_end = MAX_OF(outcome->time_end, end);
+}
 
 /* Adds the outcome of the text that comes next, and empties it. */
 void outcome_append(struct outcome *outcome, struct outcome *next);

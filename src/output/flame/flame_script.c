@@ -53,14 +53,15 @@ static void write_frames(struct flame_picture *picture, const uint32_t *name_lin
     buffer_append_string(out, "<metadata class='list'>");
     vector_push(&ends, 0);
     vector_for_each (frame, &flame->frames) {
-        uint64_t gap = (uint64_t)MAX_OF(frame->start - ends.items[frame->depth], 0);
+        /* Callers start again where their function does, and leave no gaps. */
+        uint64_t gap = frame->is_caller ? 0 : (uint64_t)MAX_OF(frame->start - ends.items[frame->depth], 0);
         const uint64_t numbers[] = { frame->depth,  frame->depth ? name_lines[frame->name] : 0,
                                      frame->weight, frame->own,
                                      gap,           frame->before };
         size_t count = flame->before_scale > 0 ? ARRAY_LEN(numbers) : gap ? 5 : frame->own ? 4 : 3;
 
         for (size_t i = 0; i < count; i++) {
-            buffer_append_string(out, i ? " " : "");
+            buffer_append_string(out, i ? " " : frame->is_caller ? "-" : "");
             buffer_append_number(out, numbers[i]);
         }
         if (flame->before_scale > 0)
@@ -86,10 +87,10 @@ void flame_script_write(struct flame_picture *picture)
         out,
         "<metadata class='settings'>{\"width\":%g,\"followsWindow\":%d,\"margin\":%d,\"top\":%g,"
         "\"bottom\":%g,\"rows\":%u,\"rowHeight\":%g,\"fontSize\":%g,\"isInverted\":%d,\"isTime\":%d,"
-        "\"beforeScale\":%.17g}</metadata>\n<metadata class='unit'>",
+        "\"isFocused\":%d,\"callerRows\":%u,\"beforeScale\":%.17g}</metadata>\n<metadata class='unit'>",
         style->width, style->follows_window, FLAME_MARGIN, picture->top, picture->bottom, picture->rows,
         style->row_height, style->font_size, style->is_inverted, style->unit.kind == UNIT_NANOSECONDS,
-        picture->flame->before_scale);
+        picture->flame->is_focused, picture->flame->caller_rows, picture->flame->before_scale);
     escape_for_xml(out, style->unit.name);
     buffer_append_string(out, "</metadata>\n<script><![CDATA[\n");
     buffer_append(out, (struct slice){ (const char *)script, sizeof(script) });

@@ -3,6 +3,8 @@
 //   names   COLOUR;KIND;NAME[;SHORTER]...
 //   list    DEPTH NAME WEIGHT [OWN [GAP [BEFORE COLOUR]]]    a frame, followed by its callees
 //
+// In a graph of one function, that has depth 1. Its callees are followed by its callers, whose depths are negative.
+//
 // Names reach the page only through textContent.
 (function () {
     "use strict";
@@ -33,17 +35,19 @@
     function readFrames() {
         const open = [];
         const list = linesOf("list").map((line, index) => {
-            const [depth, name, digits, own = "0", gap = 0, before = "0", colour] = line.split(" ");
-            const sibling = open[depth], parent = open[depth - 1];
+            const [level, name, digits, own = "0", gap = 0, before = "0", colour] = line.split(" ");
+            const depth = Math.abs(level), isCaller = level < 0, parent = open[depth - 1];
+            const sibling = open[depth] && open[depth].isCaller === isCaller && open[depth];
             const frame = {
-                index, parent, digits, own, before, colour, depth: Number(depth), name: names[name],
+                index, parent, digits, own, before, colour, depth, isCaller, name: names[name],
+                row: settings.isFocused ? settings.callerRows + (depth - 1) * Math.sign(level) : depth,
                 weight: Number(digits), width: Number(digits) + before * settings.beforeScale,
                 start: Number(gap) + (sibling ? sibling.start + sibling.width : parent ? parent.start : 0),
                 end: index + 1, // the index after its last callee
                 unlisted: digits - own, // the weight of callees that were too narrow for the list
                 holdsMatch: false, element: null,
             };
-            if (parent)
+            if (parent && !isCaller)
                 parent.unlisted -= frame.weight;
             open.length = frame.depth;
             open.push(frame);
@@ -135,6 +139,8 @@
             return;
         }
         const notes = [details(frame), `self ${amount(frame.own)}, ${percent(Number(frame.own), all.weight)}`];
+        if (frame.isCaller)
+            notes[1] = "a caller";
         if (view.zoomed !== all && frame.depth > view.zoomed.depth)
             notes.push(`${percent(frame.weight, view.zoomed.weight)} of the zoomed frame`);
         if (frame.name.kind)
@@ -169,6 +175,7 @@
         const classes = [
             frame.name.matches && "match", frame.depth < view.zoomed.depth && "caller",
             !frame.weight && "vanished", frame === view.focused && "focused",
+            settings.isFocused && frame.depth === 1 && "middle",
         ];
         set(element, { class: classes.filter(Boolean).join(" ") });
         set(element.children[1], { x, y, width: width - Math.min(width / 8, 0.5) });
@@ -201,24 +208,29 @@
         });
     }
 
+    /** @param {{depth: number}} frame */
+    function isDrawn(frame) {
+        return frame.depth > 0 || !settings.isFocused;
+    }
+
     function arrange(room) {
         const scale = room / view.zoomed.width, shown = [], outline = [], matches = [];
         let rows = settings.rows;
-        for (let frame = view.zoomed.parent; frame; frame = frame.parent)
+        for (let frame = view.zoomed.parent; frame && isDrawn(frame); frame = frame.parent)
             shown.push({ frame, x: settings.margin, width: room });
         const visible = shown.reverse().map(item => item.frame);
-        for (let i = view.zoomed.index; i < view.zoomed.end;) {
+        for (let i = view.zoomed.index + !isDrawn(view.zoomed); i < view.zoomed.end;) {
             const frame = frames[i], width = frame.width * scale;
             const x = settings.margin + (frame.start - view.zoomed.start) * scale;
             if (width >= LEAST_OUTLINE)
                 visible.push(frame);
             if (width >= LEAST_ELEMENT || frame === view.focused) {
                 shown.push({ frame, x, width });
-                rows = Math.max(rows, frame.depth + 1);
+                rows = Math.max(rows, frame.row + 1);
             } else if (frame.name.matches || (width < LEAST_OUTLINE && frame.holdsMatch)) {
-                extendOutline(matches, frame.depth, x, Math.max(width, 0.5));
+                extendOutline(matches, frame.row, x, Math.max(width, 0.5));
             } else {
-                extendOutline(outline, frame.depth, x, width);
+                extendOutline(outline, frame.row, x, width);
             }
             i = width < LEAST_OUTLINE ? frame.end : i + 1;
         }
@@ -236,7 +248,7 @@
         drawOutline(drawing, outline, "fine", yOf);
         drawOutline(drawing, matches, "fine match", yOf);
         for (const item of shown)
-            drawing.appendChild(place(item, yOf(item.frame.depth)));
+            drawing.appendChild(place(item, yOf(item.frame.row)));
         layer.appendChild(drawing);
         set(picture, { height });
         // Rows come and go at the top, and the root should stay where it is.
@@ -258,10 +270,13 @@
 
     // Searching
 
-    // A match within a match counts once.
-    function sumMatches(root) {
+    // A match within a match counts once. Callers hold the same samples as callees, so each side has its own sum.
+    function sumMatches(root, ofCallers = root.isCaller) {
         const sum = { weight: 0, before: 0, unlisted: 0 };
-        for (let i = root.index; i < root.end; i = frames[i].name.matches ? frames[i].end : i + 1) {
+        const isMatch = frame => frame.name.matches && frame.isCaller === ofCallers;
+        for (let i = root.index; i < root.end; i = isMatch(frames[i]) ? frames[i].end : i + 1) {
+            if (frames[i].isCaller !== ofCallers)
+                continue;
             if (frames[i].name.matches) {
                 sum.weight += frames[i].weight;
                 sum.before += Number(frames[i].before);
@@ -277,6 +292,8 @@
         let text = `Matched: ${isExact ? "" : "at least "}${percent(sum.weight, all.weight)}`;
         if (settings.beforeScale)
             text += `, was ${percent(sum.before, all.before)}`;
+        if (settings.isFocused)
+            text += `, among callers ${percent(sumMatches(all, true).weight, all.weight)}`;
         if (view.zoomed !== all)
             text += ` (${percent(sumMatches(view.zoomed).weight, view.zoomed.weight)} of the zoomed frame)`;
         return text;
@@ -347,14 +364,14 @@
 
     function neighbour(from, key) {
         if (!view.visible.includes(from))
-            return view.zoomed;
+            return isDrawn(view.zoomed) ? view.zoomed : view.visible[0] || all;
         if (key === "ArrowLeft" || key === "ArrowRight") {
-            const row = view.visible.filter(frame => frame.depth === from.depth);
+            const row = view.visible.filter(frame => frame.row === from.row);
             return row[row.indexOf(from) + (key === "ArrowLeft" ? -1 : 1)];
         }
-        if ((key === "ArrowUp") === Boolean(settings.isInverted))
-            return from.parent;
-        return view.visible.filter(frame => frame.parent === from).sort((a, b) => b.width - a.width)[0];
+        const row = from.row + ((key === "ArrowUp") === Boolean(settings.isInverted) ? -1 : 1);
+        const touching = view.visible.filter(frame => frame.parent === from || frame === from.parent);
+        return touching.filter(frame => frame.row === row).sort((a, b) => b.width - a.width)[0];
     }
 
     function moveFocus(key) {

@@ -17,7 +17,7 @@ static const char style_sheet[] =
     ".frames{font-family:ui-monospace,Menlo,Consolas,'DejaVu Sans Mono','Liberation Mono',monospace}"
     ".frames text{pointer-events:none}"
     ".heading{font-size:1.4em;font-weight:600}.remark,.legend text{fill:#565a66}"
-    ".vanished text{text-decoration:line-through}"
+    ".vanished text{text-decoration:line-through}.middle text{font-weight:700}.middle rect{stroke:#1c1d21}"
     ".live .frames g{cursor:pointer}.live .frames g:hover rect,.frames .focused rect{stroke:#1c1d21}"
     ".caller rect{fill-opacity:.4}.searching .frames rect{fill-opacity:.35}"
     ".searching .frames .match rect,.fine.match{fill:#ee82ee;fill-opacity:1}.fine{fill:#c9cbd3}"
@@ -59,11 +59,14 @@ static void draw_frame(struct flame_picture *picture, const struct flame_frame *
     struct frame_look look = flame_picture_look(picture, frame);
     double scale = (style->width - 2 * FLAME_MARGIN) / picture->flame->frames.items[0].width;
     double x = FLAME_MARGIN + frame->start * scale, width = frame->width * scale;
-    double y = picture->top +
-               (style->is_inverted ? frame->depth : picture->rows - 1 - frame->depth) * style->row_height;
+    uint32_t row = flame_row(picture->flame, frame);
+    double y = picture->top + (style->is_inverted ? row : picture->rows - 1 - row) * style->row_height;
     double columns = floor((width - 2 * LABEL_PADDING) / (style->font_size * COLUMN_PER_FONT_SIZE));
 
-    buffer_append_string(out, frame->weight ? "<g><title>" : "<g class='vanished'><title>");
+    if (picture->flame->is_focused && frame->depth == 1)
+        buffer_append_string(out, "<g class='middle'><title>");
+    else
+        buffer_append_string(out, frame->weight ? "<g><title>" : "<g class='vanished'><title>");
     escape_for_xml(out, look.name);
     append_details(picture, frame);
     /* Neighbours of one colour need a gap between them, but a narrow frame cannot spare it. */
@@ -177,7 +180,9 @@ void flame_write_svg(struct output_file *file, const struct flame *flame, const 
                                      .bottom = ceil(style->font_size * 2.2) };
 
     vector_for_each (frame, &flame->frames)
-        picture.rows = flame_draws(flame, frame) ? MAX_OF(picture.rows, frame->depth + 1) : picture.rows;
+        picture.rows =
+            flame_draws(flame, frame) ? MAX_OF(picture.rows, flame_row(flame, frame) + 1) : picture.rows;
+    file->is_picture = true;
     buffer_printf(&file->text,
                   "<?xml version='1.0' encoding='UTF-8'?>\n"
                   "<svg xmlns='http://www.w3.org/2000/svg' width='%g' height='%.8g' viewBox='0 0 %g %.8g' "

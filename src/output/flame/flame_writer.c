@@ -1,5 +1,6 @@
 #include "output/flame/flame_writer.h"
 
+#include "analysis/flame_focus.h"
 #include "base/escape.h"
 #include "output/flame/flame_svg.h"
 #include "output/units.h"
@@ -12,6 +13,8 @@
 
 static const char *default_title(const struct drawing_options *options, bool is_comparison)
 {
+    if (options->focus.len)
+        return options->is_inverted ? "Callers Above, Callees Below" : "Callees Above, Callers Below";
     if (is_comparison)
         return "Differential Flame Graph";
     return options->is_chart ? "Flame Chart" : options->is_inverted ? "Icicle Graph" : "Flame Graph";
@@ -61,20 +64,35 @@ struct error *flame_draw(struct output_file *file, struct flame_subject subject,
         .findings = subject.findings,
     };
 
-    flame_init(&flame, subject.profile,
-               &(struct flame_options){
-                   .is_reversed = options->is_reversed,
-                   .is_chart = options->is_chart,
-                   .comparison = subject.comparison,
-                   .before_scale = before_scale,
-                   .least_share = (least.is_set ? least.value : DEFAULT_LEAST_WIDTH) /
-                                  (least.is_percent ? 100 : style.width - 2 * FLAME_MARGIN),
-                   .is_least_exact = least.is_set,
-               });
+    struct flame_options layout = {
+        .is_reversed = options->is_reversed,
+        .is_chart = options->is_chart,
+        .comparison = subject.comparison,
+        .before_scale = before_scale,
+        .least_share = (least.is_set ? least.value : DEFAULT_LEAST_WIDTH) /
+                       (least.is_percent ? 100 : style.width - 2 * FLAME_MARGIN),
+        .is_least_exact = least.is_set,
+    };
+    if (options->focus.len)
+        flame_init_focused(&flame, subject.profile, &layout, &options->focus);
+    else
+        flame_init(&flame, subject.profile, &layout);
+
+    struct error *error = regex_vector_check(&options->focus);
+    if (error)
+        return error;
+    if (flame.frames.items[0].width == 0 && flame.is_focused && profile_total(subject.profile).weight)
+        return error_create(ERROR_FAILED,
+                            "no picture is written, as no function that has weight matches --focus");
     if (flame.frames.items[0].width == 0)
         return error_create(ERROR_FAILED, "no picture is written, as %s",
                             subject.profile->tree.tallies.len ? "every stack weighs 0"
                                                               : "there are no stacks to draw");
+    if (flame.is_focused) {
+        units_append_weight(&totals, flame.frames.items[0].weight, style.unit, buffer_append);
+        buffer_printf(&totals, ", or %.2f%% of all: ",
+                      percent_of(flame.frames.items[0].weight, profile_total(subject.profile).weight));
+    }
     append_totals(&totals, subject, style.unit, before_scale);
     style.subtitle = options->subtitle ? slice_from_string(options->subtitle) : buffer_slice(&totals);
     flame_write_svg(file, &flame, &style);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/comparison.h"
+#include "base/regex.h"
 #include "output/writer.h"
 
 struct drawing_options {
@@ -11,6 +12,7 @@ struct drawing_options {
         double value;
         bool is_set, is_percent;
     } least_width;
+    regex_vector focus; /* if there are any, the graph is of the matching frames, in both directions */
     unsigned palette;
     bool colours_by_prefix, is_reversed, is_inverted, is_chart;
 };

@@ -12,6 +12,7 @@ CHECKS = {
     "time-order": collapse.check_time_order,
     "report": report.check,
     "focus": focus.check,
+    "focus-picture": focus.check_picture,
     "source": focus.check_source,
     "diff": diff.check,
     "runs": runs.check,

@@ -3,12 +3,15 @@ import json
 import re
 from collections import Counter, defaultdict
 
+from pictures import frames_of
+
 from .. import generate
 from ..case import as_unicode, expect, expect_near
 from ..folding import FILTERED_FIELDS, fold
 from ..naming import FOR_REPORT, Named, matches, spellings, without_mark
 from ..options import Drawer
 from ..samples import INLINED, JAVA_FORMATS
+from .flamegraph import EXACT, FRAME_GAP, FULL_WIDTH
 from .report import UNKNOWN, frame_cells, read_csv, samples_of
 
 REWRITING = ["--demangle", "--strip-ids", "--fold-recursion", "--rename", "--hide", "--include", "--exclude",
@@ -138,3 +141,36 @@ def check_source(case):
                {line: (weight, sums.own_lines[function][line]) for line, weight in sums.lines[function].items()})
         for row in entry["lines"]:
             expect("a line's text", row["text"], text[row["line"] - 1] if row["file"] in ("a.c", "App.java") else None)
+
+
+def check_picture(case):
+    """Each frame is known by its side and its way from the matching frame."""
+    inputs = case.inputs(generate.ALL)
+    drawer = Drawer(case, inputs)
+    options = drawer.folding("--all-events")
+    drawer.maybe(0.3, "--inverted")
+    options.update({**EXACT, "--format": "svg", "--focus": drawer.several(drawer.pattern)()})
+    folded, want, total = fold(inputs, options), Counter(), 0
+    for item in folded.counted:
+        names = [without_mark(as_unicode(named.text)) for named in item.stack]
+        middle = next((index for index, named in enumerate(item.stack)
+                       if is_code(named, item.source.format) and is_focused(named, options["--focus"])), None)
+        if middle is not None:
+            total += item.weight
+            for end in range(len(names)):
+                way = names[middle:end + 1] if end >= middle else names[end:middle + 1][::-1]
+                want[end - middle, ";".join(way)] += item.weight
+    svg = case.output(case.random.choice(["flamegraph", "collapse"]), inputs, options, folded.status if total else 1)
+    if svg is None:
+        return
+    frames, got, way = frames_of(svg), Counter(), []
+    for frame in frames:
+        row = round((frames[0].y - frame.y) / 16) * (-1 if "--inverted" in options else 1)
+        way[abs(row):] = [frame]
+        weight = int(re.match(r"[\d,]+", frame.details)[0].replace(",", ""))
+        got[row, ";".join(step.name for step in way)] += weight
+        expect_near(f"the width of {frame.name}", frame.width, weight / total * FULL_WIDTH, FRAME_GAP + 0.02)
+        inner = way[max(len(way) - 2, 0)]
+        expect_near(f"the place of {frame.name}", frame.x + frame.width / 2, inner.x + inner.width / 2,
+                    (inner.width - frame.width) / 2 + FRAME_GAP)
+    expect("the frames", dict(got), dict(+want))

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from .. import generate
 from ..case import as_shown, as_unicode, expect, expect_near
-from ..folding import FILTERED_FIELDS, fold, rounded
+from ..folding import FILTERED_FIELDS, fold, is_of_event, rounded
 from ..naming import FOR_REPORT, Named, base_name, java_thread_name, matches, renamed, renamed_symbol
 from ..options import Drawer
 from ..samples import INLINED, JAVA_FORMATS, PERF_FORMATS
@@ -87,6 +87,13 @@ def rank(counted, keys, options):
     return [(row, samples[row], own[row], with_callees[row]) for row in sorted(rows, key=times.get)]
 
 
+def within_window(folded, options):
+    """The newest sample is of any event, unless one is named, and need not pass the filters."""
+    times = [sample.time for source in folded.inputs for sample in source.samples if is_of_event(sample, None, options)]
+    start = max(times, default=0) - BUCKETS[options["--window"]]
+    return [item for item in folded.counted if item.sample.time > start]
+
+
 def read_csv(output):
     rows = csv.DictReader(io.StringIO(output.decode(errors="replace")))
     return [{key: cell[1:] if cell[:2] in ("'=", "'+", "'-", "'@") else cell for key, cell in row.items()}
@@ -127,8 +134,15 @@ def check(case):
     drawer.maybe(0.2, "--percent-limit", drawer.one_of(0.25, 2, 12.5))
     options["--format"] = case.random.choice(["json", "json", "csv", "table"])
     keys += ["parent"] * ("--parent" in options)
+    # A live table is also drawn before the end, on a slow machine.
+    if options["--format"] != "table" and "--off-cpu" not in options and len(inputs) == 1:
+        if inputs[0].samples[0].time is not None:
+            drawer.maybe(0.4, "--window", drawer.one_of(*BUCKETS))
+            drawer.maybe(0.1, "--live")
 
     folded = fold(inputs, {**options, FOR_REPORT: True}, [key for key in keys if key in NUMBER_KEYS])
+    if "--window" in options:
+        folded.counted = within_window(folded, options)
     output = case.output("report", inputs, options, folded.status)
     if output is None:
         return
