@@ -170,6 +170,7 @@ SERVICES = {
     "70% idle": replace(PLAIN, busy=0.3, threads=4, request=0.003),
     "starts and ends": replace(PLAIN, comings_and_goings=True),
     "two phases": replace(PLAIN, phases=True),
+    "two phases, requests of 5 ms": replace(PLAIN, phases=True, handlers=3, request=0.005, seconds=10),
     "a thread per request": replace(PLAIN, thread_per_request=True, threads=4),
     "64 CPUs, burst in one": replace(PLAIN, threads=64, rate=499, seconds=3, request=0.003),
     "64 CPUs, burst moves": replace(PLAIN, threads=64, rate=499, seconds=3, carriers="relay"),

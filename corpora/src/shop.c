@@ -1,21 +1,20 @@
-/* Two threads serve requests for three seconds. Most take a millisecond, and the slow ones are printed. */
+/* Two threads serve requests. Most take a millisecond or less, and a few far longer. */
 #include <pthread.h>
 #include <stdio.h>
 #include <time.h>
 
 #define KEPT __attribute__((noinline, noipa)) static
-#define SESSIONS 16000
+#define SESSIONS 20000
 
 static __thread volatile unsigned long sink;
 static unsigned owners[SESSIONS];
-static double start;
 
 static double now(void)
 {
     struct timespec time;
 
     clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec + time.tv_nsec / 1e9 - start;
+    return time.tv_sec + time.tv_nsec / 1e9;
 }
 
 KEPT void find_products(void)
@@ -43,22 +42,25 @@ KEPT void count_customers(void)
 KEPT void update_statistics(void)
 {
     count_customers();
-    count_customers();
     sink++;
 }
 
 KEPT void *serve(void *keeps_statistics)
 {
-    for (double due = 0.7, began; (began = now()) < 3;) {
+    double slowest = 0;
+
+    for (int request = 1; request < 2000; request++) {
+        double began = now();
+
         find_products();
         render_page();
-        if (keeps_statistics && began > due && due < 2.5) {
+        if (keeps_statistics && request % 500 == 0)
             update_statistics();
-            due += 0.7;
-        }
-        if (now() - began > 0.05)
-            printf("a request took %.0f ms\n", (now() - began) * 1000);
+        if (now() - began > slowest)
+            slowest = now() - began;
     }
+    if (keeps_statistics)
+        printf("the slowest request took %.0f ms\n", slowest * 1000);
     return NULL;
 }
 
@@ -66,7 +68,6 @@ int main(void)
 {
     pthread_t threads[2];
 
-    start = now();
     for (int i = 0; i < SESSIONS; i++)
         owners[i] = i;
     for (long i = 0; i < 2; i++)

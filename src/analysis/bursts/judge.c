@@ -8,6 +8,8 @@
 #define COVER_MAX 0.4
 #define JOINT_COVER_MAX 0.5
 #define RECURRING_MIN 3
+/* A first or last phase goes on after a gap of one in so many parts of its length. */
+#define PHASE_GAP_PARTS 8
 
 /* A thread's part in a stretch. */
 struct thread_part {
@@ -167,6 +169,39 @@ static void judge_function(struct judge *judge, struct stretch *stretches, size_
     }
 }
 
+/* Whether the function stays well above its usual share from one stretch to another. NULL is the scope's start
+ * or end. */
+static bool stays_high(const struct stretch *stretch, const struct stretch *before, const struct stretch *after)
+{
+    double len = (after ? stretch_first(after) : stretch->scope->len) - (before ? stretch_end(before) : 0);
+    double hits = (after ? after->streaks.items[0].hits_before : scope_count(stretch->scope, stretch->function)) -
+                  (before ? before->streaks.items[0].hits_before + before->hits : 0);
+
+    return hits > len * fmax(2 * stretch->usual, (double)stretch->hits / stretch_len(stretch) / BURST_FACTOR);
+}
+
+/* A first or last phase in which the function comes and goes falls into several stretches. */
+static void spread_edges(struct stretch *stretches, size_t len, bool from_end)
+{
+    const struct stretch *outer = NULL;
+    uint32_t outer_reach = 0;
+
+    for (size_t i = 0; i < len; i++) {
+        struct stretch *stretch = &stretches[from_end ? len - 1 - i : i];
+
+        if (stretch->is_dropped)
+            continue;
+
+        uint32_t reach = from_end ? stretch->scope->len - stretch_first(stretch) : stretch_end(stretch);
+        bool is_near = reach - stretch_len(stretch) - outer_reach <= reach / PHASE_GAP_PARTS;
+        if (!stretch->is_at_scope_edge && !is_near && !stays_high(stretch, from_end ? stretch : outer, from_end ? outer : stretch))
+            return;
+        stretch->is_edge = stretch->is_at_scope_edge = true;
+        outer = stretch;
+        outer_reach = reach;
+    }
+}
+
 /* A function that also bursts in the middle of a thread's life is no part of its start or end. Nor is one
  * whose thread has only slept between two stretches. */
 static void clear_edges_that_recur(struct stretch *stretches, size_t len)
@@ -201,6 +236,8 @@ static void judge_scope(struct judge *judge, struct stretch *stretches, size_t l
         while (end < len && stretches[end].function == stretches[first].function)
             end++;
         judge_function(judge, stretches + first, end - first);
+        spread_edges(stretches + first, end - first, false);
+        spread_edges(stretches + first, end - first, true);
         clear_edges_that_recur(stretches + first, end - first);
         for (size_t i = first; i < end && end - first >= RECURRING_MIN; i++) {
             if (!stretches[i].is_dropped)

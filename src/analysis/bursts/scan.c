@@ -6,7 +6,7 @@
 #define SHARE_MAX 0.6
 /* Less evidence, against a share that still includes the bursts, is not worth keeping a stretch for. */
 #define EVIDENCE_MIN 6
-/* A stretch is over when its misses since the peak are so much evidence against its share. */
+/* A stretch is over when the samples since its peak are so much evidence for the usual share. */
 #define EVIDENCE_OF_END 8
 /* A scope pauses when it has no sample for so many of its mean gaps, and for twice the least duration. */
 #define GAPS_IN_PAUSE 20
@@ -21,8 +21,9 @@ struct presence {
 /* A function's open stretch. */
 struct track {
     double toll; /* 0 if the function is not scanned */
-    double score, peak;
+    double share, score, peak;
     uint64_t weight_before, total_weight;
+    uint32_t total_hits;
     uint32_t hits, peak_hits, peak_len; /* `peak_len` counts streaks */
     uint32_t pauses;                    /* of the scope, before the stretch */
     streak_vector streaks;
@@ -111,7 +112,7 @@ static void record_stretch(struct scanner *scanner, uint32_t function)
         };
 
         if (stretch_is_long_enough(scanner->capture, &stretch) &&
-            stretch_evidence(&stretch, (double)scope_count(scope, function) / scope->len) >= EVIDENCE_MIN) {
+            stretch_evidence(&stretch, track->share) >= EVIDENCE_MIN) {
             stretch.streaks.items = memory_resize(NULL, track->peak_len, sizeof(struct streak));
             memcpy(stretch.streaks.items, track->streaks.items, track->peak_len * sizeof(struct streak));
             vector_push(&scanner->findings->stretches, stretch);
@@ -133,8 +134,9 @@ static inline bool is_past_peak(const struct scanner *scanner, const struct trac
             capture->min_duration)
         return false;
 
-    double misses = position - end - (track->hits - track->peak_hits);
-    return misses * -log(1 - track->peak_hits / (end - first + 2.0)) >= EVIDENCE_OF_END;
+    double hits = track->hits - track->peak_hits, misses = position - end - hits;
+    double share = (track->peak_hits + 1.0) / (end - first + 2.0);
+    return misses * log((1 - track->share) / (1 - share)) - hits * log(share / track->share) >= EVIDENCE_OF_END;
 }
 
 /* The streaks after the peak may be the start of the next stretch. */
@@ -184,7 +186,8 @@ static void add_streak(struct scanner *scanner, uint32_t function, uint32_t firs
         track->pauses = scanner->pauses;
         track_reset(track);
     }
-    vector_push(&track->streaks, (struct streak){ first, end, track->weight_before, scanner->weight });
+    vector_push(&track->streaks, (struct streak){ first, end, track->total_hits, track->weight_before, scanner->weight });
+    track->total_hits += end - first;
     track_score(track, track->streaks.len - 1);
 }
 
@@ -308,6 +311,7 @@ static void set_tolls(struct scanner *scanner)
 
         if (share > SHARE_MAX)
             continue;
+        scanner->tracks[count->function].share = share;
         scanner->tracks[count->function].toll = share + fmax(scanner->least_rise, share) / 2;
         if (!scanner->findings->backgrounds[count->function].count)
             vector_push(&scanner->findings->functions, count->function);
