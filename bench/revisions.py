@@ -1,15 +1,18 @@
 #!/usr/bin/env python3
 """Builds two git revisions, runs them in turns, and fails where the newer is slower beyond the noise, needs more
-memory or prints something else."""
+memory or prints something else. Where it is slower, `foldstack diff` names the functions."""
 import argparse
 import math
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
+import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import ROOT, Contender, summary_of, time_once
+from measure import FOLDSTACK, ROOT, Contender, summary_of, time_once
 from readers import OPTIONS, reader_inputs
 
 TIME_MARGIN = 1.03
@@ -50,6 +53,23 @@ def faults(old: list[Run], new: list[Run]) -> list[str]:
             *(["more memory"] if least > most * MEMORY_MARGIN + MEMORY_SLACK else [])]
 
 
+def explain(commands: list[list[str]], rounds: int) -> str:
+    """Records both commands in turns, and returns the verdict on their functions."""
+    if not shutil.which("perf"):
+        return "perf is not on PATH, so the slower functions are not named"
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [[f"{folder}/{side}-{number}.data" for number in range(rounds)] for side in ("old", "new")]
+        for number in range(rounds):
+            for side in (number % 2, 1 - number % 2):
+                done = subprocess.run(["perf", "record", "-gNB", "--no-bpf-event", "-o", paths[side][number],
+                                       *commands[side]], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+                if done.returncode:
+                    return f"perf cannot record, so the slower functions are not named:\n{done.stderr}"
+        # Clones such as parse.lto_priv.0 are numbered anew in each build.
+        return subprocess.run([FOLDSTACK, "diff", "-q", "--strip-ids", "--limit=10", "--before", *paths[0],
+                               "--after", *paths[1]], stdout=subprocess.PIPE, text=True).stdout
+
+
 def compare(name: str, commands: list[list[str]], rounds: int) -> bool:
     is_same = summary_of(commands[0]) == summary_of(commands[1])
     runs: list[list[Run]] = [[], []]
@@ -60,6 +80,8 @@ def compare(name: str, commands: list[list[str]], rounds: int) -> bool:
     figures = (f"{statistics.median(run.seconds for run in side):9.3f} s"
                f"{max(run.peak_bytes for run in side) / 1e6:6.0f} MB" for side in runs)
     print(f"{name:16}{''.join(figures)}  {', '.join(found)}", flush=True)
+    if "slower" in found:
+        print(textwrap.indent(explain(commands, rounds), "    "), flush=True)
     return not found
 
 

@@ -20,6 +20,7 @@ FULL_FILES = {
     "test_install.py",
     "test_layers.py",
     "test_limits.py",
+    "test_verdict_numbers.py",
 }
 # Besides the ASan build, the repository's scripts and what a test compiles for itself.
 PLAIN_PROGRAMS = {"sh", "bash", "cat", "gzip", "prlimit", "python3", "cc", "gcc", "nm", "objcopy", "readelf", "strip"}

@@ -58,3 +58,11 @@ def test_a_worse_revision_is_told_from_noise(monkeypatch, slowdown, memory, want
     old, new = ([revisions.Run(seconds * chance.uniform(1, 1.3), megabytes * chance.uniform(1e6, 1.1e6))
                  for _ in range(21)] for seconds, megabytes in ((1, 50), (slowdown, memory)))
     assert revisions.faults(old, new) == want
+
+
+def test_the_verdicts_error_rates_on_generated_profiles(monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(ROOT / "bench")
+    rates = importlib.import_module("error_rates")
+    pool = rates.GeneratedPool(rates.NOISES["both"], 20000, tmp_path, random.Random(1))
+    assert sum(rates.judge(pool.draw(0.25, 5, 100)).fails for _ in range(100)) <= 2
+    assert sum(rates.judge(pool.draw(0.25, 5, 120)) == (True, pool.FUNCTION) for _ in range(40)) >= 36

@@ -38,6 +38,7 @@ JOBS = {
     "runs": f"runs --format=perf {CORPORA}/stall.txt.gz",
     "report": f"report --format=json {CORPORA}/c-fp.txt",
     "picture": f"diff --format=svg {CORPORA}/cxx-fp.txt {CORPORA}/cxx-dwarf.txt",
+    "verdict": f"diff --format=markdown {CORPORA}/cxx-fp.txt {CORPORA}/cxx-dwarf.txt",
     "export": f"--format=pprof {CORPORA}/c-fp.txt",
 }
 

@@ -144,9 +144,12 @@ static void judge_all(struct judge *judge)
     verdict->for_total = advise(judge, &judge->table.total);
     vector_reserve(&verdict->functions, judge->table.functions.len);
     vector_for_each (function, &judge->table.functions) {
+        struct change own = judge_series(judge, &function->own);
+        bool is_leaf = fingerprint(&function->own) == fingerprint(&function->total);
+
         vector_push(&verdict->functions,
-                    (struct function_verdict){ function->name, judge_series(judge, &function->own),
-                                               judge_series(judge, &function->total) });
+                    (struct function_verdict){ function->name, own,
+                                               is_leaf ? own : judge_series(judge, &function->total) });
         if (function->own.on[judge->scale][SIDE_BEFORE].mean >
             heaviest->own.on[judge->scale][SIDE_BEFORE].mean)
             heaviest = function;

@@ -19,6 +19,15 @@ static bool is_same(const struct change *a, const struct change *b)
     return a->before == b->before && a->after == b->after && a->fails == b->fails;
 }
 
+/* So that it needs no row of its own. */
+static bool follows_own_weight(const struct function_verdict *function)
+{
+    const struct change *own = &function->own, *total = &function->total;
+
+    return own->is_found && own->fails >= total->fails && own->is_moved == total->is_moved &&
+           fabs(change_size(total) - change_size(own)) <= fabs(change_size(own)) / 4;
+}
+
 static int rank_of(const struct verdict_row *row)
 {
     return !is_own(*row) + 2 * (row->change->fails ? 0 : row->change->is_moved ? 2 : 1);
@@ -45,7 +54,7 @@ void verdict_list_rows(const struct verdict *verdict, verdict_row_vector *rows)
 
         if (own->is_found)
             vector_push(rows, (struct verdict_row){ function, own });
-        if (total->is_found && !(own->is_found && is_same(total, own)) && !is_same(total, &verdict->total))
+        if (total->is_found && !follows_own_weight(function) && !is_same(total, &verdict->total))
             vector_push(rows, (struct verdict_row){ function, total });
     }
     if (rows->len > first) {
@@ -143,7 +152,7 @@ void verdict_append_cell(const struct verdict_page *page, struct verdict_row row
     }
 }
 
-/* The rows are in order of importance, but the total comes first only if no function explains it. */
+/* The first row that changed in this direction. The total gives way to a function with half of its change. */
 static struct verdict_row leading_row(const struct verdict *verdict, int direction)
 {
     verdict_row_vector rows = { 0 };
@@ -220,7 +229,7 @@ static void append_basis(const struct verdict_page *page, const char *bullet)
 
     buffer_printf(page->out, "%s%zu repetition%s before and %zu after. Weights are ", bullet, before,
                   plural(before), verdict->repetitions[SIDE_AFTER]);
-    if (page->result->unit.kind != UNIT_NANOSECONDS) {
+    if (page->result->unit.kind != UNIT_NANOSECONDS && verdict->options.counts_samples) {
         page->name(page->out, page->result->unit.name);
         buffer_append_byte(page->out, ' ');
     }

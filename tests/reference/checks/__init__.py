@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from ..case import Case, Mismatch
-from . import batch, bursts, collapse, diff, exports, flamegraph, focus, report, runs
+from . import batch, bursts, collapse, diff, exports, flamegraph, focus, report, runs, verdict
 
 CHECKS = {
     "collapse": collapse.check,
@@ -15,6 +15,7 @@ CHECKS = {
     "focus-picture": focus.check_picture,
     "source": focus.check_source,
     "diff": diff.check,
+    "verdict": verdict.check,
     "runs": runs.check,
     "bursts": bursts.check,
     "batch": batch.check,
