@@ -143,3 +143,18 @@ def test_a_comparison_shows_both_shares(page):
     page.open("main;grown 20 60\nmain;gone 40 0\nmain;same 40 40\n", fragment="#search=grown")
     assert page.text(".matched") == "Matched: 60.00%, was 20.00%"
     assert "vanished" in page.frames()["gone"]["classes"]
+
+
+def test_a_graph_of_one_function_grows_both_ways(page):
+    page.open("main;a;hot;x 6\nstart;b;hot;y 2\nmain;cold 2\n", "--focus=hot")
+    boxes = {name: frame["element"].rect for name, frame in page.frames().items()}
+    assert {name: round((boxes["hot"]["y"] - box["y"]) / 16) for name, box in boxes.items()} == {
+        "hot": 0, "x": 1, "y": 1, "a": -1, "b": -1, "main": -2, "start": -2}
+    assert boxes["b"]["x"] == pytest.approx(boxes["y"]["x"]) and boxes["a"]["x"] == pytest.approx(boxes["x"]["x"])
+
+    page.press(Keys.DOWN, Keys.DOWN, Keys.RIGHT)
+    assert page.text(".status").startswith("b (2 samples, 25.00%)")
+    page.press(Keys.ENTER)
+    assert set(page.frames()) == {"hot", "b", "start"}
+    page.press(Keys.ESCAPE, "/", "^[xb]$")
+    assert page.text(".matched") == "Matched: 75.00%, among callers 25.00%"

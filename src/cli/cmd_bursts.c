@@ -110,6 +110,7 @@ static enum exit_status execute(void *context)
     enum exit_status status = job_start(&job, error, &output);
     if (!status_has_result(status))
         return status;
+    output.way_to_rest = "pipe into less to see them";
     return job_finish(&job, write_bursts(&job, &settings->bursts, writer, &output), &output, status);
 }
 

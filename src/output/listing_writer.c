@@ -44,11 +44,9 @@ static void write_row(struct output_file *file, const struct listing_row *row, s
         buffer_printf(&line, "%5" PRIu32 "  ", row->line.number);
     append_with_spaces_for_tabs(&line, row->text);
 
-    struct slice text = slice_trim_end(buffer_slice(&line));
-    /* Code is read from its start, so it loses its end. */
-    bool is_cut = width > 3 && text_width(text) > width;
-    buffer_append(&file->text, is_cut ? text_head(text, width - 3) : text);
-    buffer_append_string(&file->text, is_cut ? "...\n" : "\n");
+    size_t start = file->text.len;
+    buffer_append(&file->text, slice_trim_end(buffer_slice(&line)));
+    table_end_line(&file->text, start, width);
 }
 
 static void write_function_table(struct output_file *file, const struct focus *focus,

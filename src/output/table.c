@@ -99,11 +99,16 @@ static void append_spaces(struct buffer *out, size_t count)
     out->len += count;
 }
 
-/* Ends the line that starts at `start` of the file's text. `most` is 0 for a line of any width. */
-static void end_line(struct buffer *out, size_t start, size_t most)
+void table_end_line(struct buffer *out, size_t start, size_t most)
 {
-    if (most)
-        out->len = start + text_head(slice_skip(buffer_slice(out), start), most).len;
+    struct slice line = slice_skip(buffer_slice(out), start);
+
+    if (most && text_width(line) > most) {
+        struct slice dots = slice_head(SLICE("..."), most);
+
+        out->len = start + text_head(line, most - dots.len).len;
+        buffer_append(out, dots);
+    }
     buffer_append_byte(out, '\n');
 }
 
@@ -153,7 +158,7 @@ void table_write(const struct table *table, struct output_file *file)
         size_t start = file->text.len;
 
         append_row(table, row, widths, room, &file->text);
-        end_line(&file->text, start, file->is_redrawn ? room : 0);
+        table_end_line(&file->text, start, file->is_redrawn ? room : 0);
     }
     table_tell_of_rest(file, rows - shown);
 }
@@ -170,7 +175,7 @@ void table_append_line(struct output_file *file, const char *format, ...)
     va_end(arguments);
     escape_for_terminal(&file->text, slice_from_string(text));
     free(text);
-    end_line(&file->text, start, file->is_redrawn ? output_file_window(file).columns : 0);
+    table_end_line(&file->text, start, file->is_redrawn ? output_file_window(file).columns : 0);
 }
 
 size_t table_screenful(const struct output_file *file, size_t other_lines)

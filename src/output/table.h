@@ -40,3 +40,6 @@ void table_append_line(struct output_file *file, const char *format, ...) PRINTF
 size_t table_screenful(const struct output_file *file, size_t other_lines);
 /* Says how to see the rows that were left out, if there are any. */
 void table_tell_of_rest(struct output_file *file, size_t rows);
+
+/* Ends the line that starts at `start`. Unless `most` is 0, one of more columns than that loses its end. */
+void table_end_line(struct buffer *out, size_t start, size_t most);

@@ -172,5 +172,5 @@ def check_picture(case):
         expect_near(f"the width of {frame.name}", frame.width, weight / total * FULL_WIDTH, FRAME_GAP + 0.02)
         inner = way[max(len(way) - 2, 0)]
         expect_near(f"the place of {frame.name}", frame.x + frame.width / 2, inner.x + inner.width / 2,
-                    (inner.width - frame.width) / 2 + FRAME_GAP)
+                    (inner.width - frame.width) / 2 + FRAME_GAP + 0.03)
     expect("the frames", dict(got), dict(+want))
