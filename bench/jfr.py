@@ -9,6 +9,7 @@ from measure import FOLDSTACK, ROOT, Check, Contender, compare, same_weight, sum
 
 HEADER = struct.Struct(">8s3Q36s")  # with the chunk's size, and the places of its constants and metadata
 SECONDS = 30
+SIZE = 250 * 10**6
 WORKLOAD = """class Compile {
     public static void main(String[] arguments) {
         for (long end = System.currentTimeMillis() + %d000; System.currentTimeMillis() < end;)
@@ -58,7 +59,7 @@ def without_remarks(check: Check) -> Check:
 def compare_jfr(folder: Path, rounds: int) -> None:
     recording = write_once(folder / "javac.jfr", record(folder)).read_bytes()
     for shape in (many_chunks, one_chunk):
-        path = write_once(folder / f"{shape.__name__}.jfr", shape(recording, 250 * 10**6))
+        path = write_once(folder / f"{shape.__name__}.jfr", shape(recording, SIZE))
         own = [FOLDSTACK, "-q", "--no-comm", str(path)]
         compare(f"JFR, {shape.__name__.replace('_', ' ')}", path.stat().st_size, [
             Contender("foldstack", own),

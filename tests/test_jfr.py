@@ -159,6 +159,7 @@ def with_record(body):
 @pytest.mark.parametrize("bad, message", [
     (whole("b")[:30], "cut short in the header"),
     (whole("b")[:90], "cut short"),
+    (with_header(whole("b")[:90], 8, ">Q", 2**40), "cut short"),
     (b"rubbish" * 20, "a chunk should start"),
     (with_header(whole("b"), 8, ">Q", 2**63), "corrupt header"),
     (with_header(whole("b"), 56, ">Q", 0), "corrupt header"),
@@ -261,7 +262,7 @@ def test_refusals(make, message, read):
 
 
 def test_a_stream_is_refused_before_a_huge_chunk_is_held():
-    assert "limit of 2 GiB" in run(stdin=with_header(whole("a"), 8, ">Q", 2**40), status=1).said
+    assert "limit of 2 GiB" in run(stdin=with_header(whole("a"), 8, ">Q", 2**40) + bytes(2**21), status=1).said
 
 
 def test_a_filter_that_cannot_be_answered_is_refused(read):

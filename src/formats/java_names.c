@@ -26,6 +26,8 @@ struct slice java_root_name(struct buffer *scratch, struct slice name, const str
     if (!options->keep_thread_numbers && slice_take_last_while(&stem, is_digit).len &&
         slice_cut_suffix(&stem, "-"))
         name = stem;
+    if (name.len && !slice_find_byte(name, '\n') && !slice_find_byte(name, '\r'))
+        return name;
     scratch->len = 0;
     for (size_t i = 0; i < name.len; i++) {
         if (!slice_starts_with(slice_skip(name, i), "\r\n"))

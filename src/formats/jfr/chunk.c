@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 
 #define MAGIC SLICE("FLR\0")
+#define PROBE_LEN MIB
 #define STREAM_STEP THRESHOLD(MIB, 100)
 /* No file is this large, and offsets below it cannot overflow. */
 #define LEN_MAX ((uint64_t)1 << 60)
@@ -107,12 +108,15 @@ static uint64_t len_in_file(const struct jfr_chunk *chunk)
     return least;
 }
 
-/* Memory grows as the bytes arrive, whatever length the header claims. */
+/* Memory grows as the bytes arrive, whatever length the header claims. Of a chunk past the limit, it reads
+ * just enough to see that the stream goes on. */
 static uint64_t hold(struct jfr_chunk *chunk, struct source *stream)
 {
+    uint64_t len = chunk->len > JFR_HELD_LIMIT ? PROBE_LEN : chunk->len;
+
     chunk->held.len = JFR_HEADER_LEN;
-    for (size_t count = 1; count && chunk->held.len < chunk->len; chunk->held.len += count) {
-        count = MIN_OF(chunk->len - chunk->held.len, STREAM_STEP);
+    for (size_t count = 1; count && chunk->held.len < len; chunk->held.len += count) {
+        count = MIN_OF(len - chunk->held.len, STREAM_STEP);
         mapped_vector_reserve(&chunk->held, chunk->held.len + count);
         count = source_read(stream, chunk->held.items + chunk->held.len, count);
     }
@@ -159,14 +163,16 @@ bool jfr_chunks_next(void *context, size_t size, struct buffer *text, struct out
                             : stop(splitter, &outcome->refusal, problem, "");
     if (splitter->input->is_seekable)
         chunk.file = splitter->input;
-    else if (chunk.len > JFR_HELD_LIMIT)
-        return stop(splitter, &outcome->refusal, "a chunk passes the limit of 2 GiB for streams",
-                    "; unpack or save it to a file");
     if (!chunk.offset)
         splitter->recording_start = chunk.clock.start_time;
     chunk.recording_start = splitter->recording_start;
 
     uint64_t len = chunk.file ? len_in_file(&chunk) : hold(&chunk, splitter->input->text);
+    if (!chunk.file && chunk.len > JFR_HELD_LIMIT && len == PROBE_LEN) {
+        jfr_chunk_deinit(&chunk);
+        return stop(splitter, &outcome->refusal, "a chunk passes the limit of 2 GiB for streams",
+                    "; unpack or save it to a file");
+    }
     chunk.is_cut = len < chunk.len;
     chunk.len = len;
     splitter->offset += len;

@@ -147,7 +147,10 @@ static struct jfr_value member_at(struct jfr_constants *constants, struct jfr_va
         return (struct jfr_value){ 0 };
 
     const struct jfr_field *field = &value.type->fields[index];
-    jfr_skip_fields(&constants->metadata, value.type, index, &value.bytes);
+    if (index <= value.type->leading_numbers)
+        jfr_skip_numbers(&value.bytes, index);
+    else
+        jfr_skip_fields(&constants->metadata, value.type, index, &value.bytes);
     return field->is_constant ? jfr_constant(constants, field->type, jfr_number(&value.bytes))
                               : (struct jfr_value){ field->type, value.bytes };
 }

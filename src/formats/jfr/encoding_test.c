@@ -20,7 +20,8 @@ static void numbers_of_every_length_are_read_and_skipped(void **state)
         size_t ends[ARRAY_LEN(numbers)], longest = 1 + random_below(&random, 64);
 
         for (size_t i = 0; i < ARRAY_LEN(numbers); i++) {
-            size_t bits = round % 3 ? 1 + random_below(&random, longest) : 64 >> random_below(&random, 3);
+            size_t bits =
+                round % 3 ? 1 + random_below(&random, longest) : (size_t)64 >> random_below(&random, 3);
 
             numbers[i] = (UINT64_MAX - random_below(&random, 1000) * 0x0123456789abcd) >> (64 - bits);
             append_number(&text, numbers[i]);

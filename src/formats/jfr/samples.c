@@ -31,25 +31,42 @@ static struct jfr_value constant_of(struct jfr_samples *samples, const struct jf
     return jfr_constant(samples->stacks.constants, field ? field->type : NULL, key);
 }
 
-static void set_thread(struct jfr_samples *samples, struct jfr_value thread, struct added_sample *added)
+static struct jfr_thread find_thread(struct jfr_samples *samples, const struct jfr_type *type, uint64_t key)
 {
     struct jfr_constants *constants = samples->stacks.constants;
     const struct java_options *options = &samples->stacks.collector->options->own.java;
-    uint64_t tid = jfr_value_number(jfr_member(constants, thread, SLICE("osThreadId"))) & INT32_MAX;
+    struct jfr_value value = jfr_constant(constants, type, key);
+    struct jfr_thread thread = { type, key };
 
     samples->thread_name.len = 0;
-    if (!jfr_value_text(constants, jfr_member(constants, thread, SLICE("javaName")), &samples->thread_name))
-        jfr_value_text(constants, jfr_member(constants, thread, SLICE("osName")), &samples->thread_name);
-    added->comm = buffer_slice(&samples->thread_name);
-    added->root = java_root_name(&samples->root, added->comm, options);
-    added->has_no_root = options->no_thread_name;
-    added->sample.labels.tid = (int32_t)tid;
+    if (!jfr_value_text(constants, jfr_member(constants, value, SLICE("javaName")), &samples->thread_name))
+        jfr_value_text(constants, jfr_member(constants, value, SLICE("osName")), &samples->thread_name);
+    thread.name = buffer_slice(&samples->thread_name);
+    thread.root = java_root_name(&samples->root, thread.name, options);
+    thread.tid = (int32_t)(jfr_value_number(jfr_member(constants, value, SLICE("osThreadId"))) & INT32_MAX);
     /* A virtual thread has no tid. It needs a lane of its own in `runs`, and 0 is the idle task. */
-    if (!tid) {
-        uint64_t number = jfr_value_number(jfr_member(constants, thread, SLICE("javaThreadId"))) & INT32_MAX;
+    if (!thread.tid) {
+        uint64_t number = jfr_value_number(jfr_member(constants, value, SLICE("javaThreadId"))) & INT32_MAX;
 
-        added->sample.labels.tid = -(int32_t)MAX_OF(number, 1);
+        thread.tid = -(int32_t)MAX_OF(number, 1);
     }
+    thread.is_incomplete = constants->has_missed;
+    return thread;
+}
+
+static void set_thread(struct jfr_samples *samples, const struct jfr_event_key *key,
+                       struct added_sample *added)
+{
+    const struct jfr_field *field = jfr_event_field(key->type, JFR_THREAD);
+    struct jfr_thread *thread = &samples->thread;
+
+    if (!field || field->type != thread->type || key->thread != thread->key)
+        *thread = find_thread(samples, field ? field->type : NULL, key->thread);
+    samples->stacks.constants->has_missed = thread->is_incomplete;
+    added->comm = thread->name;
+    added->root = thread->root;
+    added->has_no_root = samples->stacks.collector->options->own.java.no_thread_name;
+    added->sample.labels.tid = thread->tid;
 }
 
 static enum java_state state_of(struct jfr_samples *samples, const struct jfr_event_key *key, bool waits)
@@ -89,7 +106,7 @@ static struct added_sample describe(struct jfr_samples *samples, const struct jf
     added.sample.time_digits = 6;
     if (type->unit.kind != UNIT_NANOSECONDS)
         added.why_no_time = "it has no duration, unlike locks, I/O and the jdk.CPUTimeSample of JDK 25";
-    set_thread(samples, constant_of(samples, type, JFR_THREAD, event->key.thread), &added);
+    set_thread(samples, &event->key, &added);
     return added;
 }
 
@@ -171,6 +188,7 @@ void jfr_samples_flush(struct jfr_samples *samples)
         memset(samples->slots, 0, samples->slot_count * sizeof(*samples->slots));
         memset(&samples->repeats, 0, sizeof(samples->repeats));
     }
+    samples->thread.type = NULL;
     samples->sums.len = samples->moments.len = samples->timed_sums.len = 0;
 }
 

@@ -27,6 +27,15 @@ struct jfr_moment {
     uint32_t sum; /* its index */
 };
 
+/* The thread of the previous sum, which the next one often has too. */
+struct jfr_thread {
+    const struct jfr_type *type; /* NULL if there is none yet */
+    uint64_t key;
+    struct slice name, root;
+    int32_t tid;
+    bool is_incomplete;
+};
+
 struct jfr_samples {
     struct jfr_window *window;
     struct jfr_stacks stacks;
@@ -38,6 +47,7 @@ struct jfr_samples {
     struct jfr_repeats repeats; /* the bytes of an event after its time, to the index of its sum */
     VECTOR(struct jfr_moment) moments;
     VECTOR(struct timed_sample) timed_sums;
+    struct jfr_thread thread;
     struct buffer thread_name, root, state_name;
 };
 

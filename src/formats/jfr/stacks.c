@@ -138,8 +138,12 @@ static void append_class(struct buffer *out, struct slice name)
 
 static struct slice with_dots(struct buffer *name)
 {
-    for (char *slash; name->len && (slash = memchr(name->data, '/', name->len));)
-        *slash = '.';
+    const char *slash;
+
+    for (struct slice rest = buffer_slice(name); (slash = slice_find_byte(rest, '/'));) {
+        name->data[slash - name->data] = '.';
+        rest = slice_between(slash + 1, slice_end(rest));
+    }
     return buffer_slice(name);
 }
 
@@ -148,9 +152,11 @@ static struct slice source_of(struct jfr_stacks *stacks, uint32_t line)
 {
     struct slice name = buffer_slice(&stacks->class_name);
 
+    if (!line)
+        return SLICE("");
     name = slice_base_name(slice_take_until(&name, '$'));
     stacks->source.len = 0;
-    if (line && name.len)
+    if (name.len)
         buffer_printf(&stacks->source, "%.*s.java:%u", SLICE_ARGS(name), line);
     return buffer_slice(&stacks->source);
 }
@@ -290,11 +296,12 @@ static inline bool find_key(struct slice text, struct jfr_repeat *key, size_t *l
 static void read_frames(struct jfr_stacks *stacks, struct slice text, uint32_t *frames, size_t count,
                         struct jfr_stack_facts *facts)
 {
+    bool uses_repeats = stacks->uses_repeats;
+
     for (size_t i = 0, len; i < count; i++) {
-        struct jfr_repeat key;
-        struct jfr_repeat *slot = stacks->uses_repeats && find_key(text, &key, &len)
-                                      ? jfr_repeat_slot(&stacks->repeats, key)
-                                      : NULL;
+        struct jfr_repeat key = { 0 };
+        struct jfr_repeat *slot =
+            uses_repeats && find_key(text, &key, &len) ? jfr_repeat_slot(&stacks->repeats, key) : NULL;
 
         if (LIKELY(slot && jfr_repeat_is(slot, key))) {
             frames[i] = slot->value;
