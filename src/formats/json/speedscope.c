@@ -95,21 +95,28 @@ static uint64_t first_time(const struct speedscope_profile *profile)
     return first >= 0 && last <= INT64_MAX ? (uint64_t)first : TIME_UNKNOWN;
 }
 
-/* What the profile's samples have in common. */
+/* The format does not say. But foldstack's export has it as the profile's name, unless that is a thread's. */
+static struct slice what_is_timed(struct reading *reading, const struct speedscope_profile *profile)
+{
+    struct collector *collector = reading->input->collector;
+
+    if (!reading->document.is_own || reading->document.profiles.len > 1 ||
+        slice_last(name_of(profile)) == ')')
+        return SLICE("wall");
+    return name_table_get(collector->names, collector_label_value(collector, name_of(profile)));
+}
+
+/* What the profile's samples have in common. Like folded text, foldstack's export has no event or thread. */
 static struct added_sample describe(struct reading *reading, const struct speedscope_profile *profile)
 {
     struct collector *collector = reading->input->collector;
-    bool is_own = reading->document.is_own;
     struct added_sample added = { json_input_sample(reading->input, 0), .event = SLICE("count"),
                                   .why_no_time = "the profile's unit is not one of time",
                                   .start_time = reading->input->start_time };
 
     if (is_time(profile)) {
-        /* The format does not say which time, but foldstack's export has it as the profile's name. */
-        bool is_cpu = is_own && slice_is(name_of(profile), "cpu");
-
         added.event = SLICE("time");
-        added.unit = (struct weight_unit){ UNIT_NANOSECONDS, is_cpu ? SLICE("cpu") : SLICE("wall") };
+        added.unit = (struct weight_unit){ UNIT_NANOSECONDS, what_is_timed(reading, profile) };
         added.why_no_time = NULL;
     } else if (profile->unit->kind == UNIT_BYTES) {
         added.event = SLICE("bytes");
@@ -117,8 +124,10 @@ static struct added_sample describe(struct reading *reading, const struct speeds
     }
     if (collector->options->weight == WEIGHT_SAMPLES)
         added.unit = UNIT_OF_SAMPLES;
-    added.sample.labels.event = collector_name(collector, added.event);
-    if (!is_own) {
+    if (reading->document.is_own) {
+        added.event = SLICE("");
+    } else {
+        added.sample.labels.event = collector_name(collector, added.event);
         added.comm = name_of(profile);
         added.sample.labels.comm =
             collector_keeps_labels(collector) ? collector_comm(collector, added.comm) : 0;
