@@ -62,7 +62,8 @@ def reader_inputs(size: int, folder: Path) -> dict[str, Path]:
     for name, shape in (("jfr-chunks", many_chunks), ("jfr-events", one_chunk)):
         inputs[name] = write_once(folder / f"{name}-{size}.input", shape(recording, size * 10**6))
     inputs["cpuprofile"] = write_once(folder / f"cpuprofile-{size}.input", call_tree_of(size * 10**6, 0.5).cpuprofile())
-    inputs["speedscope"] = write_once(folder / f"speedscope-{size}.input", call_tree_of(size * 60000, 0.5).speedscope())
+    inputs["speedscope"] = write_once(folder / f"speedscope-{size}.input",
+                                      call_tree_of(size * 300000, 0.5).speedscope())
     inputs["spring"] = folder / f"spring-{size}.txt"
     repeat_corpora(["json/spring.json"], size * 10**6, inputs["spring"])
     return inputs
