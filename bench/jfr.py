@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from inputs import write_once
-from measure import FOLDSTACK, ROOT, Check, Contender, compare, same_weight, summary_of
+from measure import FOLDSTACK, ROOT, Check, Contender, Summary, compare, same_weight, summary_of
 
 HEADER = struct.Struct(">8s3Q36s")  # with the chunk's size, and the places of its constants and metadata
 SECONDS = 30
@@ -61,8 +61,11 @@ def compare_jfr(folder: Path, rounds: int) -> None:
     for shape in (many_chunks, one_chunk):
         path = write_once(folder / f"{shape.__name__}.jfr", shape(recording, SIZE))
         own = [FOLDSTACK, "-q", "--no-comm", str(path)]
+        # jfrconv adds the samples of threads in native code to the others.
+        weight = sum(summary_of([*own, f"--event-filter=jdk.{kind}Sample"]).weight
+                     for kind in ("Execution", "NativeMethod"))
         compare(f"JFR, {shape.__name__.replace('_', ' ')}", path.stat().st_size, [
             Contender("foldstack", own),
             Contender("jfrconv", ["jfrconv", "-o", "collapsed", str(path), "/dev/stdout"],
-                      without_remarks(same_weight(summary_of(own)))),
+                      without_remarks(same_weight(Summary("", weight)))),
         ], rounds)
