@@ -44,6 +44,11 @@ def texts(*prefixes, but=()):
                    (f"corpora/{prefix}*.txt*", f"corpora/{prefix}*.json", f"tests/cases/{prefix}*")), but=but)
 
 
+def with_logs(seeds):
+    """Also as Kubernetes logs them."""
+    return seeds + [re.sub(rb"(?m)^", b"10:00:01 stderr F ", seed) for seed in seeds]
+
+
 def folded_corpora():
     names = ["cxx-fp.txt", "rust-fp.txt", "node-jit.txt", "odd-names.txt", "jstack-21.txt"]
     commands = [[name] for name in names] + [["diff", "cxx-fp.txt", "cxx-dwarf.txt"]]
@@ -89,6 +94,7 @@ class Seeds(NamedTuple):
 
 
 SEEDS = {
+    "backtrace": Seeds(lambda: with_logs(texts("backtrace"))),
     "batch_state": Seeds(batch_states, 3000, is_lines=False),
     "binary": Seeds(binaries, 8000, is_lines=False),
     "commands": Seeds(all_inputs, 10000, is_lines=False),
@@ -96,13 +102,16 @@ SEEDS = {
     "folded": Seeds(lambda: texts("folded") + folded_corpora()),
     "jit_dump": Seeds(lambda: [jit_dump(), jit_dump(is_v8=True), *files("corpora/jitdump/*.dump")], is_lines=False),
     "jfr": Seeds(jfr_recordings, 6000, is_lines=False),
+    "goroutines": Seeds(lambda: with_logs(texts("goroutines"))),
     "lockstat": Seeds(lambda: texts("lockstat")),
     "perf_data": Seeds(lambda: files("corpora/perf-data/*.data") + PERF_DATA_SEEDS, 10000, is_lines=False),
-    "perf_text": Seeds(lambda: texts("", but=("folded", "lockstat", "jstack", "jcmd", "jhsdb"))),
+    "perf_text": Seeds(lambda: texts("", but=("folded", "lockstat", "jstack", "jcmd", "jhsdb", "javacore", "stacks",
+                                              "backtrace", "goroutines"))),
     "pprof": Seeds(lambda: files("corpora/pprof/*.gz") + [pprof_files.with_everything().bytes()], 2500, is_lines=False),
     "speedscope": Seeds(lambda: json_files.small_seeds("speedscope"), 2000, is_lines=False),
     "spring_dump": Seeds(lambda: json_files.small_seeds("spring"), 2000, is_lines=False),
-    "thread_dump": Seeds(lambda: texts("jstack", "jcmd", "jhsdb")),
+    "stacks": Seeds(lambda: with_logs(texts("stacks"))),
+    "thread_dump": Seeds(lambda: texts("jstack", "jcmd", "jhsdb", "javacore")),
 }
 
 

@@ -63,6 +63,12 @@ static inline const char *slice_end(struct slice text)
     return text.data + text.len;
 }
 
+/* What is left of `text` from `start`, which lies in it. */
+static inline struct slice slice_from(const char *start, struct slice text)
+{
+    return slice_between(start, slice_end(text));
+}
+
 /* At most the first `len` bytes. */
 static inline struct slice slice_head(struct slice text, size_t len)
 {

@@ -42,7 +42,8 @@ enum key_kind {
     KEY_ADDRESS,
     KEY_JAVA_FRAME,
     KEY_LABEL_VALUE,
-    KEY_KIND_END = 8,
+    KEY_AGGREGATED_FRAME,
+    KEY_KIND_END = 16,
 };
 
 void collector_init(struct collector *collector, const struct read_options *options, struct name_table *names,

@@ -1,17 +1,20 @@
 #include "formats/format.h"
 
+#include "formats/backtrace/backtrace.h"
 #include "formats/folded.h"
 #include "formats/jfr/jfr.h"
+#include "formats/goroutines/goroutines.h"
 #include "formats/json/cpuprofile.h"
 #include "formats/json/speedscope.h"
 #include "formats/jstack/jstack.h"
-#include "formats/jstack/log_record.h"
 #include "formats/line_cursor.h"
 #include "formats/lockstat/lockstat.h"
+#include "formats/log/log_record.h"
 #include "formats/perf/perf_header.h"
 #include "formats/perf/perf_script.h"
 #include "formats/perf_data/perf_data.h"
 #include "formats/pprof/pprof.h"
+#include "formats/stacks/stacks.h"
 
 const struct format *const formats[] = { &perf_data_format,
                                          &jfr_format,
@@ -23,6 +26,9 @@ const struct format *const formats[] = { &perf_data_format,
                                          &lockstat_format,
                                          &comparison_format,
                                          &folded_format,
+                                         &stacks_format,
+                                         &backtrace_format,
+                                         &goroutines_format,
                                          NULL };
 
 /* Whether most lines are a log's. Those of perf script -F +tod have a time of day too, and do not count. */
@@ -53,6 +59,12 @@ const struct format *format_recognise(struct slice head, enum likelihood *likeli
             *likelihood = own;
             best = *format;
         }
+    }
+    /* bpftrace can print its frames as perf does. */
+    if (best == &perf_script_format && slice_find(slice_head(head, 16 * KIB), "]: ") &&
+        stacks_format.recognise(slice_head(head, 64 * KIB)) == FORMAT_CERTAIN) {
+        *likelihood = FORMAT_CERTAIN;
+        return &stacks_format;
     }
     /* A log's lines can end in numbers or look like headers, long before its first thread dump. */
     if (*likelihood == FORMAT_LIKELY && head.len == INPUT_HEAD_LEN && is_mostly_log(head)) {

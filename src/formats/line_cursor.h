@@ -6,6 +6,12 @@
 #define HALF_LINE_MESSAGE "text ends in half a line, so its last sample is dropped"
 #define NOT_UNDERSTOOD "line not understood"
 
+enum verdict {
+    VERDICT_NO,
+    VERDICT_YES,
+    VERDICT_NEEDS_MORE, /* the chunk ends too early to tell; nothing is counted */
+};
+
 struct line_cursor {
     const struct chunk *chunk;
     struct slice rest;

@@ -57,7 +57,47 @@ static struct error *no_profile(struct slice head)
     return error_create(ERROR_NO_PROFILE, "it is no profile that foldstack knows");
 }
 
-static struct error *recognise_text(struct opening *opening, struct slice head)
+/* A crash dump ends a log of any length. Returns the format of the first dump in a file, or NULL. */
+static const struct format *find_dump_in_log(const struct input *input)
+{
+    CLEANUP(buffer_deinit) struct buffer window = { 0 };
+    size_t len = INPUT_HEAD_LEN;
+
+    /* The windows overlap, so that one of them has a header together with its first frame. */
+    for (uint64_t offset = 0; len == INPUT_HEAD_LEN;) {
+        char *text = buffer_reserve(&window, len);
+        struct error *error = input_read_at(input, offset += INPUT_HEAD_LEN / 8 * 7, text, &len);
+
+        if (error) {
+            /* Reading meets it again, and tells it. */
+            error_destroy(error);
+            return NULL;
+        }
+        for (const struct format *const *format = formats; *format; format++) {
+            if ((*format)->shows_in_log && (*format)->shows_in_log((struct slice){ text, len }))
+                return *format;
+        }
+    }
+    return NULL;
+}
+
+/* The head shows no profile, but a dump may follow. */
+static void settle_log(struct opening *opening, const struct input *input, struct slice head)
+{
+    bool goes_on = head.len == INPUT_HEAD_LEN && !slice_find_byte(head, '\0');
+    const struct format *found = goes_on && input->is_seekable ? find_dump_in_log(input) : NULL;
+
+    if (found)
+        opening->format = found;
+    if (goes_on && !input->is_seekable)
+        opening->doubt = error_create(ERROR_NO_PROFILE,
+                                      "it is no profile that foldstack knows; if it is a log with goroutines "
+                                      "or backtraces after its first MiB, name them with --input-format");
+    else
+        opening->doubt = no_profile(head);
+}
+
+static struct error *recognise_text(struct opening *opening, const struct input *input, struct slice head)
 {
     enum likelihood likelihood;
     struct error *refusal = unread_format_refusal(head);
@@ -68,7 +108,7 @@ static struct error *recognise_text(struct opening *opening, struct slice head)
     if (!opening->format)
         return no_profile(head);
     if (likelihood == FORMAT_UNPROVEN)
-        opening->doubt = no_profile(head);
+        settle_log(opening, input, head);
     if (opening->format->find_caveat)
         opening->caveat = opening->format->find_caveat(head);
     return NULL;
@@ -96,7 +136,7 @@ struct error *opening_open(struct opening *opening, struct input *input, const c
     if (!slice_trim(head).len && head.len < INPUT_HEAD_LEN)
         return source_take_error(input->text);
     opening->format = named;
-    error = named ? NULL : recognise_text(opening, head);
+    error = named ? NULL : recognise_text(opening, input, head);
 
     const struct format *format = opening->format;
     const struct format *variant = format && format->find_variant ? format->find_variant(head) : NULL;

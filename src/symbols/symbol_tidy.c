@@ -93,6 +93,22 @@ struct slice symbol_take_caller(struct slice *chain)
     return scan.text;
 }
 
+struct slice symbol_take_called(struct slice *call)
+{
+    CLEANUP(bracket_scan_deinit) struct bracket_scan scan = { .text = *call };
+
+    for (; scan.at < call->len; step(&scan)) {
+        struct slice rest = slice_skip(*call, scan.at);
+
+        if (!scan.open.len && slice_starts_with(rest, " (") &&
+            !slice_starts_with(rest, " (anonymous namespace)") &&
+            !slice_ends_with(slice_head(*call, scan.at), "decltype"))
+            break;
+    }
+    *call = slice_skip(*call, scan.at);
+    return slice_head(scan.text, scan.at);
+}
+
 /* .NET's `modreq(TYPE)` and `modopt(TYPE)` are part of a return type. */
 static bool ends_in_type_modifier(struct slice text)
 {

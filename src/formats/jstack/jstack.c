@@ -1,20 +1,23 @@
 #include "formats/jstack/jstack.h"
 
 #include "formats/json/json_kind.h"
+#include "formats/jstack/javacore.h"
 #include "formats/jstack/jstack_json.h"
 #include "formats/jstack/jstack_log.h"
 #include "formats/jstack/jstack_text.h"
 #include "formats/jstack/spring_dump.h"
 
 struct dump_kind {
+    struct dump_context log; /* first, where the reader of a javacore looks for it */
+    bool is_javacore;
     bool is_json;
-    bool lacks_states;    /* the head has threads, and none with a state */
-    bool keeps_line_ends; /* in the messages of a JSON log */
+    bool lacks_states; /* the head has threads, and none with a state */
 };
 
 struct parser {
     struct jstack_text text;
-    struct jstack_log log;
+    struct log_stretch log;
+    struct javacore javacore;
     const char *json_limit;
 };
 
@@ -38,6 +41,7 @@ static const struct format *find_variant(struct slice head)
 static enum likelihood recognise(struct slice head)
 {
     struct jstack_header header = { 0 };
+    struct slice whole = head;
     bool follows_header = false, follows_logged_header = false;
 
     if (find_variant(head) || jstack_json_recognise(head))
@@ -54,7 +58,12 @@ static enum likelihood recognise(struct slice head)
         follows_header = jstack_header_parse(&header, line);
         follows_logged_header |= !follows_header && jstack_log_find_header(line);
     }
-    return FORMAT_UNPROVEN;
+    return javacore_recognise(whole) ? FORMAT_CERTAIN : FORMAT_UNPROVEN;
+}
+
+static bool shows_in_log(struct slice text)
+{
+    return slice_find(text, "Full thread dump ") || slice_find(text, JSTACK_STATE_LABEL);
 }
 
 static struct error *survey(void *context, struct slice head, const struct read_options *options)
@@ -62,7 +71,8 @@ static struct error *survey(void *context, struct slice head, const struct read_
     struct dump_kind *kind = context;
 
     kind->is_json = jstack_json_recognise(head);
-    kind->keeps_line_ends = log_keeps_line_ends(head);
+    kind->is_javacore = !kind->is_json && javacore_recognise(head);
+    kind->log.keeps_line_ends = log_keeps_line_ends(head);
     for (head = slice_whole_lines(head); head.len;) {
         struct slice line = slice_trim_start(take_line(&head));
         struct jstack_header header;
@@ -84,7 +94,11 @@ static struct error *survey(void *context, struct slice head, const struct read_
 /* A header that has no prefix ends any thread, and any stretch of a log. */
 static size_t find_boundary(const void *context, struct slice lines)
 {
-    if (((const struct dump_kind *)context)->is_json)
+    const struct dump_kind *kind = context;
+
+    if (kind->is_javacore)
+        return javacore_find_boundary(lines);
+    if (kind->is_json)
         return jstack_json_find_boundary(lines);
     for (struct slice rest = lines; rest.len;) {
         size_t start = lines.len - rest.len;
@@ -102,6 +116,8 @@ static void *parser_create(struct collector *collector)
     struct parser *parser = memory_new(struct parser);
 
     parser->text.thread.collector = collector;
+    parser->log.dialect = &jstack_log_dialect;
+    javacore_init(&parser->javacore, &parser->text.thread);
     return parser;
 }
 
@@ -110,15 +126,15 @@ static void parser_destroy(void *self)
     struct parser *parser = self;
 
     jstack_thread_deinit(&parser->text.thread);
-    jstack_log_deinit(&parser->log);
+    log_stretch_deinit(&parser->log);
+    dump_reader_deinit(&parser->javacore.reader);
     free(parser);
 }
 
 static void read_writer(struct parser *parser, const struct log_writer *writer, uint64_t offset)
 {
     struct jstack_text *text = &parser->text;
-    struct chunk chunk = { buffer_slice(&writer->text), writer->is_cut ? CHUNK_UNTERMINATED : CHUNK_CLOSED,
-                           offset };
+    struct chunk chunk = log_writer_chunk(writer, offset);
     struct line_cursor in_log = text->cursor;
 
     text->cursor = line_cursor_start(&chunk);
@@ -138,7 +154,7 @@ static void read_writer(struct parser *parser, const struct log_writer *writer, 
 static bool read_log(struct parser *parser, struct slice line, const struct line_cursor *before)
 {
     struct line_cursor ahead = *before;
-    struct jstack_log *log = &parser->log;
+    struct log_stretch *log = &parser->log;
     struct slice frame;
 
     if (!jstack_log_may_start(line) || jstack_opens_name(line) || jstack_parse_frame(line, false, &frame) ||
@@ -146,7 +162,7 @@ static bool read_log(struct parser *parser, struct slice line, const struct line
         jstack_text_pass(&parser->text, line);
         return true;
     }
-    if (!jstack_log_read(log, &ahead))
+    if (!log_stretch_read(log, &ahead))
         return false;
     if (!log->writer_count)
         jstack_text_pass(&parser->text, line);
@@ -183,10 +199,12 @@ static size_t parse(void *self, const struct chunk *chunk)
     const struct dump_kind *kind = chunk->context;
     struct jstack_text *text = &parser->text;
 
+    if (kind->is_javacore)
+        return dump_reader_parse(&parser->javacore.reader, chunk);
     text->cursor = line_cursor_start(chunk);
     text->is_json = kind->is_json;
     text->lacks_states = kind->lacks_states;
-    parser->log.decoder.keeps_line_ends = kind->keeps_line_ends;
+    parser->log.decoder.keeps_line_ends = kind->log.keeps_line_ends;
     parser->json_limit = chunk->text.data;
     return line_cursor_parse(&text->cursor, &text->thread.collector->outcome, read_record, parser);
 }
@@ -200,6 +218,7 @@ const struct format jstack_format = {
     .field_hints = jstack_field_hints,
     .recognise = recognise,
     .find_variant = find_variant,
+    .shows_in_log = shows_in_log,
     .parser_create = parser_create,
     .parser_destroy = parser_destroy,
     .text =

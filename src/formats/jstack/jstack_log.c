@@ -2,27 +2,6 @@
 
 #include "formats/jstack/jstack_line.h"
 
-/* Where the dumps of several writers overlap without end, a stretch ends at a header beyond this size. */
-#define STRETCH_LEN (16 * MIB)
-#define WRITERS_MAX 256
-#define PREFIX_LEN_MAX 1024
-
-void jstack_log_deinit(struct jstack_log *log)
-{
-    vector_for_each (writer, &log->writers) {
-        buffer_deinit(&writer->text);
-        vector_deinit(&writer->lines);
-    }
-    vector_deinit(&log->writers);
-    log_decoder_deinit(&log->decoder);
-    buffer_deinit(&log->exception);
-}
-
-static struct slice from(const char *start, struct slice line)
-{
-    return slice_between(start, slice_end(line));
-}
-
 /* Whether `text`, which starts with a quote, is a quoted field of the prefix, as in `"web" "main" #1`. */
 static bool is_quoted_field(struct slice text)
 {
@@ -42,7 +21,7 @@ static const char *find_name(struct slice line)
         struct slice before = slice_take_until(&rest, '"');
         const char *quote = slice_end(before);
 
-        if (slice_last(before) == '=' || is_quoted_field(from(quote, line))) {
+        if (slice_last(before) == '=' || is_quoted_field(slice_from(quote, line))) {
             slice_take_until(&rest, '"');
             continue;
         }
@@ -59,10 +38,11 @@ const char *jstack_log_find_header(struct slice line)
     const char *start = find_name(line);
 
     if (start)
-        return jstack_header_parse(&header, from(start, line)) && jstack_header_is_evident(&header) ? start
-                                                                                                    : NULL;
+        return jstack_header_parse(&header, slice_from(start, line)) && jstack_header_is_evident(&header)
+                   ? start
+                   : NULL;
     start = slice_last(line) == ')' ? slice_find(line, "Thread ") : NULL;
-    return start && jstack_header_parse(&header, from(start, line)) ? start : NULL;
+    return start && jstack_header_parse(&header, slice_from(start, line)) ? start : NULL;
 }
 
 /* JDK 21's Thread.dump_to_file prints a frame after six spaces, with no `at`. */
@@ -72,7 +52,7 @@ static const char *find_frame_without_at(struct slice line)
 
     slice_take_last_while(&before, is_not_blank);
 
-    struct slice call = from(slice_end(before), line);
+    struct slice call = slice_from(slice_end(before), line);
     return slice_ends_with(before, "      ") && jstack_is_evident_call(call) && jstack_ends_in_location(call)
                ? call.data
                : NULL;
@@ -86,10 +66,10 @@ const char *jstack_log_find_body(struct slice line)
         return start;
 
     const char *mark = slice_find(line, ") @bci=") ? "- " : "at ";
-    for (struct slice rest = slice_head(line, PREFIX_LEN_MAX); (start = slice_find(rest, mark));
-         rest = from(start + 1, rest)) {
+    for (struct slice rest = slice_head(line, LOG_PREFIX_LEN_MAX); (start = slice_find(rest, mark));
+         rest = slice_from(start + 1, rest)) {
         if ((start == line.data || !is_word_byte(start[-1])) &&
-            jstack_is_evident_call(from(start + strlen(mark), line)))
+            jstack_is_evident_call(slice_from(start + strlen(mark), line)))
             return start;
     }
     return find_frame_without_at(line);
@@ -97,12 +77,12 @@ const char *jstack_log_find_body(struct slice line)
 
 /* A header with nothing after the name shows only by the state below it. Sets `is_starved` if that may lie
  * beyond the chunk. */
-static const char *find_bare_header(struct jstack_log *log, struct slice line, struct line_cursor ahead)
+static const char *find_bare_header(struct slice line, struct line_cursor ahead, bool *is_starved)
 {
     const char *start = slice_last(line) == '"' ? find_name(line) : NULL;
 
     for (int count = 0; start && count < JSTACK_LINES_TO_STATE; count++) {
-        log->is_starved |= line_cursor_is_starved(&ahead);
+        *is_starved |= line_cursor_is_starved(&ahead);
 
         struct slice next = line_cursor_take(&ahead);
         struct jstack_header header;
@@ -115,232 +95,31 @@ static const char *find_bare_header(struct jstack_log *log, struct slice line, s
     return NULL;
 }
 
-static void keep(struct jstack_log *log, struct log_writer *writer, struct slice text,
-                 const struct line_cursor *cursor)
-{
-    buffer_append(&writer->text, text);
-    buffer_append_byte(&writer->text, '\n');
-    vector_push(&writer->lines, cursor->lines_passed);
-    writer->is_cut = line_cursor_is_unterminated(cursor);
-    log->has_kept_line = true;
-}
-
-static struct log_writer *add_writer(struct jstack_log *log)
-{
-    /* Only a single message of many lines can reach this limit. The last writer is then reused, after a line
-     * that ends its thread. */
-    if (log->writer_count == 2 * (size_t)WRITERS_MAX) {
-        struct log_writer *last = &log->writers.items[log->writer_count - 1];
-
-        buffer_append_string(&last->text, JSTACK_THREADS_END "\n");
-        vector_push(&last->lines, last->last_used);
-        return last;
-    }
-    if (log->writer_count == log->writers.len)
-        vector_push(&log->writers, (struct log_writer){ 0 });
-
-    struct log_writer *writer = &log->writers.items[log->writer_count++];
-    writer->text.len = writer->lines.len = 0;
-    writer->is_cut = writer->awaits_body = writer->is_steady = false;
-    return writer;
-}
-
-/* How well a line of a thread's body with this prefix fits the writer. */
-static enum log_likeness fit_of_body(const struct log_writer *writer, const struct log_prefix *prefix)
-{
-    enum log_likeness likeness = log_prefix_compare(prefix, &writer->prefix);
-
-    /* A logger puts its own prefix only before the first line of a message. */
-    if (prefix->len < writer->prefix.len)
-        return writer->awaits_body ? MIN_OF(likeness, LOG_OTHER_NUMBERS) : LOG_UNLIKE;
-    return likeness == LOG_OTHER_NAMES && writer->is_steady ? LOG_UNLIKE : likeness;
-}
-
-/* The writer that fits best, and of those the latest; or NULL. */
-static struct log_writer *find_writer(struct jstack_log *log, const struct log_prefix *prefix,
-                                      enum log_likeness *best_fit)
-{
-    struct log_writer *best = NULL;
-
-    *best_fit = LOG_UNLIKE;
-    for (size_t i = 0; i < log->writer_count; i++) {
-        struct log_writer *writer = &log->writers.items[i];
-        enum log_likeness fit = fit_of_body(writer, prefix);
-        /* The lines of one message belong together, whoever else has had no prefix. */
-        if (fit != LOG_UNLIKE && prefix->len < writer->prefix.len && writer->last_used == log->last_used)
-            fit = LOG_SAME;
-        if (fit > *best_fit || (best && fit == *best_fit && writer->last_used >= best->last_used)) {
-            best = writer;
-            *best_fit = fit;
-        }
-    }
-    return best;
-}
-
-/* Whether frames with this prefix are those of the exception that was seen last. */
-static bool claim_exception(struct jstack_log *log, const struct log_prefix *prefix, enum log_likeness least)
-{
-    struct log_prefix fields;
-
-    log_prefix_parse(&fields, buffer_slice(&log->exception));
-    if (!log->exception.len || log_prefix_compare(prefix, &fields) < least)
-        return false;
-    log->exception.len = 0;
-    return true;
-}
-
-static void keep_dump_line(struct jstack_log *log, struct slice line, const char *start, bool is_header,
-                           const struct line_cursor *cursor)
-{
-    struct log_prefix prefix;
-    enum log_likeness fit;
-
-    log_prefix_parse(&prefix, slice_between(line.data, start));
-
-    struct log_writer *writer = find_writer(log, &prefix, &fit);
-    if (!writer || (fit != LOG_SAME && (is_header || claim_exception(log, &prefix, fit))))
-        writer = add_writer(log);
-    else if (fit == LOG_SAME)
-        writer->is_steady = true;
-    writer->prefix = prefix;
-    writer->awaits_body = is_header;
-    writer->last_used = log->last_used = cursor->lines_passed;
-    keep(log, writer, from(start, line), cursor);
-}
-
-/* A line that is no header, state or frame has nothing to show where its prefix ends, so it is matched
- * against the prefixes of the known writers. */
-static void keep_other_line(struct jstack_log *log, struct slice line, const struct line_cursor *cursor)
-{
-    bool is_exception = jstack_starts_exception(line);
-    struct log_writer *best = NULL;
-    struct slice best_text = line;
-    struct log_prefix fields;
-    size_t best_score = 0;
-
-    log_prefix_parse(&fields, slice_head(line, PREFIX_LEN_MAX));
-    for (size_t i = 0; i < log->writer_count; i++) {
-        struct log_writer *writer = &log->writers.items[i];
-        enum log_likeness fit = log_prefix_compare(&writer->prefix, &fields);
-        size_t score = writer->prefix.len * (LOG_SAME + 1) + fit;
-        struct slice text = line;
-
-        if (fit == LOG_UNLIKE || (fit != LOG_SAME && (writer->is_steady || is_exception)) ||
-            score < best_score || (best && score == best_score && writer->last_used < best->last_used) ||
-            !log_prefix_cut(&writer->prefix, &fields, &text))
-            continue;
-        best = writer;
-        best_text = text;
-        best_score = score;
-    }
-    if (best) {
-        /* The blanks after a prefix would become part of a thread's name that goes on in this line. */
-        keep(log, best, slice_trim(best_text).len ? slice_trim_start(best_text) : best_text, cursor);
-    } else if (is_exception) {
-        log->exception.len = 0;
-        buffer_append(&log->exception, slice_head(line, PREFIX_LEN_MAX));
-    }
-}
-
-static void sort_line(struct jstack_log *log, struct slice line, const struct line_cursor *cursor)
-{
-    const char *start = jstack_log_find_header(line);
-
-    if (start || (start = slice_find(line, JSTACK_DEADLOCK_STACKS)) ||
-        (start = find_bare_header(log, line, *cursor)))
-        keep_dump_line(log, line, start, true, cursor);
-    else if ((start = jstack_log_find_body(line)))
-        keep_dump_line(log, line, start, false, cursor);
-    else if (log->writer_count)
-        keep_other_line(log, line, cursor);
-}
-
-/* Whether no thread is open but, at most, that of the writer of this header. */
-static bool may_end_before(const struct jstack_log *log, struct slice line, const struct line_cursor *cursor)
-{
-    const char *start = jstack_log_find_header(line);
-    struct log_prefix prefix;
-
-    if (!start)
-        return false;
-    log_prefix_parse(&prefix, slice_between(line.data, start));
-    for (size_t i = 0; i < log->writer_count; i++) {
-        const struct log_writer *writer = &log->writers.items[i];
-
-        if (writer->last_used + JSTACK_GAP_LINES > cursor->lines_passed &&
-            (prefix.len != writer->prefix.len || log_prefix_compare(&prefix, &writer->prefix) != LOG_SAME))
-            return false;
-    }
-    return !log->exception.len;
-}
-
-/* The input ends within a prefix, a record or the pieces of a line, which may be the latest writer's. */
-static void keep_cut_line(struct jstack_log *log, const struct line_cursor *cursor)
-{
-    for (size_t i = log->writer_count; i-- > 0;) {
-        struct log_writer *writer = &log->writers.items[i];
-
-        if (writer->last_used == log->last_used) {
-            keep(log, writer, SLICE("?"), cursor);
-            writer->is_cut = true;
-            return;
-        }
-    }
-}
-
 bool jstack_log_may_start(struct slice line)
 {
     return slice_find_byte(line, '"') || slice_find_byte(line, '(') || slice_last(line) == ':' ||
            (slice_find_byte(line, 'P') && slice_find(line, " P "));
 }
 
-bool jstack_log_read(struct jstack_log *log, struct line_cursor *cursor)
+static const char *find_other_header(struct slice line, struct line_cursor ahead, bool *is_starved)
 {
-    const char *first = cursor->rest.data;
+    const char *start = slice_find(line, JSTACK_DEADLOCK_STACKS);
 
-    log->writer_count = log->exception.len = log->decoder.pieces[0].len = log->decoder.pieces[1].len = 0;
-    log->is_starved = false;
-    while (cursor->rest.len) {
-        struct line_cursor before = *cursor;
-        struct slice raw = cursor->rest, line = line_cursor_take(cursor), lines;
-        size_t len = (size_t)(before.rest.data - first);
-        bool is_between_lines = len && !log_decoder_holds_pieces(&log->decoder);
-        struct jstack_header header;
-
-        /* A chunk may start at a header that has no prefix. */
-        if (len && (len > SAMPLE_LIMIT || jstack_header_parse(&header, line))) {
-            *cursor = before;
-            return true;
-        }
-        log->has_kept_line = false;
-        /* The blanks that end a piece are part of the line. */
-        raw = slice_take_until(&raw, '\n');
-        if (!log_decode(&log->decoder, from(line.data, raw), &lines))
-            continue;
-        if (is_between_lines) {
-            struct slice rest = lines, opening = take_line(&rest);
-
-            if (len > STRETCH_LEN || log->writer_count >= WRITERS_MAX
-                    ? jstack_log_find_header(opening) != NULL
-                    : may_end_before(log, opening, cursor)) {
-                *cursor = before;
-                return true;
-            }
-        }
-        do
-            sort_line(log, take_line(&lines), cursor);
-        while (lines.len);
-        if (log->is_starved)
-            return false;
-        if (line_cursor_is_unterminated(cursor) && !log->has_kept_line && !line_is_prompt(line))
-            keep_cut_line(log, cursor);
-        if (!log_decoder_holds_pieces(&log->decoder) &&
-            (!log->writer_count || cursor->lines_passed >= log->last_used + JSTACK_GAP_LINES))
-            return true;
-    }
-    if (line_cursor_is_starved(cursor))
-        return false;
-    if (log_decoder_holds_pieces(&log->decoder) && line_cursor_is_unterminated(cursor))
-        keep_cut_line(log, cursor);
-    return true;
+    return start ? start : find_bare_header(line, ahead, is_starved);
 }
+
+static bool is_header(struct slice line)
+{
+    struct jstack_header header;
+
+    return jstack_header_parse(&header, line);
+}
+
+const struct log_dialect jstack_log_dialect = {
+    .find_header = jstack_log_find_header,
+    .find_body = jstack_log_find_body,
+    .is_boundary = is_header,
+    .closing_line = JSTACK_THREADS_END "\n",
+    .find_other_header = find_other_header,
+    .starts_exception = jstack_starts_exception,
+};

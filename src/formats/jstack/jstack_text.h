@@ -14,12 +14,6 @@ struct jstack_text {
     const uint64_t *log_lines;
 };
 
-enum verdict {
-    VERDICT_NO,
-    VERDICT_YES,
-    VERDICT_NEEDS_MORE, /* the chunk ends too early to tell; nothing is counted */
-};
-
 /* If `line` starts a thread, reads the thread; if it starts a deadlock's summary, skips that. `line` is the
  * one just taken, without its indentation, and `before` is the cursor as it was before. */
 enum verdict jstack_text_read(struct jstack_text *text, struct slice line, const struct line_cursor *before);

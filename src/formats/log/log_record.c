@@ -1,4 +1,4 @@
-#include "formats/jstack/log_record.h"
+#include "formats/log/log_record.h"
 
 #include <jansson.h>
 

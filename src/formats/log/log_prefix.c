@@ -1,4 +1,4 @@
-#include "formats/jstack/log_prefix.h"
+#include "formats/log/log_prefix.h"
 
 #include "base/hash.h"
 
