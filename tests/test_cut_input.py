@@ -61,6 +61,26 @@ def test_text_cut_within_a_line_has_no_stack_that_whole_lines_lack(kind, text, t
                 assert stacks[length] in (stacks[start], stacks[end]), text[:length]
 
 
+@pytest.mark.parametrize("kind, text", [
+    ("stacks", lines_of("tests/cases/stacks-dtrace.txt", b"zfs", 14)),
+    ("stacks", b"@[\n    f+1\n, app]: 12\n@[\n    g+2\n    f+1\n, app]: 34\n"),
+    ("stacks", lines_of("tests/cases/stacks-bcc-profile.txt", b"--", 13)),
+    ("backtrace", lines_of("corpora/backtrace-gdb.txt", b"Thread 1 ", 4)),
+    ("backtrace", lines_of("corpora/backtrace-eu-stack.txt", b"TID", 11)),
+    ("goroutines", lines_of("corpora/goroutines-panic.txt", b"goroutine", 7)),
+    ("goroutines", lines_of("corpora/goroutines-debug1.txt", b"3 @", 6)),
+    ("jstack", lines_of("tests/cases/javacore.txt", b"TITLE", 20)),
+], ids=["DTrace", "bpftrace", "bcc", "gdb", "eu-stack", "panic", "debug=1", "javacore"])
+@pytest.mark.full
+def test_a_cut_name_or_count_never_counts_unannounced(kind, text, tmp_path):
+    verdicts, stacks = fold_prefixes(text, tmp_path, f"--input-format={kind}")
+    ends = [0, *(match.end() for match in re.finditer(b"\n", text))]
+    for start, end in zip(ends[2:], ends[3:]):
+        for length in range(start + 1, end):
+            if "may be cut short" not in verdicts[length]["message"] and verdicts[length]["status"] == "ok":
+                assert stacks[length] in (stacks[start], stacks[end]), text[:length]
+
+
 def test_folded_text_cut_in_a_stack_loses_that_line(tmp_path):
     text = b"main;read 7\nmain;parse;lex 3\nmain;write 5\n"
     verdicts, stacks = fold_prefixes(text, tmp_path)

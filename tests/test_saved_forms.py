@@ -36,7 +36,9 @@ FORMS = {
     "zstd, then gzip": lambda data: compress("zstd", halves(data)[0]) + compress("gzip", halves(data)[1]),
 }
 NAMES = [*(CORPORA / name for name in ["c-fp-srcline.txt", "c-flat.txt", "c-fp-minimal.txt", "c-fp-no-header.txt",
-                                       "two-events.txt", "jstack-jcmd-17.txt", "jstack-21.json"]),
+                                       "two-events.txt", "jstack-jcmd-17.txt", "jstack-21.json",
+                                       "backtrace-gdb.txt", "goroutines-debug2.txt"]),
+         ROOT / "tests/cases/stacks-dtrace.txt",
          *sorted((CORPORA / "json").iterdir()),
          ROOT / "tests/cases/lockstat-lock-sections.txt", ROOT / "tests/expected/c-fp.folded"]
 

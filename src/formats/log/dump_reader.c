@@ -38,7 +38,8 @@ enum likelihood dump_reader_recognise(const struct dump_syntax *syntax, struct s
         struct slice lines = take_line(&head);
 
         lines_left -= lines_left > 0;
-        if ((!lines_left && !syntax->may_hold_dump(lines)) || !log_decode(&decoder, lines, &lines))
+        if ((!lines_left && !log_decoder_holds_pieces(&decoder) && !syntax->may_hold_dump(lines)) ||
+            !log_decode(&decoder, lines, &lines))
             continue;
         while (lines.len) {
             struct slice line = take_line(&lines);
