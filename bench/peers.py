@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
+from dtrace import compare_dtrace
 from jfr import compare_jfr
 from json_profiles import compare_cpuprofile
 from measure import ROOT
@@ -12,6 +13,7 @@ from measure import ROOT
 # Each gets the folder for its inputs, and the number of rounds.
 COMPARISONS: dict[str, Callable[[Path, int], None]] = {
     "cpuprofile": compare_cpuprofile,
+    "dtrace": compare_dtrace,
     "jfr": compare_jfr,
 }
 

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from dtrace import dtrace_text
 from inputs import JSTACK_CORPORA, PERF_CORPORA, repeat_corpora, write_once
 from jfr import many_chunks, one_chunk
 from json_profiles import call_tree_of
@@ -66,4 +67,9 @@ def reader_inputs(size: int, folder: Path) -> dict[str, Path]:
                                       call_tree_of(size * 300000, 0.5).speedscope())
     inputs["spring"] = folder / f"spring-{size}.txt"
     repeat_corpora(["json/spring.json"], size * 10**6, inputs["spring"])
+    inputs["dtrace"] = write_once(folder / f"dtrace-{size}.input", dtrace_text(size * 10**6, 3000))
+    for name, corpus in (("bpftrace", "stacks-bpftrace.txt"), ("backtrace", "backtrace-gdb.txt"),
+                         ("goroutines", "goroutines-sigquit.txt")):
+        text = (ROOT / "corpora" / corpus).read_bytes()
+        inputs[name] = write_once(folder / f"{name}-{size}.input", [text] * (size * 10**6 // len(text) + 1))
     return inputs

@@ -6,7 +6,8 @@ from fractions import Fraction
 from itertools import groupby
 
 from .naming import Named, frame_names, matches, merged_event, plain_event, renamed, root_name, spellings, without_mark
-from .samples import JAVA_FORMATS, JFR_EVENTS, JSON_FORMATS, PERF_FORMATS, SECOND, Frame, Input, Sample, SwitchIn
+from .samples import (DUMP_FORMATS, JAVA_FORMATS, JFR_EVENTS, JSON_FORMATS, PERF_FORMATS, SECOND, Frame, Input, Sample,
+                      SwitchIn)
 
 JVM_THREADS = r"C. CompilerThread|Signal Dispatcher|Service Thread|Attach Listener"
 NATIVE_WAITS = [r"EPoll\.wait"]
@@ -120,7 +121,7 @@ def cpu_time_growth(inputs):
 
 def weight_of(source, sample, options):
     kind = options.get("--weight", "period")
-    if source.format == "folded":
+    if source.format in ("folded", "stacks", "goroutines"):
         return sample.period
     if source.format == "cpuprofile" and kind == "time":
         return sample.nanoseconds
@@ -136,7 +137,7 @@ def has_time_as_weight(source, sample):
         return False
     if source.format in PERF_FORMATS:
         return plain_event(sample.event) in ("cpu-clock", "task-clock") and sample.period is not None
-    return sample.event != "Profiling interrupt" and source.format != "pprof"
+    return sample.event != "Profiling interrupt" and source.format not in ("pprof", *DUMP_FORMATS)
 
 
 def default_event(events):
@@ -170,7 +171,7 @@ def name_stacks(source, samples, options):
             root = sample.comm
         if root is not None:
             stack += rename([Named(root)], is_root=True)
-        elif source.format not in PERF_FORMATS + JAVA_FORMATS + JSON_FORMATS and frames:
+        elif source.format not in PERF_FORMATS + JAVA_FORMATS + JSON_FORMATS + DUMP_FORMATS and frames:
             stack += rename(frame_names(source.format, frames[0], False, options), is_root="--no-comm" not in options)
             frames = frames[1:]
         elif not any(frame_names(source.format, frame, False, options) for frame in frames):

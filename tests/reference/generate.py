@@ -296,10 +296,43 @@ def spring(random, size):
                  {**dumps.style, **json_style(random), "is_spring": True})
 
 
+def plain_frames(random, size, odd, **fields):
+    names = symbols(random, size, ["a", "ab", "a.b", "main", "leaf", "leaf.constprop.0", "stub_0x7f12", *odd])
+    return [Frame(name, **{field: random.choice(values) for field, values in fields.items()})
+            for name in names + names[:4]]
+
+
+def aggregated(random, size):
+    """bpftrace's if it has events, and otherwise DTrace's."""
+    events, comms = random.choice([["@cpu"], ["@cpu", "@"], [None]]), random.choice([[None], COMMS])
+    frames = plain_frames(random, size, ["ns::get(int)", "call<void (int)>::run(int)"], offset=range(200),
+                          module=[None] if events[0] else ["app", "libc.so.1"])
+    return Input("stacks", [Sample(stack, random.choice(comms), event=random.choice(events),
+                                   period=random.choice([1, 2, 977]))
+                            for _, stack in zip(range(size.samples), stacks(random, size, frames))])
+
+
+def backtrace(random, size):
+    frames = plain_frames(random, size, ["ns::get(char const*) const", "(anonymous namespace)::hidden"],
+                          line=[None, "a.c:8", "b.c:9"])
+    return Input("backtrace", [Sample(stack, random.choice(COMMS), tid=random.choice([8, 9, 136]))
+                               for _, stack in zip(range(size.samples), stacks(random, size, frames))],
+                 {"break": random.choice(["", "\n   "])})
+
+
+def goroutines(random, size):
+    frames = [frame._replace(symbol="net/http." + frame.symbol)
+              for frame in plain_frames(random, size, ["(*Server).Serve", "f[...]"], line=["a.go:8", "b.go:9"])]
+    debug = random.choice([1, 2])
+    return Input("goroutines", [Sample(stack, period=random.choice([1, 977]) if debug == 1 else 1)
+                                for _, stack in zip(range(size.samples), stacks(random, size, frames))],
+                 {"debug": debug})
+
+
 def fractions(random, size):
     return folded(random, size, has_fractions=True)
 
 
 TIMED = [perf, perf_data, perf, perf, jfr]
 ALL = [*TIMED, switches, folded, folded, jstack, lockstat, pprof]
-ALL += [cpuprofile, speedscope, spring]
+ALL += [cpuprofile, speedscope, spring, aggregated, backtrace, goroutines]

@@ -2,7 +2,7 @@
 import re
 from typing import NamedTuple
 
-from .samples import JAVA_FORMATS, JSON_FORMATS, KERNEL, PERF_FORMATS, Frame
+from .samples import DUMP_FORMATS, JAVA_FORMATS, JSON_FORMATS, KERNEL, PERF_FORMATS, Frame
 
 # The reference has no demangler, so it knows the mangled names that the generator uses.
 DEMANGLED = {"_ZN2ns3putEi": "ns::put(int)", "_ZN2ns3putEl": "ns::put(long)"}
@@ -111,7 +111,15 @@ def pprof_frame(frame, options):
                   line, frame)]
 
 
+def dump_frame(frame, options):
+    name = frame.symbol if "--raw-names" in options else without_arguments(frame.symbol)
+    line = frame.line if "--srcline" in options else None
+    return [Named((f"{frame.module}`" if frame.module else "") + name + (f":{line}" if line else ""), line, frame)]
+
+
 def frame_names(format, frame, is_java, options):
+    if format in DUMP_FORMATS:
+        return dump_frame(frame, options)
     if format in PERF_FORMATS:
         return perf_frame(frame, is_java, options)
     if format == "jfr":
@@ -132,11 +140,12 @@ def root_name(format, sample, options):
     """None if the stack has no root frame."""
     if format in JAVA_FORMATS and "--no-include-tname" not in options and "--no-comm" not in options:
         return java_thread_name(sample, options)
-    if format not in PERF_FORMATS or "--no-comm" in options:
+    if format not in PERF_FORMATS + DUMP_FORMATS or sample.comm is None or "--no-comm" in options:
         return None
     pid = "?" if sample.pid is None else sample.pid
-    ids = f"-{pid}/{sample.tid}" if "--tid" in options else f"-{pid}" if "--pid" in options else ""
-    return sample.comm.replace(" ", "_") + ids
+    tid = "?" if sample.tid is None else sample.tid
+    ids = f"-{pid}/{tid}" if "--tid" in options else f"-{pid}" if "--pid" in options else ""
+    return (sample.comm if format in DUMP_FORMATS else sample.comm.replace(" ", "_")) + ids
 
 
 def demangled(name, options):

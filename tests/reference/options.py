@@ -114,7 +114,9 @@ class Drawer:
 
     def java(self):
         if any(source.format in JAVA_FORMATS for source in self.inputs):
-            self.maybe(0.3, "--states", self.one_of("all", "RUNNABLE", "BLOCKED,WAITING", "WAITING,TIMED_WAITING"))
+            if all(source.format != "goroutines" for source in self.inputs):
+                self.maybe(0.3, "--states",
+                           self.one_of("all", "RUNNABLE", "BLOCKED,WAITING", "WAITING,TIMED_WAITING"))
             self.maybe(0.2, "--idle", self.several(self.one_of(r"demo\.App\.leaf", "f1$", "^Plain", r"C3\.")))
             for name in ("--no-include-tname", "--include-tid", "--shorten-pkgs"):
                 self.maybe(0.2, name)

@@ -7,6 +7,7 @@ KERNEL = "[kernel.kallsyms]"
 INLINED = "inlined"  # which perf prints in the place of the module
 SECOND = 10**9
 JSON_FORMATS = ("cpuprofile", "speedscope")
+DUMP_FORMATS = ("stacks", "backtrace", "goroutines")
 PERF_FORMATS = ("perf", "perf-data")
 JAVA_FORMATS = ("jstack", "jfr")
 JFR_EVENTS = ["jdk.ExecutionSample", "jdk.ObjectAllocationSample", "jdk.JavaMonitorEnter"]

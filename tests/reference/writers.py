@@ -1,6 +1,7 @@
 """Writes an input as the tool that makes its format would."""
 from itertools import groupby
 
+from .dump_writers import backtrace, goroutines, stacks
 from .jfr_writer import jfr
 from .json_writers import cpuprofile, speedscope, spring_dumps
 from .perf_data_writer import perf_data
@@ -90,6 +91,7 @@ def lockstat(source):
 
 TEXT_WRITERS = {"perf": perf, "folded": folded, "jstack": jstack, "lockstat": lockstat}
 TEXT_WRITERS.update(cpuprofile=cpuprofile, speedscope=speedscope)
+TEXT_WRITERS.update(stacks=stacks, backtrace=backtrace, goroutines=goroutines)
 
 
 def write(source, addresses):

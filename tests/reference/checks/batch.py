@@ -23,7 +23,8 @@ def fold_file(source, options):
     folded, results = fold([source], options, keeps_events_apart=True), defaultdict(list)
     for item in folded.counted:
         event = item.sample.event and merged_event(item.sample.event)
-        results[event or (source.format if source.format in ("jstack", "cpuprofile") else "samples")].append(item)
+        is_labelled = source.format in ("jstack", "cpuprofile", "backtrace", "goroutines")
+        results[event or (source.format if is_labelled else "samples")].append(item)
     return folded.status == 1, {name: totals(items) for name, items in results.items()}
 
 

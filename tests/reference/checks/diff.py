@@ -12,7 +12,7 @@ from . import flamegraph
 
 def events_of(source, options):
     """Those that count. Folded text has none, and so compares with anything."""
-    if source.format == "jstack":
+    if source.format in ("jstack", "backtrace", "goroutines"):
         return {"threads"}
     if source.format == "cpuprofile":
         return {"cpuprofile"}

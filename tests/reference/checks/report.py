@@ -66,7 +66,8 @@ def rows_of(item, keys, cells_by_frame, options):
 
 
 def samples_of(item):
-    return max(rounded(item.sample.period), 1) if item.source.format in ("folded", "lockstat") else 1
+    is_summed = item.source.format in ("folded", "lockstat", "stacks", "goroutines")
+    return max(rounded(item.sample.period), 1) if is_summed else 1
 
 
 def rank(counted, keys, options):
