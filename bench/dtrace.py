@@ -22,7 +22,8 @@ def dtrace_text(size: int, stack_count: int) -> Iterator[bytes]:
     yield b"CPU     ID                    FUNCTION:NAME\n  0  64091                        :tick-60s \n\n"
     while size > 0:
         index = chance.randrange(len(stacks))
-        record = b"\n%s+0x%x\n%s%17d\n" % (stacks[index][0], chance.randrange(32), callers[index], chance.randint(1, 99))
+        record = b"\n%s+0x%x\n%s%17d\n" % (stacks[index][0], chance.randrange(32), callers[index],
+                                           chance.randint(1, 99))
         size -= len(record)
         yield record
 

@@ -34,7 +34,8 @@ def goroutines(source):
             lines += [f"{sample.period} @ 0x401000", *(f"#\t0x401000\t{frame.symbol}+0x1c\t/src/{frame.line}"
                                                        for frame in reversed(sample.frames)), ""]
         else:
-            lines += [f"goroutine {index + 1} [select]:", *(f"{frame.symbol}(0x{index:x}, ...)\n\t/src/{frame.line} +0x1c"
-                                                            for frame in reversed(sample.frames)),
+            lines += [f"goroutine {index + 1} [select]:",
+                      *(f"{frame.symbol}(0x{index:x}, ...)\n\t/src/{frame.line} +0x1c"
+                        for frame in reversed(sample.frames)),
                       "created by main.start in goroutine 1", "\t/src/main.go:3 +0x2a", ""]
     return "\n".join(lines) + "\n"

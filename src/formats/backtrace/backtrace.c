@@ -33,8 +33,7 @@ static bool read_place(struct dump_reader *reader, struct frame_text *frame, enu
             return !line_cursor_is_starved(&ahead);
 
         struct slice line = slice_trim_start(line_cursor_take(&ahead));
-        if (!line.len || line.data[0] == '#' || backtrace_find_header(line) ||
-            line_cursor_is_unterminated(&ahead))
+        if (!line.len || line.data[0] == '#' || backtrace_find_header(line))
             break;
         if (backtrace_parse_continuation(line, frame))
             break;

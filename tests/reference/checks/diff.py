@@ -12,10 +12,8 @@ from . import flamegraph
 
 def events_of(source, options):
     """Those that count. Folded text has none, and so compares with anything."""
-    if source.format in ("jstack", "backtrace", "goroutines"):
-        return {"threads"}
-    if source.format == "cpuprofile":
-        return {"cpuprofile"}
+    if source.format in ("jstack", "cpuprofile", "backtrace", "goroutines"):
+        return {source.format}
     events = [sample.event for sample in source.samples if sample.event and is_of_event(sample, None, options)]
     return set(map(merged_event, events if "--all-events" in options or not events else [default_event(events)]))
 
