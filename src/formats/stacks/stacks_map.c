@@ -1,13 +1,13 @@
 #include "formats/stacks/stacks_map.h"
 
+/* Only after an entry's value, since the end of a chunk must not pass for that of a cut input. */
 size_t stacks_map_find_boundary(struct slice lines)
 {
     for (struct slice rest = lines; rest.len;) {
-        size_t start = lines.len - rest.len;
-        struct slice line = slice_trim_start(take_line(&rest));
+        struct slice line = slice_trim_start(take_line(&rest)), value;
 
-        if (start && bpftrace_take_map(&line).len)
-            return start;
+        if (is_one_of(slice_first(line), ",])") && bpftrace_cut_value(&line, &value) && rest.len)
+            return lines.len - rest.len;
     }
     return 0;
 }
