@@ -44,6 +44,7 @@ LIBRARIES = [
     Library("libdw-dev", "elfutils/libdw.h", "dwarf_get_units", "-ldw"),
     Library("libelf-dev", "gelf.h", "gelf_getsym", "-lelf"),
     Library("liblzma-dev", "lzma.h", "lzma_stream_decoder", "-llzma"),
+    Library("libsqlite3-dev", "sqlite3.h", "sqlite3_deserialize", "-lsqlite3"),
 ]
 ALLOCATOR = Library("libjemalloc-dev", "jemalloc/jemalloc.h", "mallocx", "-ljemalloc")
 TEST_LIBRARY = Library("libcmocka-dev", "cmocka.h", "_cmocka_run_group_tests", "-lcmocka")

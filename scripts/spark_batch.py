@@ -11,10 +11,12 @@ import itertools
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from operator import add
 from pathlib import Path
 from urllib.parse import unquote
@@ -39,10 +41,10 @@ def fold_shard(binary_name: str, arguments: list[str], shard: str) -> Iterator[R
             raise RuntimeError(f"foldstack ended with status {done.returncode}: {done.stderr}")
         for line in Path(scratch, LEDGER).read_bytes().splitlines():
             yield (LEDGER, line), 1
-        for line in Path(scratch, ".state/journal.tsv").read_bytes().splitlines():
-            columns = line.split(b"\t")[:-1]
-            for found in columns[11:12]:
-                if found == WANTED_EVENT or (found == ONLY_OTHER_EVENTS and columns[2] != b"failed"):
+        with closing(sqlite3.connect(Path(scratch, ".state/catalogue.sqlite"))) as catalogue:
+            for status, event in catalogue.execute("SELECT status, event FROM outcomes"):
+                found = b"%d" % event
+                if found == WANTED_EVENT or (found == ONLY_OTHER_EVENTS and status != "failed"):
                     yield (EVENTS, found), 1
         for line in Path(scratch, ".state/units.tsv").read_bytes().splitlines():
             yield (UNITS, line), 1

@@ -2,7 +2,9 @@
 import gzip
 import json
 import random
+import sqlite3
 from collections import Counter, defaultdict
+from contextlib import closing
 
 from program import compress, sample, weights
 
@@ -58,6 +60,11 @@ def results(out):
 
 def ledger(out):
     return {line["path"]: line for line in map(json.loads, (out / "ledger.jsonl").read_text().splitlines())}
+
+
+def ask_catalogue(out, query):
+    with closing(sqlite3.connect(out / ".state/catalogue.sqlite")) as catalogue:
+        return catalogue.execute(query).fetchall()
 
 
 def summary(out):

@@ -9,7 +9,7 @@ import subprocess
 import time
 
 import pytest
-from archives import BY_HOST, ledger, make_archive, results, summary, tree, write
+from archives import BY_HOST, ledger, make_archive, results, summary, write
 from program import ENVIRONMENT, RELEASE, ROOT, SANITIZED, run, sample, weights
 
 
@@ -39,7 +39,8 @@ def test_kills_at_any_moment_change_nothing(large, tmp_path):
             time.sleep(chance.random() * whole / 4)
             process.kill()
     run(*command[1:], tmp_path / "killed", status=3, binary=RELEASE)
-    assert tree(tmp_path / "killed") == tree(tmp_path / "clean")
+    assert summary(tmp_path / "killed") == large[1]
+    assert len({run("--all-events", tmp_path / out, binary=RELEASE).stdout for out in ("killed", "clean")}) == 1
 
 
 @pytest.mark.full
@@ -186,9 +187,9 @@ def test_a_folder_of_format_1_still_opens(tmp_path):
         said = run("batch", "archive", BY_HOST[0], "--group-by=day", "-o", out, cwd=tmp_path).said
         assert "2 read now" in said and "another version" in said
         assert results(tmp_path / out) == want
-        assert len(os.listdir(tmp_path / out / ".state/results")) == 2
+        assert [path.suffix for path in (tmp_path / out / ".state/results").iterdir()] == [".pack"]
     manifest = tmp_path / "out/.state/manifest.json"
-    manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 99'))
+    manifest.write_text(manifest.read_text().replace('"version": 2', '"version": 99'))
     assert "format version 99" in run("batch", "archive", "-o", "out", status=1, cwd=tmp_path).said
 
 

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from archives import BY_HOST, ledger, results, summary, tree, write
+from archives import BY_HOST, ask_catalogue, ledger, results, summary, tree, write
 from program import ROOT, compress, run, sample
 
 FILES = {"d1/a/x": sample("main", "f"), "d1/b/x": sample("main", "g"), "d2/b/x": sample("main", "g", event="faults"),
@@ -131,22 +131,19 @@ def test_only_the_merge_knows_that_no_shard_has_a_match(out):
     assert_refused(out, "outside the layout", "--merge", "unmatched")
 
 
-def test_a_shard_that_has_lost_a_line_of_its_journal_is_refused_and_mended(out, tmp_path):
-    files_read("in", out="shard")
+def test_a_shard_of_format_1_that_has_lost_a_line_of_its_journal_is_refused(out, tmp_path):
+    shutil.copytree(ROOT / "tests/stored/batch-1/out", "shard")
     journal = tmp_path / "shard/.state/journal.tsv"
     journal.write_text(journal.read_text().split("\n", 1)[1])
     assert "damaged journal" in run("batch", "--merge", "shard", "-o", out, status=1).said
-    assert files_read("in", out="shard") == 1
-    run("batch", "--merge", "shard", "-o", out)
-    assert results(out) == WHOLE
+    assert "may lack files" in run("shard", status=3).said
 
 
 def test_a_merge_says_how_to_mend_a_shard_whose_stacks_are_damaged(out, tmp_path):
     files_read("in", out="shard")
-    overwrite_a_byte(min((tmp_path / "shard/.state/results").iterdir()))
-    said = run("batch", "--merge", "shard", "-o", out, status=1).said
-    os.unlink("shard/" + re.search("remove '(.*)' from the shard", said)[1])
-    assert files_read("in", out="shard") == 1
+    min((tmp_path / "shard/.state/results").iterdir()).write_text("")
+    assert "are damaged; run it again" in run("batch", "--merge", "shard", "-o", out, status=1).said
+    assert files_read("in", out="shard") == 4
     run("batch", "--merge", "shard", "-o", out)
     assert results(out) == WHOLE
 
@@ -165,7 +162,8 @@ def test_a_subset_keeps_what_is_known_of_the_other_files(archive, out):
     (archive / "d1/b/x").unlink()
     write(archive, {"d2/a/y": "main;h 40\n"})
     files_read("--files-from=-", stdin="in/d1/a/x\n")
-    assert len(os.listdir(out / ".state/results")) == 2
+    assert [path for path, in ask_catalogue(out, "SELECT path FROM files, parts WHERE file = id ORDER BY 1")] == [
+        "in/d1/a/x", "in/d2/b/x"]
 
 
 def overwrite_a_byte(path):

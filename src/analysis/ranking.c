@@ -52,11 +52,12 @@ struct needs ranking_needs(const struct rank_options *options)
         [RANK_SRCLINE].frame_fields = FRAME_FIELD_SOURCE | FRAME_FIELD_ADDRESS | FRAME_FIELD_MODULE,
         [RANK_SRCFILE].frame_fields = FRAME_FIELD_SOURCE,
         [RANK_TIME] = { .timeline = true, .times_for = "ranking by time" },
+        [RANK_FIRST_LABEL].labels = 1U << FIELD_OTHER_LABELS,
     };
     struct needs needs = { FRAME_FIELD_ROOT | FRAME_FIELD_FUNCTION };
 
     for (size_t i = 0; i < options->keys.len; i++)
-        needs_add(&needs, by_key[options->keys.items[i]]);
+        needs_add(&needs, by_key[MIN_OF(options->keys.items[i], RANK_FIRST_LABEL)]);
     needs.only_leaves = !options->has_children && !options->parents.len;
     return needs;
 }
@@ -69,6 +70,8 @@ static uint32_t cell_from(struct ranker *ranker, struct slice text)
 static void read_labels(struct ranker *ranker, struct labels labels, uint32_t *values)
 {
     CLEANUP(buffer_deinit) struct buffer text = { 0 };
+    struct name_table *names = ranker->ranking->names;
+    const string_vector *keys = ranker->ranking->options->labels;
     const int32_t numbers[] = { [RANK_PID] = labels.pid, [RANK_TID] = labels.tid, [RANK_CPU] = labels.cpu };
 
     for (size_t i = 0; i < ARRAY_LEN(numbers); i++) {
@@ -78,6 +81,12 @@ static void read_labels(struct ranker *ranker, struct labels labels, uint32_t *v
     }
     values[RANK_COMM] = cell_from(ranker, name_table_get(ranker->ranking->names, labels.comm));
     values[RANK_INPUT] = cell_from(ranker, slice_from_string(ranker->paths[labels.input]));
+    for (size_t i = 0; keys && i < keys->len; i++) {
+        uint32_t key = name_table_intern(names, slice_from_string(keys->items[i]));
+
+        values[RANK_FIRST_LABEL + i] =
+            cell_from(ranker, name_table_get(names, labels_find(names, labels.others, key)));
+    }
 }
 
 static struct slice source_cell(const struct ranker *ranker, uint32_t path)

@@ -17,11 +17,12 @@ enum rank_key {
     RANK_SRCFILE,
     RANK_PARENT,
     RANK_TIME,
-    RANK_KEY_COUNT,
+    RANK_FIRST_LABEL, /* this and the rest stand for the `labels` of the options */
+    RANK_KEY_COUNT = RANK_FIRST_LABEL + 6,
 };
 
 /* Ends in NULL. */
-extern const char *const rank_key_names[RANK_KEY_COUNT + 1];
+extern const char *const rank_key_names[RANK_FIRST_LABEL + 1];
 
 static inline bool rank_key_is_number(enum rank_key key)
 {
@@ -37,6 +38,7 @@ bool rank_keys_have(const struct rank_keys *keys, enum rank_key key);
 
 struct rank_options {
     struct rank_keys keys;
+    const string_vector *labels; /* further keys, such as those of a batch's layout */
     regex_vector parents;
     uint64_t bucket; /* the nanoseconds of a slice of time */
     bool has_children;
@@ -44,6 +46,11 @@ struct rank_options {
     unsigned limit;        /* 0 for none */
     double percent_limit;
 };
+
+static inline const char *rank_key_name(const struct rank_options *options, enum rank_key key)
+{
+    return key < RANK_FIRST_LABEL ? rank_key_names[key] : options->labels->items[key - RANK_FIRST_LABEL];
+}
 
 struct rank_row {
     uint32_t cells[RANK_KEY_COUNT]; /* names, in the order of the keys */

@@ -37,12 +37,11 @@ static struct rewritten extend(struct stack_tree *tree, struct rewritten caller,
     return caller;
 }
 
-struct error *rewrite_profile(struct profile *profile, const struct rewrite_options *options)
+struct error *rewrite_stacks(struct profile *profile, const struct rewrite_options *options, uint32_t *places)
 {
     const struct stack_tree *old = &profile->tree;
     CLEANUP(memory_release) struct rewritten *stacks = memory_zeroed(old->nodes.len, sizeof(*stacks));
     CLEANUP(renamer_deinit) struct renamer renamer;
-    CLEANUP(memory_release) uint32_t *places = memory_zeroed(old->nodes.len, sizeof(*places));
     uint32_t unknown = name_table_intern(profile->names, SLICE("[unknown]"));
     struct stack_tree tree;
 
@@ -71,4 +70,11 @@ struct error *rewrite_profile(struct profile *profile, const struct rewrite_opti
     }
     profile_replace_tree(profile, tree, places);
     return renamer_check(&renamer);
+}
+
+struct error *rewrite_profile(struct profile *profile, const struct rewrite_options *options)
+{
+    CLEANUP(memory_release) uint32_t *places = memory_zeroed(profile->tree.nodes.len, sizeof(*places));
+
+    return rewrite_stacks(profile, options, places);
 }

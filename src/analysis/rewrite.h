@@ -7,3 +7,7 @@
 
 /* For a profile that is not yet selected. */
 struct error *rewrite_profile(struct profile *profile, const struct rewrite_options *options);
+
+/* The same. For each old node at which a stack ends, `places` gets the new one, or STACK_NONE. */
+struct error *rewrite_stacks(struct profile *profile, const struct rewrite_options *options,
+                             uint32_t *places);

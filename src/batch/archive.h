@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "batch/entry.h"
+#include "store/entry.h"
 
 /* Walks the folders, or takes the files that `list_path` names, one to a line. `out` is never entered.
  * Fails only if a folder or the list itself cannot be read, since going on would treat its files as deleted.

@@ -1,9 +1,8 @@
 /* Folds an archive by groups.
  *
- * Each new or changed file is folded by itself, and its stacks are stored in the state folder as a spill: a
- * sorted file of folded text. The spills of each group are then merged as streams, in several rounds if
- * memory or descriptors do not allow opening them all at once. So no step holds more than one file's stacks
- * per thread, and files can be grouped in another way without being read again. */
+ * Each new or changed file is folded by itself, and its stacks are stored in a pack in the state folder. The
+ * outputs are then summed from the packs. So no step holds more than one file's stacks per thread and a pack,
+ * and files can be grouped in another way, or queried, without being read again. */
 #pragma once
 
 #include "batch/batch_job.h"

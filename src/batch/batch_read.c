@@ -1,14 +1,10 @@
 #include "batch/batch_read.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "base/threshold.h"
 #include "batch/batch_slips.h"
-#include "batch/percent_code.h"
-#include "batch/spill.h"
-#include "output/folded_writer.h"
+#include "batch/file_result.h"
 #include "profile/remarks.h"
 
 /* Files are read in waves of this many. Each wave has a name table of its own, so that the frame names of a
@@ -17,12 +13,11 @@
 /* Bytes per node of a stack tree at worst, just after its arrays have doubled. This includes the node's tally
  * and its share of the tree's and the writer's indexes. */
 #define NODE_MEMORY 96
-#define LABEL_MAX 200
 #define OTHER_EVENTS_NAMED 5
 
 struct reading {
     struct entry *entry;
-    string_vector spills; /* paths of the stacks that were written out to free memory */
+    struct file_result stacks;
     uint64_t samples;
     struct buffer units;    /* see units.h */
     struct outcome outcome; /* of symbolising, renaming and filtering its stacks */
@@ -34,131 +29,23 @@ struct wave {
     uint64_t bytes_before, bytes_in_all;
 };
 
-struct labelled_event {
-    char prefix[LABEL_MAX + 40]; /* the name of its output less `.folded`, and a `;` */
-    uint32_t name;
-};
-
-static int compare_prefixes(const void *left, const void *right)
-{
-    return strcmp(((const struct labelled_event *)left)->prefix,
-                  ((const struct labelled_event *)right)->prefix);
-}
-
-static struct labelled_event label_event(const struct profile *profile, uint32_t name,
-                                         const struct format *format)
-{
-    CLEANUP(buffer_deinit) struct buffer label = { 0 };
-    struct labelled_event event = { .name = name };
-    char hash[33] = "";
-
-    percent_encode(&label, name ? name_table_get(profile->names, name)
-                                : slice_from_string(format->event_label ? format->event_label : "samples"));
-    if (label.len > LABEL_MAX)
-        entry_hash(buffer_slice(&label), hash);
-    snprintf(event.prefix, sizeof(event.prefix), "%.*s%s;", LABEL_MAX, buffer_string(&label), hash);
-    return event;
-}
-
-static struct error *write_spill(struct profile *profile, const struct format *format, const char *path)
-{
-    CLEANUP(output_file_deinit) struct output_file file;
-    VECTOR(struct labelled_event) events = { 0 };
-    struct error *error = output_file_open_scratch(&file, path);
-
-    if (error)
-        return error;
-    vector_for_each (node, &profile->tree.nodes) {
-        if (node->parent == STACK_ROOT)
-            vector_push(&events, label_event(profile, node->frame, format));
-    }
-    vector_sort(&events, compare_prefixes);
-    vector_for_each (event, &events) {
-        profile->top = stack_tree_child(&profile->tree, STACK_ROOT, event->name);
-        folded_write_with_prefix(&file, profile, slice_from_string(event->prefix));
-    }
-    vector_deinit(&events);
-    return output_file_commit(&file);
-}
-
-static void record_units(struct reading *reading, const struct profile *profile, const struct format *format)
-{
-    vector_for_each (event, &profile->events.events) {
-        if (!event->is_chosen)
-            continue;
-
-        struct labelled_event labelled = label_event(profile, event->name, format);
-        struct slice label = slice_from_string(labelled.prefix);
-
-        slice_cut_suffix(&label, ";");
-        units_record(&reading->units, label, event->units.first);
-        units_record(&reading->units, label, event->units.second);
-    }
-}
-
-/* Symbolises, renames and filters the stacks. False if there is nothing to write. */
-static bool finish(struct batch *batch, struct reading *reading, struct profile *profile,
-                   const struct format *format)
+/* Symbolises, renames and filters the stacks. False if the file is refused. */
+static bool finish(struct batch *batch, struct reading *reading, struct profile *profile)
 {
     error_keep_first(&reading->outcome.refusal,
                      finish_profile(profile, &batch->options.finish, &reading->outcome));
     error_keep_first(&reading->outcome.refusal, profile_check_events(profile));
     reading->samples += profile_total(profile).samples;
-    if (reading->outcome.refusal || !profile->tree.tallies.len)
-        return false;
-    record_units(reading, profile, format);
-    return true;
-}
-
-static void spill_profile(struct batch *batch, struct reading *reading, struct profile *profile,
-                          const struct format *format)
-{
-    struct buffer path = { 0 };
-
-    batch_check(batch, write_spill(profile, format, state_scratch_path(&batch->state, ".zst", &path)));
-    vector_push(&reading->spills, path.data);
+    return !reading->outcome.refusal;
 }
 
 static void take_overflow(void *context, size_t index, const struct format *format, struct profile *profile)
 {
     struct wave *wave = context;
+    struct reading *reading = &wave->readings.items[index];
 
-    if (finish(wave->batch, &wave->readings.items[index], profile, format))
-        spill_profile(wave->batch, &wave->readings.items[index], profile, format);
-}
-
-/* Merges all the spills into `path`. While there are too many to open at once, the oldest become one. */
-static struct error *merge_spills(struct batch *batch, string_vector *spills, const char *path)
-{
-    size_t fan_in = batch_fan_in(batch), first = 0;
-    struct error *error = NULL;
-
-    for (; !error && spills->len - first > fan_in; first += fan_in) {
-        struct buffer merged = { 0 };
-
-        error = spill_merge_into(spills->items + first, fan_in,
-                                 state_scratch_path(&batch->state, ".zst", &merged), SPILL_EXACT);
-        for (size_t i = first; i < first + fan_in; i++)
-            unlink(spills->items[i]);
-        vector_push(spills, merged.data);
-    }
-    return error ? error : spill_merge_into(spills->items + first, spills->len - first, path, SPILL_ROUNDED);
-}
-
-static void store_result(struct batch *batch, struct reading *reading, struct input_result *result)
-{
-    CLEANUP(buffer_deinit) struct buffer path = { 0 };
-    bool has_stacks = finish(batch, reading, result->profile, result->format);
-    if (reading->outcome.refusal || (!has_stacks && !reading->spills.len))
-        return;
-    if (has_stacks && reading->spills.len)
-        spill_profile(batch, reading, result->profile, result->format);
-    else
-        profile_round(result->profile);
-    state_scratch_path(&batch->state, ".zst", &path);
-    if (batch_check(batch, reading->spills.len ? merge_spills(batch, &reading->spills, path.data)
-                                               : write_spill(result->profile, result->format, path.data)))
-        batch_check(batch, state_take_result(&batch->state, path.data, reading->entry));
+    if (finish(wave->batch, reading, profile) && profile->tree.tallies.len)
+        batch_check(wave->batch, file_result_spill(&reading->stacks, wave->batch, profile, format));
 }
 
 /* Makes the ledger's message, with the most severe remark first. Notes that only explain a result are left
@@ -235,18 +122,6 @@ static void note_events(struct batch *batch, struct entry *entry, const struct p
     }
 }
 
-/* Adds the file to the journal, unless the job may still be refused: then its line is written when the job
- * ends. The caller holds the batch's lock. */
-static struct error *remember(struct batch *batch, const struct entry *entry)
-{
-    batch->holds_back_state &= !batch_is_match(batch, entry);
-    if (batch->holds_back_state)
-        return NULL;
-
-    struct error *error = state_mark_unfinished(&batch->state, &batch->options.manifest);
-    return error ? error : state_remember(&batch->state, entry);
-}
-
 static void take_result(void *context, struct input_result *result)
 {
     struct wave *wave = context;
@@ -255,12 +130,13 @@ static void take_result(void *context, struct input_result *result)
     struct entry *entry = reading->entry;
     CLEANUP(buffer_deinit) struct buffer message = { 0 };
 
-    if (result->profile && batch_check(batch, NULL))
-        store_result(batch, reading, result);
+    if (result->profile && batch_check(batch, NULL) && finish(batch, reading, result->profile))
+        batch_check(batch, file_result_store(&reading->stacks, batch, result->profile, result->format, entry,
+                                             &reading->units));
     outcome_append(&result->outcome, &reading->outcome);
 
     enum entry_status status = judge(entry, result, &message);
-    entry->samples = entry->result_size ? reading->samples : 0;
+    entry->samples = entry->parts ? reading->samples : 0;
     entry->format =
         result->format && (status != ENTRY_SKIPPED) && result->outcome.lines ? result->format->name : "";
     pthread_mutex_lock(&batch->lock);
@@ -268,15 +144,15 @@ static void take_result(void *context, struct input_result *result)
     entry->units = entry_list_keep(&batch->list, buffer_string(&reading->units));
     if (result->profile && batch->options.engine.options->event_filter)
         note_events(batch, entry, result->profile);
-    if (!batch->error)
-        batch->error = remember(batch, entry);
-    pthread_mutex_unlock(&batch->lock);
+    batch->holds_back_state &= !batch_is_match(batch, entry);
+    if (!batch->error && !batch->holds_back_state)
+        batch->error = state_mark_unfinished(&batch->state);
 
-    vector_for_each (spill, &reading->spills) {
-        unlink(*spill);
-        free((char *)*spill);
-    }
-    vector_deinit(&reading->spills);
+    bool goes_on = !batch->error, may_record = !batch->holds_back_state;
+    pthread_mutex_unlock(&batch->lock);
+    if (goes_on)
+        batch_check(batch, packer_note_file(&batch->packer, entry, may_record));
+    file_result_deinit(&reading->stacks);
     buffer_deinit(&reading->units);
 }
 
@@ -332,5 +208,5 @@ struct error *batch_read_files(struct batch *batch)
     }
     batch->bytes_read = wave.bytes_before;
     vector_deinit(&wave.readings);
-    return batch->error;
+    return batch->error ? batch->error : packer_flush(&batch->packer);
 }

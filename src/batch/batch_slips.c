@@ -5,6 +5,8 @@
  * ledger. */
 static bool has_results_to_lose(const struct batch *batch)
 {
+    if (batch->keeping.forgotten)
+        return false;
     if (batch->state.manifest.outputs.len)
         return true;
     vector_for_each (entry, &batch->list.entries) {
@@ -12,7 +14,7 @@ static bool has_results_to_lose(const struct batch *batch)
             return false;
     }
     vector_for_each (entry, &batch->state.known.entries) {
-        if (entry->result_size)
+        if (entry->parts)
             return true;
     }
     return false;
@@ -20,7 +22,7 @@ static bool has_results_to_lose(const struct batch *batch)
 
 static bool is_one_of_several_shards(const struct batch *batch)
 {
-    return batch->options.manifest.shard_count > 1;
+    return batch->options.facts.shard_count > 1;
 }
 
 /* Ranks the files for the error message: a failed one explains the most, and one that was never opened the
@@ -48,9 +50,11 @@ static struct error *refuse_without_files(const struct batch *batch)
     else
         buffer_append_string(&cause, options->list_path ? "the list names no file"
                                                         : "the archive holds no file (is it mounted?)");
-    return error_create(ERROR_FAILED,
-                        "%s, so the results in '%s' stay as they are; to start afresh, remove that folder",
-                        buffer_string(&cause), options->out);
+    return error_create(ERROR_FAILED, "%s, so the results in '%s' stay as they are; %s",
+                        buffer_string(&cause), options->out,
+                        !options->facts.keeps     ? "to start afresh, remove that folder"
+                        : batch->keeping.has_kept ? "to go on with only the kept ones, add --keep"
+                                                  : "does --layout fit the files that it keeps?");
 }
 
 static bool had_results_from(const struct state *state, const char *folder)
@@ -60,11 +64,11 @@ static bool had_results_from(const struct state *state, const char *folder)
 
     if (stat(folder, &own) != 0)
         return false;
-    for (size_t i = state->spare_count; i < state->known.entries.len; i++) {
-        const struct entry *entry = &state->known.entries.items[i];
+    vector_for_each (entry, &state->known.entries) {
         struct slice base = { entry->path, entry->base_len };
 
-        if (!entry->result_size || !base.len || slice_equal(base, buffer_slice(&archive)))
+        if (!entry->parts || entry->is_spare || entry->is_kept || !base.len ||
+            slice_equal(base, buffer_slice(&archive)))
             continue;
         archive.len = 0;
         buffer_append(&archive, base);
@@ -81,18 +85,20 @@ struct error *batch_check_listing(struct batch *batch, const string_vector *empt
 
     vector_for_each (entry, &batch->list.entries)
         has_files |= entry->status == ENTRY_UNREAD;
-    if (has_results && !has_files)
+    if (has_results && !has_files && !(batch->has_keeping_option && batch->keeping.has_kept))
         return refuse_without_files(batch);
     vector_for_each (folder, empty_folders) {
-        if (had_results_from(&batch->state, *folder))
+        if (!batch->has_keeping_option && had_results_from(&batch->state, *folder))
             return error_create(
                 ERROR_FAILED,
                 "'%s' holds no file (is it mounted?), so the results in '%s' stay as they are; "
-                "to forget its files, run once without it",
-                *folder, batch->options.out);
+                "%s",
+                *folder, batch->options.out,
+                batch->options.facts.keeps ? "to go on with its results as kept ones, add --keep"
+                                           : "to forget its files, run once without it");
     }
-    batch->holds_back_state =
-        !is_one_of_several_shards(batch) && (has_results || batch->options.engine.options->event_filter);
+    batch->holds_back_state = !is_one_of_several_shards(batch) && !batch->keeping.has_kept &&
+                              (has_results || batch->options.engine.options->event_filter);
     return NULL;
 }
 
@@ -149,10 +155,10 @@ struct error *batch_check_matches(const struct batch *batch)
 {
     if (is_one_of_several_shards(batch))
         return NULL;
-    if (batch_lacks_event(batch))
+    if (batch_lacks_event(batch) && !batch->keeping.forgotten)
         return refuse_event_filter(batch);
     vector_for_each (entry, &batch->list.entries) {
-        if (entry_counts(entry) && entry->event != ENTRY_EVENT_OTHER)
+        if (entry->is_kept || (entry_counts(entry) && entry->event != ENTRY_EVENT_OTHER))
             return NULL;
     }
     return has_results_to_lose(batch) ? refuse_without_files(batch) : NULL;

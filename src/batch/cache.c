@@ -10,44 +10,63 @@
 
 #define OPTIONS_DIGITS 12
 
-/* The last folder that realpath() was asked for. The list is sorted, so most files lie in that one. */
-struct resolved_folder {
-    struct slice written;
-    char *real;
-};
-
 static void hash_options(const char *options, char *digits)
 {
     CLEANUP(buffer_deinit) struct buffer text = { 0 };
 
-    buffer_printf(&text, "%d\n%s", READERS_VERSION, options);
+    buffer_printf(&text, "%d %d\n%s", STATE_VERSION, READERS_VERSION, options);
     entry_hash(buffer_slice(&text), digits);
 }
 
-static void append_real_path(struct buffer *out, struct slice path, struct resolved_folder *folder)
+void place_finder_deinit(struct place_finder *finder)
 {
-    struct slice name = slice_base_name(path), written = slice_head(path, path.len - name.len);
+    free(finder->real);
+    buffer_deinit(&finder->text);
+}
 
-    if (!folder->real || !slice_equal(written, folder->written)) {
+/* Resolves the folder that the first `folder_len` bytes name. */
+static void append_real_path(struct buffer *out, struct slice path, size_t folder_len,
+                             struct place_finder *finder)
+{
+    struct slice written = slice_head(path, folder_len), rest = slice_skip(path, folder_len);
+
+    if (!finder->written.data || !slice_equal(written, finder->written)) {
         CLEANUP(buffer_deinit) struct buffer text = { 0 };
 
         buffer_printf(&text, "%.*s.", SLICE_ARGS(written));
-        free(folder->real);
-        *folder = (struct resolved_folder){ written, realpath(buffer_string(&text), NULL) };
+        free(finder->real);
+        finder->written = written;
+        finder->real = realpath(buffer_string(&text), NULL);
+        if (!finder->real)
+            memory_check_errno();
     }
-    if (!folder->real) {
-        memory_check_errno();
+    if (finder->real)
+        buffer_printf(out, "%s%s%.*s", finder->real, rest.len ? "/" : "", SLICE_ARGS(rest));
+    else
         buffer_append(out, path);
-        return;
-    }
-    buffer_printf(out, "%s%s%.*s", folder->real, name.len ? "/" : "", SLICE_ARGS(name));
 }
 
-static void assign_id(struct entry *entry, const char *options_hash, struct resolved_folder *folder)
+static size_t folder_len_of(struct slice path)
+{
+    return path.len - slice_base_name(path).len;
+}
+
+/* The folders below the archive may have left it together with the file, so they stay as they are written. */
+uint64_t place_key(struct place_finder *finder, const struct entry *entry)
+{
+    struct slice path = slice_from_string(entry->path);
+
+    finder->text.len = 0;
+    append_real_path(&finder->text, path, entry->base_len ? entry->base_len : folder_len_of(path), finder);
+    return hash_slice(buffer_slice(&finder->text));
+}
+
+static void assign_id(struct entry *entry, const char *options_hash, struct place_finder *finder)
 {
     CLEANUP(buffer_deinit) struct buffer identity = { 0 };
+    struct slice path = slice_from_string(entry->path);
 
-    append_real_path(&identity, slice_from_string(entry->path), folder);
+    append_real_path(&identity, path, folder_len_of(path), finder);
     buffer_printf(&identity, "%c%" PRIu64 " %" PRIu64, 0, entry->size, entry->time);
     entry_hash(buffer_slice(&identity), entry->id);
     memcpy(entry->id, options_hash, OPTIONS_DIGITS);
@@ -68,11 +87,11 @@ void cache_recall(const struct state *state, const char *options, struct entry_l
     const struct entry *known = state->known.entries.items;
     CLEANUP(id_map_deinit) struct id_map by_id = { 0 };
     CLEANUP(id_map_deinit) struct id_map by_path = { 0 };
-    struct resolved_folder folder = { 0 };
+    CLEANUP(place_finder_deinit) struct place_finder finder = { 0 };
     char options_hash[33];
 
     hash_options(options, options_hash);
-    /* Of two lines for one file, the later counts. */
+    /* Of two entries for one file, the later counts. */
     for (size_t i = state->known.entries.len; i-- > 0;) {
         if (strncmp(known[i].id, options_hash, OPTIONS_DIGITS) != 0)
             continue;
@@ -82,21 +101,23 @@ void cache_recall(const struct state *state, const char *options, struct entry_l
     vector_for_each (entry, &list->entries) {
         if (entry->status != ENTRY_UNREAD)
             continue;
-        assign_id(entry, options_hash, &folder);
+        assign_id(entry, options_hash, &finder);
+        entry->options = options;
 
         uint32_t index = id_map_get(&by_id, key_of(entry->id));
         if (!index)
             index = id_map_get(&by_path, key_of(entry->path));
 
         struct entry old = index ? known[index - 1] : (struct entry){ 0 };
-        if (index && old.is_lasting && is_same_file(&old, entry) && state_has_result(state, &old)) {
+        if (index && old.is_lasting && is_same_file(&old, entry) && !old.loss) {
             old.path = entry->path;
             old.base_len = entry->base_len;
             old.group = entry->group;
+            old.keys = entry->keys;
+            old.is_kept = old.is_spare = old.is_pending = false;
             *entry = old;
         }
     }
-    free(folder.real);
 }
 
 /* Whether the entry's whole archive is missing, as when its path is relative and this job runs in another
@@ -135,7 +156,7 @@ void cache_find_spares(const struct state *state, const char *options, const str
         if (id_map_get(&seen, key_of(old->id)))
             continue;
         id_map_intern(&seen, key_of(old->id), 1);
-        if (old->is_lasting && (!options || !strncmp(old->id, options_hash, OPTIONS_DIGITS)) &&
+        if (old->is_lasting && !old->loss && (!options || !strncmp(old->id, options_hash, OPTIONS_DIGITS)) &&
             may_serve_again(old, is_subset))
             vector_push(&spares->entries, *old);
     }

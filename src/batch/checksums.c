@@ -8,13 +8,13 @@
 #define CHECKSUMS ".state/checksums.tsv"
 #define READ_STEP (64 * KIB)
 
-static const char *const own_files[] = { STATE_LEDGER, STATE_JOURNAL };
+static const char *const own_files[] = { STATE_LEDGER, STATE_CATALOGUE, STATE_CATALOGUE_COPY };
 
 struct checksum {
     uint64_t size, hash;
 };
 
-/* The ledger, the journal and then the outputs. NULL after the last. */
+/* The ledger, the catalogue with its copy, and then the outputs. NULL after the last. */
 static const char *name_at(const string_vector *outputs, size_t index)
 {
     if (index < ARRAY_LEN(own_files))

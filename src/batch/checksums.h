@@ -1,8 +1,8 @@
 /* Tells whether the files that a job has written are still as it left them: its outputs, the ledger and the
- * journal. */
+ * catalogue. */
 #pragma once
 
-#include "batch/state.h"
+#include "store/state_update.h"
 
 /* Records the size and a hash of each, once all are in their places. */
 struct error *checksums_write(struct state *state, const string_vector *outputs);

@@ -2,23 +2,24 @@
 
 #include "base/hash.h"
 #include "base/id_map.h"
-#include "batch/percent_code.h"
+#include "store/percent_code.h"
 
-void units_record(struct buffer *units, struct slice event, struct weight_unit unit)
+static void record_unit(struct buffer *units, struct slice event, struct weight_unit unit)
 {
     CLEANUP(buffer_deinit) struct buffer name = { 0 };
-    CLEANUP(buffer_deinit) struct buffer word = { 0 };
 
     if (unit.kind == UNIT_UNKNOWN)
         return;
     weight_unit_describe(&name, unit);
-    buffer_printf(&word, "%.*s=", SLICE_ARGS(event));
-    percent_encode(&word, buffer_slice(&name));
-    for (struct slice rest = buffer_slice(units); rest.len;) {
-        if (slice_equal(slice_take_until(&rest, ' '), buffer_slice(&word)))
-            return;
-    }
-    buffer_printf(units, "%s ", buffer_string(&word));
+    buffer_printf(units, "%.*s=", SLICE_ARGS(event));
+    percent_encode(units, buffer_slice(&name));
+    buffer_append_byte(units, ' ');
+}
+
+void units_record(struct buffer *units, struct slice event, struct unit_set set)
+{
+    record_unit(units, event, set.first);
+    record_unit(units, event, set.second);
 }
 
 static int compare_outputs(const void *left, const void *right)
@@ -37,7 +38,7 @@ void units_by_output(struct entry_list *list, output_unit_vector *units)
     CLEANUP(buffer_deinit) struct buffer text = { 0 };
 
     vector_for_each (entry, &list->entries) {
-        if (!entry->result_size || !entry_counts(entry))
+        if (!entry->parts || !entry_counts(entry))
             continue;
         for (struct slice rest = slice_from_string(entry->units); rest.len;) {
             struct slice unit = slice_take_until(&rest, ' '), event = slice_take_until(&unit, '=');

@@ -2,15 +2,14 @@
  *
  * Files are folded apart, and perhaps by different jobs, so each entry records the units of its weights as
  * text: words of the form `EVENT=UNIT`, each followed by a space. EVENT is the name of the event's output
- * less
- * `.folded`, and UNIT is the unit as messages name it, with %XX. */
+ * less `.folded`, and UNIT is the unit as messages name it, with %XX. */
 #pragma once
 
-#include "batch/entry.h"
 #include "profile/weight_unit.h"
+#include "store/entry.h"
 
-/* Adds a word to such a text, unless it is there already or the unit is unknown. */
-void units_record(struct buffer *units, struct slice event, struct weight_unit unit);
+/* Adds a word for each unit of the event that is known. */
+void units_record(struct buffer *units, struct slice event, struct unit_set set);
 
 /* The first file that gives an output weights in a certain unit. */
 struct output_unit {

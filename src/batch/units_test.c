@@ -6,19 +6,19 @@ static void each_known_unit_is_recorded_once(void **state)
 {
     CLEANUP(buffer_deinit) struct buffer units = { 0 };
 
-    units_record(&units, SLICE("ab"), UNIT_OF_SAMPLES);
-    units_record(&units, SLICE("b"), UNIT_OF_SAMPLES);
-    units_record(&units, SLICE("ab"), UNIT_OF_SAMPLES);
-    units_record(&units, SLICE("b"), (struct weight_unit){ UNIT_UNKNOWN });
-    units_record(&units, SLICE("b"), (struct weight_unit){ UNIT_EVENTS, SLICE("x=y z") });
+    units_record(&units, SLICE("ab"), (struct unit_set){ UNIT_OF_SAMPLES });
+    units_record(&units, SLICE("c"), (struct unit_set){ 0 });
+    units_record(&units, SLICE("b"), (struct unit_set){ UNIT_OF_SAMPLES, { UNIT_EVENTS, SLICE("x=y z") } });
     assert_slice_equal(buffer_slice(&units), "ab=samples b=samples b=x%3Dy%20z ");
 }
 
 static void add(struct entry_list *list, const char *path, const char *group, const char *units,
                 enum entry_status status)
 {
+    static const struct part part;
+
     vector_push(&list->entries,
-                (struct entry){ path, .group = group, .units = units, .status = status, .result_size = 1 });
+                (struct entry){ path, .group = group, .units = units, .status = status, .parts = &part });
 }
 
 static void an_output_gets_one_warning_however_many_units_it_has(void **state)

@@ -123,6 +123,7 @@ const struct command collapse_command = {
             { "General", output_option },
             { NULL, general_options },
             { NULL, collapse_options },
+            FOLDER_OPTION_GROUP,
             SAMPLE_OPTION_GROUPS,
             FORMAT_OPTION_GROUPS,
             { "Runs", runs_option },

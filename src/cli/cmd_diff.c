@@ -231,6 +231,7 @@ const struct command diff_command = {
             { "Comparison", diff_options },
             { "Verdict", judging_options, FIELD(judging) },
             { "Flame graph", drawing_option_table, FIELD(drawing) },
+            FOLDER_OPTION_GROUP,
             SAMPLE_OPTION_GROUPS,
             FORMAT_OPTION_GROUPS,
             { 0 },

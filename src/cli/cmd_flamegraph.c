@@ -83,6 +83,7 @@ const struct command flamegraph_command = {
             { NULL, format_option },
             { "Flame graph", drawing_option_table, offsetof(struct flamegraph_settings, drawing) },
             { NULL, drawing_focus_option, offsetof(struct flamegraph_settings, drawing) },
+            FOLDER_OPTION_GROUP,
             SAMPLE_OPTION_GROUPS,
             FORMAT_OPTION_GROUPS,
             { 0 },

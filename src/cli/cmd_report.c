@@ -2,6 +2,7 @@
 #include "base/decimal.h"
 #include "cli/command.h"
 #include "cli/focus_report.h"
+#include "cli/folder_input.h"
 #include "cli/live_report.h"
 #include "cli/output_choice.h"
 
@@ -12,6 +13,7 @@ struct report_settings {
     struct job_settings job;
     unsigned format;
     const struct writer *writer;
+    string_vector key_names; /* owned */
     struct rank_options rank;
     struct focus_request focus;
     bool is_live;
@@ -23,20 +25,54 @@ static void add_key(struct rank_keys *keys, enum rank_key key)
         keys->items[keys->len++] = key;
 }
 
+/* Only the inputs tell whether a key is known: the folder of a batch has keys of its own. */
 static struct error *parse_keys(void *field, const char *value)
 {
     struct slice list = slice_from_string(value);
-    struct error *error = NULL;
 
     do {
         struct slice item = slice_trim(slice_take_until(&list, ','));
-        CLEANUP(memory_release) char *name = memory_copy_string(item);
-        unsigned key = 0;
 
         /* perf report takes this short form, and its users type it. */
-        error = option_parse_choice(rank_key_names, slice_is(item, "sym") ? "symbol" : name, &key);
-        add_key(field, key);
-    } while (list.len && !error);
+        vector_push((string_vector *)field,
+                    memory_copy_string(slice_is(item, "sym") ? SLICE("symbol") : item));
+    } while (list.len);
+    return NULL;
+}
+
+static struct error *add_label_key(struct report_settings *settings, const char *name)
+{
+    string_vector *labels = &settings->job.label_keys;
+
+    vector_for_each (label, labels) {
+        if (!strcmp(*label, name))
+            return NULL;
+    }
+    if (labels->len == RANK_KEY_COUNT - RANK_FIRST_LABEL)
+        return error_create(ERROR_USAGE, "--sort takes at most %zu keys of a layout or of labels",
+                            labels->len);
+    if (!strcmp(name, "percent") || !strcmp(name, "samples") || !strcmp(name, "weight") ||
+        !strcmp(name, "children"))
+        return error_create(ERROR_USAGE, "cannot sort by '%s', as a report has a column of that name", name);
+    add_key(&settings->rank.keys, RANK_FIRST_LABEL + labels->len);
+    vector_push(labels, name);
+    return NULL;
+}
+
+static struct error *add_named_key(struct report_settings *settings, const char *name)
+{
+    unsigned key = 0;
+    struct error *reason = option_parse_choice(rank_key_names, name, &key), *error = NULL;
+
+    /* A folder keeps none of the numbers, so its layout may give those names a meaning. */
+    if (reason ? job_settings_have_folder(&settings->job)
+               : rank_key_is_number(key) && folder_input_has_key(&settings->job, name))
+        error = add_label_key(settings, name);
+    else if (reason)
+        error = error_create(ERROR_USAGE, "invalid value '%s' for '--sort': %s", name, reason->message);
+    else
+        add_key(&settings->rank.keys, key);
+    error_destroy(reason);
     return error;
 }
 
@@ -57,7 +93,7 @@ static struct error *parse_percent(void *field, const char *value)
 /* clang-format off */
 static const struct cli_option report_options[] = {
     FORMAT_OPTION(RESULT_RANKING, FIELD(format)),
-    { .name = "sort", .letter = 's', .kind = OPTION_CUSTOM, .field = FIELD(rank.keys), .value_name = "KEY,...",
+    { .name = "sort", .letter = 's', .kind = OPTION_CUSTOM, .field = FIELD(key_names), .value_name = "KEY,...",
       .choices = rank_key_names, .parse = parse_keys,
       .help = "pid tid comm dso symbol parent cpu srcline srcfile input time" },
     { .name = "parent", .letter = 'p', .kind = OPTION_REGEX, .field = FIELD(rank.parents), .value_name = "REGEX",
@@ -121,10 +157,14 @@ static struct error *prepare(struct report_settings *settings)
 {
     struct read_options *read = &settings->job.read;
     bool is_focused = focus_request_option(&settings->focus);
+    struct error *error = NULL;
 
     settings->is_live |= settings->job.window > 0;
-
-    struct error *error = check_options(settings);
+    settings->rank.labels = &settings->job.label_keys;
+    for (size_t i = 0; i < settings->key_names.len && !error; i++)
+        error = add_named_key(settings, settings->key_names.items[i]);
+    if (!error)
+        error = check_options(settings);
     if (!error)
         error = complete_keys(&settings->rank);
     if (!error)
@@ -195,10 +235,15 @@ static enum exit_status execute(void *context)
     return job_finish(&job, write_report(settings, &job.profile, &output, true), &output, status);
 }
 
-static void release(void *settings)
+static void release(void *context)
 {
-    regex_vector_deinit(&((struct report_settings *)settings)->rank.parents);
-    focus_request_deinit(&((struct report_settings *)settings)->focus);
+    struct report_settings *settings = context;
+
+    vector_for_each (name, &settings->key_names)
+        free((char *)*name);
+    vector_deinit(&settings->key_names);
+    regex_vector_deinit(&settings->rank.parents);
+    focus_request_deinit(&settings->focus);
 }
 
 const struct command report_command = {
@@ -214,6 +259,7 @@ const struct command report_command = {
             { NULL, general_options },
             { "Report", report_options },
             { NULL, focus_option_table, FIELD(focus) },
+            FOLDER_OPTION_GROUP,
             SAMPLE_OPTION_GROUPS,
             FORMAT_OPTION_GROUPS,
             { 0 },

@@ -1,5 +1,6 @@
 #include "cli/job.h"
 
+#include "cli/folder_input.h"
 #include "cli/job_messages.h"
 #include "cli/overwriting.h"
 #include "pipeline/finish.h"
@@ -78,7 +79,8 @@ static void show_progress(void *context, uint64_t bytes_done)
         progress_show(&job->progress, bytes_done);
 }
 
-static struct error *run_engine(struct job *job)
+/* Leaves out the inputs whose path is NULL. */
+static struct error *run_engine(struct job *job, const char *const *paths)
 {
     const struct job_settings *settings = job->settings;
     bool shows_progress = !settings->is_quiet && progress_is_possible();
@@ -90,7 +92,7 @@ static struct error *run_engine(struct job *job)
         progress_init(&job->progress, &settings->inputs);
 
     struct error *error = engine_run(&(struct engine_job){
-        .paths = settings->inputs.items,
+        .paths = paths,
         .path_count = settings->inputs.len,
         .options = &read,
         .format = settings->input_format,
@@ -120,9 +122,35 @@ struct error *job_read_apart(struct job *job, void (*take)(void *context, struct
     job->apart_context = context;
     job->stats.start = stage_mark_now();
 
-    struct error *error = run_engine(job);
+    struct error *error = run_engine(job, job->settings->inputs.items);
     job->stats.read_end = stage_mark_now();
     return error;
+}
+
+/* `of_folders` gets the worst that has been told of the folders of batches. */
+static struct error *read_inputs(struct job *job, enum severity *of_folders)
+{
+    static const struct format folder_format = { "batch", "the folder of a batch",
+                                                 .empty_hint = "its ledger says why" };
+    const string_vector *inputs = &job->settings->inputs;
+    CLEANUP(memory_release) const char **paths = memory_zeroed(inputs->len, sizeof(*paths));
+    bool has_files = false;
+
+    for (size_t i = 0; i < inputs->len; i++) {
+        if (!state_exists(inputs->items[i])) {
+            paths[i] = inputs->items[i];
+            has_files = true;
+            continue;
+        }
+
+        enum severity severity = SEVERITY_NOTE;
+        struct error *error = folder_input_read(&job->profile, job->settings, i, &severity);
+        if (error)
+            return error;
+        job->results[i] = (struct input_result){ i, &folder_format, .outcome.lines = 1 };
+        *of_folders = MAX_OF(*of_folders, severity);
+    }
+    return has_files ? run_engine(job, paths) : NULL;
 }
 
 enum event_choice job_event_choice(const struct job_settings *settings)
@@ -210,12 +238,14 @@ enum exit_status job_read(struct job *job)
 
     job->stats.start = stage_mark_now();
 
-    struct error *error = run_engine(job);
+    enum severity of_folders = SEVERITY_NOTE;
+    struct error *error = read_inputs(job, &of_folders);
     job->stats.read_end = stage_mark_now();
     if (error)
         return message_status(error, STATUS_NO_RESULT);
 
     enum severity of_inputs = job_tell_about_inputs(settings, job->results);
+    of_inputs = MAX_OF(of_inputs, of_folders);
     for (size_t i = 0; i < settings->inputs.len; i++)
         refused += job->results[i].outcome.refusal != NULL;
     if (refused == settings->inputs.len)

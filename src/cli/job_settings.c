@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "engine/cpu_count.h"
+#include "store/state.h"
 
 #define FIELD(member) offsetof(struct job_settings, member)
 
@@ -80,6 +81,12 @@ const struct cli_option general_options[] = {
     { .name = "quiet", .letter = 'q', .field = FIELD(is_quiet), .help = "print no notes, warnings or progress" },
     { .name = "help", .letter = 'h', .field = FIELD(shows_help), .help = "print this help" },
     { .name = "version", .field = FIELD(shows_version), .help = "print the version" },
+    { 0 },
+};
+
+const struct cli_option where_option[] = {
+    { .name = "where", .kind = OPTION_CUSTOM, .field = FIELD(where), .value_name = "CONDITION",
+      .parse = conditions_parse, .help = "count what meets it: 'date>=2026-12-20', 'host~^web'" },
     { 0 },
 };
 
@@ -161,6 +168,8 @@ void job_settings_deinit(struct job_settings *settings)
 {
     vector_deinit(&settings->inputs);
     vector_deinit(&settings->debug_paths.debug_dirs);
+    conditions_deinit(&settings->where);
+    vector_deinit(&settings->label_keys);
     buffer_deinit(&settings->shaping_options);
     read_options_deinit(&settings->read);
     rewrite_options_deinit(&settings->rewrite);
@@ -169,6 +178,15 @@ void job_settings_deinit(struct job_settings *settings)
 unsigned job_settings_threads(const struct job_settings *settings)
 {
     return settings->threads ? settings->threads : cpu_count();
+}
+
+bool job_settings_have_folder(const struct job_settings *settings)
+{
+    vector_for_each (path, &settings->inputs) {
+        if (state_exists(*path))
+            return true;
+    }
+    return false;
 }
 
 bool job_settings_filter(const struct job_settings *settings)
@@ -211,6 +229,8 @@ struct error *job_settings_complete(struct job_settings *settings)
         from_standard_input += !strcmp(*path, "-");
     if (from_standard_input > 1)
         return error_create(ERROR_USAGE, "standard input can be read only once");
+    if (settings->where.len && !job_settings_have_folder(settings))
+        return error_create(ERROR_USAGE, "--where selects from the folder of a batch, and no input is one");
     if (settings->read.event_filter && !*settings->read.event_filter)
         settings->read.event_filter = NULL;
     if (settings->read.is_off_cpu && settings->read.weight == WEIGHT_SAMPLES)

@@ -112,9 +112,13 @@ static void work(void *context)
 
     worker_init(&worker, &engine->job, &engine->bytes_done);
     for (struct open_input *input; (input = input_queue_join(&engine->queue));) {
-        worker_read_input(&worker, input);
+        bool is_wanted = engine->job.paths[input->index];
+
+        if (is_wanted)
+            worker_read_input(&worker, input);
         if (input_queue_leave(&engine->queue, input)) {
-            report(&engine->job, input);
+            if (is_wanted)
+                report(&engine->job, input);
             open_input_destroy(input);
         }
     }

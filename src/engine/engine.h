@@ -31,7 +31,7 @@ struct input_result {
 };
 
 struct engine_job {
-    const char *const *paths;
+    const char *const *paths; /* one that is NULL is left out, and has no result */
     size_t path_count;
     const struct read_options *options;
     const struct format *format; /* default: recognise each input */

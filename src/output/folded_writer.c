@@ -4,23 +4,6 @@
 #include "output/text_pool.h"
 #include "profile/stack_walk.h"
 
-/* The text of the current stack. Only the frames that differ from the last one's are looked up. */
-struct stack_text {
-    struct buffer bytes;
-    VECTOR(size_t) ends; /* of each frame, with the `;` after it */
-};
-
-static void stack_text_update(struct stack_text *text, const struct stack_walk *walk)
-{
-    vector_reserve(&text->ends, walk->frames.len + 1);
-    text->bytes.len = walk->kept ? text->ends.items[walk->kept - 1] : 0;
-    for (size_t i = walk->kept; i < walk->frames.len; i++) {
-        buffer_append(&text->bytes, name_table_get(walk->names, walk->frames.items[i]));
-        buffer_append_byte(&text->bytes, ';');
-        text->ends.items[i] = text->bytes.len;
-    }
-}
-
 static size_t stack_len(const struct profile *profile, uint32_t node)
 {
     const struct stack_node *nodes = profile->tree.nodes.items;
@@ -85,9 +68,7 @@ static void write_in_time_order(struct output_file *file, const struct profile *
 
 struct sorted_text {
     const struct profile *profile;
-    struct slice prefix;
     const uint64_t *befores; /* of a comparison, by node; else NULL */
-    bool shows_fractions;
     struct stack_walk walk;
     size_t piece_stacks;
 };
@@ -112,8 +93,7 @@ static void printer_destroy(void *self)
     struct printer *printer = self;
 
     stack_walk_deinit(&printer->walk);
-    buffer_deinit(&printer->text.bytes);
-    vector_deinit(&printer->text.ends);
+    stack_text_deinit(&printer->text);
     free(printer);
 }
 
@@ -133,7 +113,6 @@ static bool print_line(void *self, struct buffer *out)
 
     const struct tally *tally = stack_tree_tally(printer->walk.tree, printer->walk.node);
     stack_text_update(&printer->text, &printer->walk);
-    buffer_append(out, printer->whole->prefix);
     buffer_append(out, buffer_slice(&printer->text.bytes));
     out->data[out->len - 1] = ' ';
     if (printer->whole->befores) {
@@ -141,8 +120,6 @@ static bool print_line(void *self, struct buffer *out)
         buffer_append_byte(out, ' ');
     }
     buffer_append_number(out, tally->weight);
-    if (UNLIKELY(tally->millionths) && printer->whole->shows_fractions)
-        buffer_printf(out, ".%06u", tally->millionths);
     buffer_append_byte(out, '\n');
     return true;
 }
@@ -171,12 +148,6 @@ static void write_sorted(struct output_file *file, struct sorted_text *text, uns
 void folded_write(struct output_file *file, const struct profile *profile, unsigned threads)
 {
     write_sorted(file, &(struct sorted_text){ .profile = profile }, threads);
-}
-
-void folded_write_with_prefix(struct output_file *file, const struct profile *profile, struct slice prefix)
-{
-    write_sorted(file, &(struct sorted_text){ .profile = profile, .prefix = prefix, .shows_fractions = true },
-                 1);
 }
 
 static struct error *write_profile(struct output_file *file, void *result,

@@ -8,8 +8,5 @@ extern const struct writer folded_writer, comparison_folded_writer;
 /* Writes the stacks in byte order. */
 void folded_write(struct output_file *file, const struct profile *profile, unsigned threads);
 
-/* The same with `prefix` before each line, for a batch's spill files. Weights keep their fractions. */
-void folded_write_with_prefix(struct output_file *file, const struct profile *profile, struct slice prefix);
-
 /* Appends the frames of one stack, with no weight. */
 void folded_append_stack(struct buffer *out, const struct profile *profile, uint32_t node);

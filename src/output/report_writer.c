@@ -27,9 +27,12 @@ static struct error *write_table(struct output_file *file, void *result, const s
         columns[count++] = (struct column){ "Children", true };
     columns[count++] = (struct column){ "Self", true };
     columns[count++] = (struct column){ "Samples", true, .is_minor = true };
-    for (size_t i = 0; i < rank->keys.len; i++)
-        columns[count++] =
-            (struct column){ headings[rank->keys.items[i]], rank_key_is_number(rank->keys.items[i]) };
+    for (size_t i = 0; i < rank->keys.len; i++) {
+        enum rank_key key = rank->keys.items[i];
+
+        columns[count++] = (struct column){ key < RANK_FIRST_LABEL ? headings[key] : rank_key_name(rank, key),
+                                            rank_key_is_number(key) };
+    }
     table_init(&table, columns, count);
     vector_for_each (row, &ranking->rows) {
         if (rank->has_children) {
@@ -57,8 +60,10 @@ static struct error *write_csv(struct output_file *file, void *result, const str
     struct buffer *out = &file->text;
 
     buffer_printf(out, "percent,samples,weight%s", rank->has_children ? ",children" : "");
-    for (size_t i = 0; i < rank->keys.len; i++)
-        buffer_printf(out, ",%s", rank_key_names[rank->keys.items[i]]);
+    for (size_t i = 0; i < rank->keys.len; i++) {
+        buffer_append_byte(out, ',');
+        csv_append_text(file, slice_from_string(rank_key_name(rank, rank->keys.items[i])));
+    }
     buffer_append_byte(out, '\n');
     vector_for_each (row, &ranking->rows) {
         buffer_printf(out, "%.4f,%" PRIu64 ",%" PRIu64, ranking_percent(ranking, row->own.weight),
@@ -89,7 +94,7 @@ static json_t *row_to_json(const struct ranking *ranking, const struct rank_row 
         enum rank_key key = options->keys.items[i];
         struct slice cell = cell_of(ranking, row, i);
 
-        json_object_set_new(object, rank_key_names[key],
+        json_object_set_new(object, rank_key_name(options, key),
                             key == RANK_TIME          ? json_real(strtod(cell.data, NULL))
                             : rank_key_is_number(key) ? json_integer(strtol(cell.data, NULL, 10))
                                                       : json_from_slice(cell));

@@ -33,12 +33,14 @@ bool frame_keep(const struct name_table *names, struct frame *frame, unsigned fi
         frame->module = NAME_NONE;
     if (!(fields & FRAME_FIELD_SHOWN_SOURCE))
         frame->flags &= ~(unsigned)FRAME_SHOWS_SOURCE;
+    if (!(fields & FRAME_FIELD_INLINING))
+        frame->flags &= ~(unsigned)FRAME_IS_INLINED;
     if (!(fields & FRAME_FIELD_SOURCE) && !(frame->flags & FRAME_SHOWS_SOURCE))
         frame->source = frame->file = frame->line = 0;
     if (!(fields & FRAME_FIELD_ADDRESS)) {
         frame->code = (struct code_address){ 0 };
         frame->binary = NAME_NONE;
-        frame->flags &= FRAME_SHOWS_SOURCE | FRAME_CONTINUES_FUNCTION;
+        frame->flags &= FRAME_SHOWS_SOURCE | FRAME_CONTINUES_FUNCTION | FRAME_IS_INLINED;
     }
     if (frame->kind && !keeps_kind(names, frame, fields))
         frame->kind = FRAME_PLAIN;

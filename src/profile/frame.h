@@ -26,7 +26,8 @@ enum frame_field {
     FRAME_FIELD_CODE_KIND = 1 << 5,
     FRAME_FIELD_ROOT = 1 << 6,
     FRAME_FIELD_POSSIBLE_ROOT = 1 << 7,
-    FRAME_FIELDS_ALL = (1 << 8) - 1,
+    FRAME_FIELD_INLINING = 1 << 8, /* FRAME_IS_INLINED */
+    FRAME_FIELDS_ALL = (1 << 9) - 1,
 };
 
 /* Where a frame's code lies, which is all that symbolising goes by. */
@@ -45,6 +46,7 @@ enum frame_flag {
     FRAME_HAS_FINAL_SOURCE = 1 << 3, /* the input gives its line, or says that there is none */
     FRAME_CONTINUES_FUNCTION =
         1 << 4,                   /* it and its caller are parts of one symbol: a JIT's `caller->callee` */
+    FRAME_IS_INLINED = 1 << 6,    /* the input lists it at the address of its caller */
     FRAME_HAS_NO_BINARY = 1 << 7, /* the reader knows that no file has debug information for it */
 };
 

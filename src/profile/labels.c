@@ -1,10 +1,5 @@
 #include "profile/labels.h"
 
-struct label {
-    uint32_t key, value;
-    uint32_t earlier; /* the id of the label that was added before, or 0 */
-};
-
 uint32_t labels_intern(struct name_table *names, struct labels labels)
 {
     return name_table_intern_record(names, ID_LABELS, &labels, sizeof(labels));
@@ -12,14 +7,14 @@ uint32_t labels_intern(struct name_table *names, struct labels labels)
 
 uint32_t labels_add(struct name_table *names, uint32_t others, uint32_t key, uint32_t value)
 {
-    struct label label = { key, value, others };
+    struct other_label label = { key, value, others };
 
     return name_table_intern_record(names, ID_LABEL, &label, sizeof(label));
 }
 
 uint32_t labels_find(const struct name_table *names, uint32_t others, uint32_t key)
 {
-    for (struct label label = { .earlier = others }; label.earlier;) {
+    for (struct other_label label = { .earlier = others }; label.earlier;) {
         name_table_get_record(names, label.earlier, &label, sizeof(label));
         if (label.key == key)
             return label.value;

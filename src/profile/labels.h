@@ -27,6 +27,20 @@ static inline struct labels labels_get(const struct name_table *names, uint32_t 
     return labels;
 }
 
+/* One of the further labels. */
+struct other_label {
+    uint32_t key, value;
+    uint32_t earlier; /* the id of the label that was added before, or 0 */
+};
+
+static inline struct other_label label_get(const struct name_table *names, uint32_t id)
+{
+    struct other_label label;
+
+    name_table_get_record(names, id, &label, sizeof(label));
+    return label;
+}
+
 /* Returns `others` with one more label. Key and value are name ids. */
 uint32_t labels_add(struct name_table *names, uint32_t others, uint32_t key, uint32_t value);
 

@@ -148,3 +148,9 @@ bool stack_walk_hand_over(struct stack_walk *whole, struct stack_walk *part, siz
     }
     return part->pending.len;
 }
+
+void stack_text_deinit(struct stack_text *text)
+{
+    buffer_deinit(&text->bytes);
+    vector_deinit(&text->ends);
+}

@@ -1,6 +1,7 @@
 /* Visits the stacks of a tree in the byte order of their folded text, without building that text. */
 #pragma once
 
+#include "base/buffer.h"
 #include "profile/branch_index.h"
 #include "profile/name_table.h"
 
@@ -31,3 +32,22 @@ bool stack_walk_next(struct stack_walk *walk);
 
 /* Gives the next stacks, roughly `count` of them, to a part that has none left. False if there are none. */
 bool stack_walk_hand_over(struct stack_walk *whole, struct stack_walk *part, size_t count);
+
+/* The text of the current stack. Only the frames that differ from the last one's are looked up. */
+struct stack_text {
+    struct buffer bytes;
+    VECTOR(size_t) ends; /* of each frame, with the `;` after it */
+};
+
+void stack_text_deinit(struct stack_text *text);
+
+static inline void stack_text_update(struct stack_text *text, const struct stack_walk *walk)
+{
+    vector_reserve(&text->ends, walk->frames.len + 1);
+    text->bytes.len = walk->kept ? text->ends.items[walk->kept - 1] : 0;
+    for (size_t i = walk->kept; i < walk->frames.len; i++) {
+        buffer_append(&text->bytes, name_table_get(walk->names, walk->frames.items[i]));
+        buffer_append_byte(&text->bytes, ';');
+        text->ends.items[i] = text->bytes.len;
+    }
+}

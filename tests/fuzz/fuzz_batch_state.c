@@ -3,11 +3,11 @@
 #include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "batch/state.h"
 #include "fuzz/target.h"
 #include "fuzz/whole_command.h"
 #include "output/output_file.h"
@@ -71,21 +71,6 @@ static void write_state(struct slice input)
     write_file("job/.state/journal.tsv", buffer_slice(&journal));
 }
 
-/* Nor would a mutation hit the digest, without which --merge reads no result. */
-static void correct_digest(void)
-{
-    CLEANUP(state_close) struct state state;
-    struct error *error = state_open(&state, "job", false);
-    char digest[33];
-
-    if (!error && *state.manifest.digest) {
-        state_make_digest(&state.manifest, &state.known, digest);
-        state.manifest.digest = digest;
-        error = state_write_manifest(&state, &state.manifest);
-    }
-    error_destroy(error);
-}
-
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     return remove(path);
@@ -110,13 +95,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(!chdir(scratch));
     write_file("archive/input.folded", SLICE(STACKS));
     write_state((struct slice){ (const char *)data, size });
-    correct_digest();
 
+    CLEANUP(command_run_deinit) struct command_run query = run_command("report job");
     CLEANUP(command_run_deinit) struct command_run merge = run_command("batch --merge job -o merged");
-    CLEANUP(command_run_deinit) struct command_run job = run_command("batch archive -o job");
+    CLEANUP(command_run_deinit) struct command_run job = run_command("batch archive --keep -o job");
 
+    require(query.status == STATUS_OK || query.messages.len);
     require(merge.status == STATUS_OK || merge.messages.len);
-    require(job.status == STATUS_OK ? holds("job/samples.folded", STACKS) : job.status == STATUS_NO_RESULT);
+    require(job.status == STATUS_OK ? !access("job/samples.folded", F_OK) : job.messages.len);
     require(holds("archive/input.folded", STACKS));
     remove_tree("job");
     remove_tree("merged");

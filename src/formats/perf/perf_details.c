@@ -1,16 +1,9 @@
 #include "formats/perf/perf_details.h"
 
-static struct slice address_of(const struct frame_line *line)
-{
-    struct slice text = slice_trim_start(line->text);
-
-    return slice_take_while(&text, is_hex);
-}
-
 /* The top byte of the address, which is all that perf_is_return_address() looks at. */
 static uint64_t top_of_address(const struct frame_line *line)
 {
-    struct slice address = address_of(line);
+    struct slice address = perf_frame_printed_address(line->text);
 
     return address.len == 16 && slice_starts_with(address, "ff") ? UINT64_MAX : 0;
 }
@@ -20,8 +13,7 @@ static bool is_inlined_into_next(const struct perf_stack *stack, size_t index)
 {
     const struct frame_line *line = &stack->lines.items[index];
 
-    return index + 1 < stack->lines.len && slice_ends_with(line->text, " (inlined)") &&
-           slice_equal(address_of(line), address_of(line + 1));
+    return index + 1 < stack->lines.len && perf_frame_is_inlined_into(line->text, line[1].text);
 }
 
 static struct perf_frame frame_of(const struct frame_line *line)
@@ -62,6 +54,7 @@ static void name_address(struct perf_namer *namer, const struct frame_line *line
 
         details.code.depth = (uint16_t)depth;
         details.code.frame_count = (uint16_t)shown;
+        details.flags |= depth ? FRAME_IS_INLINED : 0;
         if (has_source) {
             frame_set_source(namer->collector->names, &details,
                              perf_line_source(source_line_of(depth + 1 == shown ? lines : line)));

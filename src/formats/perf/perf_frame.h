@@ -45,6 +45,19 @@ static inline bool perf_frame_cut_to_name(struct slice line, struct slice *text,
     return digits < LANE_COUNT;
 }
 
+static inline struct slice perf_frame_printed_address(struct slice line)
+{
+    line = slice_trim_start(line);
+    return slice_take_while(&line, is_hex);
+}
+
+/* Whether the frame line that `next` starts with is that of the function into which this one was inlined. */
+static inline bool perf_frame_is_inlined_into(struct slice line, struct slice next)
+{
+    return slice_ends_with(line, " (inlined)") &&
+           slice_equal(perf_frame_printed_address(line), perf_frame_printed_address(next));
+}
+
 /* The index of the `(` that matches the final `)`, or `text.len`. */
 size_t perf_frame_last_group(struct slice text);
 

@@ -53,6 +53,16 @@ static inline bool perf_needs_details(const struct read_options *options)
            options->needs.frame_fields & (FRAME_FIELD_FUNCTION | FRAME_FIELD_MODULE | FRAME_FIELD_ADDRESS);
 }
 
+/* Whether each line alone says all that is needed of its frame: its function and its module, which inlined
+ * code may lack. Perf text is then read as fast as for names. */
+static inline bool perf_needs_only_functions(const struct read_options *options)
+{
+    unsigned fields = options->needs.frame_fields;
+
+    return fields & FRAME_FIELD_INLINING && !(fields & FRAME_FIELD_ADDRESS) && !options->follows_symbols &&
+           !read_options_symbolise(options);
+}
+
 /* The details of a frame whose code is that of `holder`: the frame itself, or the one that it is inlined
  * into. */
 struct frame perf_frame_details(struct perf_namer *namer, const struct perf_frame *frame,

@@ -33,8 +33,10 @@ static void *parser_create(struct collector *collector)
 
     parser->collector = collector;
     parser->needs_fields =
-        sample_filter_is_active(&collector->options->filter) || collector_keeps_labels(collector);
-    parser->needs_details = perf_needs_details(collector->options);
+        sample_filter_is_active(&collector->options->filter) || collector->options->needs.timeline ||
+        collector->options->needs.labels & (1U << FIELD_PID | 1U << FIELD_TID | 1U << FIELD_CPU);
+    parser->needs_details =
+        perf_needs_details(collector->options) && !perf_needs_only_functions(collector->options);
     perf_stack_init(&parser->stack, collector);
     return parser;
 }

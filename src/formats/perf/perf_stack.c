@@ -8,6 +8,7 @@ enum {
     KEY_HAS_ADDRESS = KEY_KIND_END << 1,
     KEY_IS_BARE_NAME = KEY_KIND_END << 2,
     KEY_MODULE_KIND = KEY_KIND_END << 3, /* multiplied by an enum frame_kind */
+    KEY_IS_INLINED = KEY_KIND_END << 6,
 };
 
 const char *const perf_field_hints[] = {
@@ -27,6 +28,7 @@ void perf_stack_init(struct perf_stack *stack, struct collector *collector)
         .scanner = scanner_fastest(),
         .marks_modules =
             options->mark_kernel || options->mark_jit || options->needs.frame_fields & FRAME_FIELD_CODE_KIND,
+        .keeps_functions = perf_needs_only_functions(options),
     };
     caller_cache_init(&stack->callers, collector->cache.budget / 3);
 }
@@ -98,8 +100,8 @@ struct perf_thread *perf_stack_thread(struct perf_stack *stack, const struct per
     return thread;
 }
 
-/* Addresses and offsets vary far more than names, so a key holds them only if they are shown, or if the line
- * is unusual. */
+/* Addresses and offsets vary far more than names, so a key holds them only if they are shown, if the line is
+ * unusual, or if the module after the offset is needed. */
 static ALWAYS_INLINE void set_key(struct perf_stack *stack, struct frame_line *line,
                                   struct slice after_address, bool is_java)
 {
@@ -110,7 +112,8 @@ static ALWAYS_INLINE void set_key(struct perf_stack *stack, struct frame_line *l
     if (UNLIKELY(collector->options->show_addresses) && slice_starts_with(slice_trim(text), "[unknown]")) {
         text = slice_trim(line->text);
         variant |= KEY_HAS_ADDRESS;
-    } else if (perf_frame_cut_to_name(line->text, &text, &module) && !slice_ends_with(text, "[unknown]")) {
+    } else if (!stack->keeps_functions && perf_frame_cut_to_name(line->text, &text, &module) &&
+               !slice_ends_with(text, "[unknown]")) {
         variant |= KEY_IS_BARE_NAME;
         if (UNLIKELY(stack->marks_modules))
             variant |= KEY_MODULE_KIND * perf_module_kind(collector->options, symbol_without_offset(module));
@@ -130,13 +133,25 @@ static struct slice after_address(struct slice text)
     return text;
 }
 
+/* `next` starts with the line below. */
+static void mark_if_inlined(struct frame_line *line, struct slice next)
+{
+    if (perf_frame_is_inlined_into(line->text, next))
+        line->key = frame_key_make(line->key.text, line->key.variant | KEY_IS_INLINED);
+}
+
 static __attribute__((noinline)) const struct frame_list *name_line(struct perf_stack *stack,
                                                                     const struct frame_line *line)
 {
     struct perf_frame frame = perf_frame_parse(line->text);
+    struct frame details = { 0 };
 
     stack->namer.ids.len = 0;
-    perf_name_frame(&stack->namer, &frame, NULL, line->key.variant & KEY_IS_JAVA);
+    if (stack->keeps_functions) {
+        details = perf_frame_details(&stack->namer, &frame, &frame, false);
+        details.flags |= line->key.variant & KEY_IS_INLINED ? FRAME_IS_INLINED : 0;
+    }
+    perf_name_frame(&stack->namer, &frame, &details, line->key.variant & KEY_IS_JAVA);
     return frame_cache_add(&stack->namer.collector->cache, line->key, stack->namer.ids.items,
                            stack->namer.ids.len);
 }
@@ -166,6 +181,8 @@ struct stack_end perf_stack_resolve(struct perf_stack *stack, const struct perf_
 
     vector_for_each (line, &stack->lines)
         set_key(stack, line, after_address(line->text), thread->is_java);
+    for (size_t i = 1; stack->keeps_functions && i < stack->lines.len; i++)
+        mark_if_inlined(&stack->lines.items[i - 1], stack->lines.items[i].text);
     for (size_t i = stack->lines.len; i-- > 0;)
         descend(stack, &stack->lines.items[i], &end);
     return end;
@@ -214,6 +231,8 @@ static bool split_lines(struct perf_stack *stack, struct slice text, size_t len_
             set_key(stack, line, after_address(line->text), is_java);
         else
             return false;
+        if (UNLIKELY(stack->keeps_functions))
+            mark_if_inlined(line, (struct slice){ text.data, text.len + len_after });
     }
     return true;
 }

@@ -38,6 +38,7 @@ struct perf_stack {
     const struct scanner *scanner;
     const struct perf_layout *layout;
     bool marks_modules;
+    bool keeps_functions;            /* see perf_needs_only_functions() */
     VECTOR(struct frame_line) lines; /* leaf first */
     id_vector frames;                /* also leaf first */
     struct caller_cache callers;
