@@ -1,202 +1,112 @@
 #include "analysis/flame.h"
 
-#include <float.h>
-
 #include "analysis/flame_tree.h"
+#include "base/search.h"
 #include "profile/frame.h"
-
-/* A browser stays quick with a picture of this size. The costs are estimates, in its bytes. */
-#define DRAWN_BUDGET (4 * MIB)
-#define DRAWN_FRAME_COST 120
-#define KEPT_BUDGET (3 * MIB)
-#define KEPT_FRAME_COST 20
-
-/* A grade of widths is a float's exponent and three more bits, so they are about a tenth apart. */
-#define GRADE_SHIFT 20
-#define GRADE_COUNT 2048
 
 struct layout {
     struct flame *flame;
-    struct flame_tree shown;
-    uint64_t *weights, *befores; /* by node, with its callees; no `befores` without a comparison */
-    double least_kept;
-    uint32_t *first_child, *next_sibling; /* among those that are kept */
-    VECTOR(struct placed_node) pending;
+    const struct flame_options *options;
+    struct flame_tree tree;
+    VECTOR(struct placed_span) pending;
 };
 
-struct placed_node {
-    uint32_t node, depth;
+struct placed_span {
+    struct flame_span span;
+    size_t first_callee; /* the index that follows its own in the sieve */
     double start;
 };
 
-static double width_of(const struct layout *layout, uint32_t node)
+static double width_of(const struct layout *layout, struct flame_span span)
 {
-    return (double)layout->weights[node] +
-           (layout->befores ? (double)layout->befores[node] * layout->flame->before_scale : 0);
+    return flame_sieve_width(&layout->tree.sieve, span);
 }
 
-static void add_up(struct layout *layout, const struct comparison *comparison)
+static int compare_names(const void *left, const void *right, void *names)
 {
-    const uint32_t *places = layout->shown.reversed_places;
-    const struct stack_tree *tree = layout->shown.tree;
+    uint32_t a = ((const struct placed_span *)left)->span.name,
+             b = ((const struct placed_span *)right)->span.name;
+    int order = slice_compare(name_table_get(names, a), name_table_get(names, b));
 
-    layout->weights = memory_zeroed(tree->nodes.len, sizeof(uint64_t));
-    layout->befores = comparison ? memory_zeroed(tree->nodes.len, sizeof(uint64_t)) : NULL;
-    for (uint32_t node = 0; comparison && node < comparison->profile->tree.nodes.len; node++)
-        layout->befores[places ? places[node] : node] += comparison->befores[node];
-    for (uint32_t node = (uint32_t)tree->nodes.len; --node > layout->shown.top;) {
-        const struct tally *own = stack_tree_tally(tree, node);
-        uint32_t parent = tree->nodes.items[node].parent;
-
-        layout->weights[parent] += layout->weights[node] += own ? own->weight : 0;
-        if (layout->befores)
-            layout->befores[parent] += layout->befores[node];
-    }
+    return order ? order : ORDER_OF(frame_get(names, a).kind, frame_get(names, b).kind);
 }
 
-union width_bits {
-    float width;
-    uint32_t bits;
-};
-
-static uint32_t grade_of(double width)
+/* Adds the callees to `pending` in the order of the row, and sums up what ends in the frame itself. */
+static void push_callees(struct layout *layout, struct placed_span parent, struct flame_frame *frame)
 {
-    return (union width_bits){ .width = (float)width }.bits >> GRADE_SHIFT;
-}
+    const struct flame_span *spans = layout->tree.sieve.spans.items;
+    size_t next = parent.first_callee, count = layout->tree.sieve.spans.len;
+    double start = parent.start;
 
-/* The least width down to which the frames fit the budget. Grade 0 holds those with no width. */
-static double least_within(const uint64_t *costs, uint64_t budget)
-{
-    uint64_t sum = 0;
+    for (uint32_t place = parent.span.first; place < parent.span.end;) {
+        const struct flame_stack *stack = &layout->tree.stacks.items[place];
 
-    for (uint32_t grade = GRADE_COUNT - 1; grade; grade--) {
-        if ((sum += costs[grade]) > budget)
-            return (union width_bits){ .bits = (grade + 1) << GRADE_SHIFT }.width;
-    }
-    return 0;
-}
-
-static void fit_budgets(struct layout *layout)
-{
-    const struct stack_tree *tree = layout->shown.tree;
-    struct flame *flame = layout->flame;
-    CLEANUP(memory_release) uint16_t *widest = memory_zeroed(name_table_count(flame->names), sizeof(*widest));
-    uint64_t drawn[GRADE_COUNT] = { 0 }, kept[GRADE_COUNT] = { 0 };
-    /* Frames this wide are drawn even if the picture then exceeds its budget. */
-    double visible = flame->least_drawn * 20;
-
-    for (uint32_t node = layout->shown.top + 1; node < tree->nodes.len; node++) {
-        double width = width_of(layout, node);
-        uint32_t grade = grade_of(width), name = tree->nodes.items[node].frame;
-
-        kept[grade] += KEPT_FRAME_COST;
-        widest[name] = (uint16_t)MAX_OF(widest[name], grade);
-        if (width >= flame->least_drawn)
-            drawn[grade] += DRAWN_FRAME_COST + name_table_get(flame->names, name).len;
-    }
-    for (uint32_t name = 0; name < name_table_count(flame->names); name++)
-        kept[widest[name]] += KEPT_FRAME_COST + name_table_get(flame->names, name).len;
-
-    double least_drawn = least_within(drawn, DRAWN_BUDGET), least_kept = least_within(kept, KEPT_BUDGET);
-    flame->least_drawn = MAX_OF(flame->least_drawn, MIN_OF(least_drawn, visible));
-    layout->least_kept = MIN_OF(least_kept, flame->least_drawn);
-}
-
-static void link_kept_nodes(struct layout *layout)
-{
-    const struct stack_tree *tree = layout->shown.tree;
-    double least = MAX_OF(layout->least_kept, DBL_MIN);
-
-    layout->first_child = memory_zeroed(tree->nodes.len, sizeof(uint32_t));
-    layout->next_sibling = memory_zeroed(tree->nodes.len, sizeof(uint32_t));
-    for (uint32_t node = layout->shown.top + 1; node < tree->nodes.len; node++) {
-        if (width_of(layout, node) < least)
+        if (next < count && spans[next].first == place) {
+            vector_push(&layout->pending, (struct placed_span){ spans[next], next + 1, start });
+            start += width_of(layout, spans[next]);
+            place = spans[next].end;
+            next += search_count(i, count - next, spans[next + i].first < place);
             continue;
-
-        uint32_t *first = &layout->first_child[tree->nodes.items[node].parent];
-        layout->next_sibling[node] = *first;
-        *first = node;
+        }
+        frame->own += stack->depth && stack->depth == frame->depth ? stack->weight : 0;
+        start += (double)stack->weight;
+        place++;
     }
 }
 
-static int compare_names_descending(const void *left, const void *right, void *context)
+static void sort_by_name(struct layout *layout, struct placed_span *callees, size_t count, double start)
 {
-    const struct layout *layout = context;
-    const struct stack_node *nodes = layout->shown.tree->nodes.items;
-    const struct placed_node *a = right, *b = left;
-    const struct name_table *names = layout->flame->names;
-    int order = slice_compare(name_table_get(names, nodes[a->node].frame),
-                              name_table_get(names, nodes[b->node].frame));
-
-    return order ? order
-                 : ORDER_OF(frame_get(names, nodes[a->node].frame).kind,
-                            frame_get(names, nodes[b->node].frame).kind);
+    qsort_r(callees, count, sizeof(*callees), compare_names, (void *)layout->flame->names);
+    for (size_t i = 0; i < count; i++) {
+        callees[i].start = start;
+        start += width_of(layout, callees[i].span);
+    }
 }
 
-/* The leftmost is pushed last, so that it is taken first. */
-static void push_children(struct layout *layout, struct placed_node parent)
+static void reverse(struct placed_span *spans, size_t count)
 {
-    size_t first = layout->pending.len;
-    const uint64_t *starts = layout->shown.starts.items;
+    for (size_t i = 0; i < count / 2; i++) {
+        struct placed_span span = spans[i];
 
-    for (uint32_t child = layout->first_child[parent.node]; child; child = layout->next_sibling[child])
-        vector_push(&layout->pending,
-                    (struct placed_node){ child, parent.depth + 1, starts ? (double)starts[child] : 0 });
-    if (starts)
-        return;
-    if (layout->pending.len - first > 1)
-        qsort_r(layout->pending.items + first, layout->pending.len - first, sizeof(struct placed_node),
-                compare_names_descending, layout);
-    for (size_t i = layout->pending.len; i-- > first;) {
-        layout->pending.items[i].start = parent.start;
-        parent.start += width_of(layout, layout->pending.items[i].node);
+        spans[i] = spans[count - 1 - i];
+        spans[count - 1 - i] = span;
     }
 }
 
 static void list_frames(struct layout *layout)
 {
-    const struct stack_tree *tree = layout->shown.tree;
-
-    vector_push(&layout->pending, (struct placed_node){ layout->shown.top });
+    vector_push(&layout->pending, (struct placed_span){ layout->tree.all });
     while (layout->pending.len) {
-        struct placed_node placed = layout->pending.items[--layout->pending.len];
-        const struct tally *own = stack_tree_tally(tree, placed.node);
+        struct placed_span placed = layout->pending.items[--layout->pending.len];
+        size_t first = layout->pending.len;
+        struct flame_frame frame = {
+            .name = placed.span.name,
+            .depth = placed.span.depth,
+            .start = placed.start,
+            .width = width_of(layout, placed.span),
+            .weight = placed.span.weight,
+            .before = placed.span.before,
+        };
 
-        vector_push(&layout->flame->frames,
-                    (struct flame_frame){
-                        .name = placed.depth ? tree->nodes.items[placed.node].frame : NAME_NONE,
-                        .depth = placed.depth,
-                        .start = placed.start,
-                        .width = width_of(layout, placed.node),
-                        .weight = layout->weights[placed.node],
-                        .before = layout->befores ? layout->befores[placed.node] : 0,
-                        .own = own ? own->weight : 0,
-                    });
-        push_children(layout, placed);
+        push_callees(layout, placed, &frame);
+        vector_push(&layout->flame->frames, frame);
+        if (!layout->options->is_chart)
+            sort_by_name(layout, layout->pending.items + first, layout->pending.len - first, placed.start);
+        /* The leftmost is to be taken first. */
+        reverse(layout->pending.items + first, layout->pending.len - first);
     }
 }
 
 void flame_init(struct flame *flame, const struct profile *profile, const struct flame_options *options)
 {
-    struct layout layout = { flame };
+    struct layout layout = { flame, options };
 
-    *flame = (struct flame){ profile->names, options->comparison ? options->before_scale : 0 };
-    flame_tree_init(&layout.shown, profile, options->is_reversed, options->is_chart);
-    add_up(&layout, options->comparison);
-    /* A frame of exactly that share stays, whichever way the product is rounded. */
-    layout.least_kept = flame->least_drawn =
-        width_of(&layout, layout.shown.top) * options->least_share * (1 - 1e-12);
-    if (!options->is_least_exact)
-        fit_budgets(&layout);
-    link_kept_nodes(&layout);
+    flame_tree_init(&layout.tree, profile, options);
+    *flame = (struct flame){ profile->names, layout.tree.sieve.before_scale,
+                             .least_drawn = layout.tree.sieve.least_drawn };
     list_frames(&layout);
-
-    free(layout.weights);
-    free(layout.befores);
-    free(layout.first_child);
-    free(layout.next_sibling);
     vector_deinit(&layout.pending);
-    flame_tree_deinit(&layout.shown);
+    flame_tree_deinit(&layout.tree);
 }
 
 void flame_deinit(struct flame *flame)

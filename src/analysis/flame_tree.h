@@ -1,17 +1,30 @@
-/* The tree that a flame graph shows: a profile's own, or one that is made from it. */
+/* Finds the frames of a flame graph without building their tree, which for a chart or a reversed graph is
+ * many times as large as the profile's. The stacks are put in a row so that those of any frame are
+ * neighbours, and a frame is then a span of that row. */
 #pragma once
 
-#include "profile/profile.h"
+#include "analysis/flame_sieve.h"
 
-struct flame_tree {
-    const struct stack_tree *tree;
-    uint32_t top;
-    VECTOR(uint64_t) starts; /* by node, of a chart */
-    struct stack_tree reversed, chart;
-    uint32_t *reversed_places; /* for each stack of the profile, its node in `reversed`; or NULL */
+struct flame_stack {
+    uint32_t node;
+    uint32_t depth; /* 0 may stand for one that is deeper than any of its frames in the sieve */
+    uint64_t weight;
 };
 
-/* The profile must outlive it. A chart has a node for each stretch of time in which a frame is there. */
-void flame_tree_init(struct flame_tree *shown, const struct profile *profile, bool is_reversed,
-                     bool is_chart);
-void flame_tree_deinit(struct flame_tree *shown);
+struct flame_tree {
+    const struct profile *profile;
+    const uint64_t *befores;           /* by node; NULL without a comparison */
+    VECTOR(struct flame_stack) stacks; /* those that have a width; in a chart, in the order of time */
+    struct flame_span all;
+    struct flame_sieve sieve; /* its spans are sorted: each is followed by those within it */
+};
+
+/* The profile and the comparison must outlive it. */
+void flame_tree_init(struct flame_tree *tree, const struct profile *profile,
+                     const struct flame_options *options);
+void flame_tree_deinit(struct flame_tree *tree);
+
+static inline uint64_t flame_tree_before(const struct flame_tree *tree, const struct flame_stack *stack)
+{
+    return tree->befores ? tree->befores[stack->node] : 0;
+}
