@@ -1,6 +1,7 @@
 #include "analysis/comparison.h"
 #include "cli/command.h"
 #include "cli/drawing.h"
+#include "cli/folder_sides.h"
 #include "cli/job.h"
 #include "cli/judging.h"
 #include "cli/output_choice.h"
@@ -42,11 +43,29 @@ static struct error *choose_verdict_writer(struct diff_settings *settings)
                                            name, output_formats[RESULT_VERDICT].help);
 }
 
+static bool has_sides(const struct diff_settings *settings)
+{
+    return judging_needs_verdict(&settings->judging) || judging_has_conditions(&settings->judging);
+}
+
+static bool asks_for_folded_text(const struct diff_settings *settings)
+{
+    enum compression compression;
+    struct slice stem = output_path_stem(settings->job.output ? settings->job.output : "", &compression);
+
+    return settings->format ? !strcmp(output_formats[RESULT_COMPARISON].names[settings->format], "folded")
+                            : slice_cut_suffix(&stem, ".folded");
+}
+
 /* A format that only a verdict has asks for one too. */
 static struct error *choose_writer(struct diff_settings *settings)
 {
-    if (judging_is_asked_for(&settings->judging) ||
-        (settings->format && !writers_get(RESULT_COMPARISON, settings->format - 1)))
+    if (judging_has_conditions(&settings->judging) && !judging_needs_verdict(&settings->judging) &&
+        asks_for_folded_text(settings)) {
+        settings->writer = writers_get(RESULT_COMPARISON, 0);
+        return NULL;
+    }
+    if (has_sides(settings) || (settings->format && !writers_get(RESULT_COMPARISON, settings->format - 1)))
         return choose_verdict_writer(settings);
 
     struct error *error = output_choose_writer(RESULT_COMPARISON, settings->format, settings->job.output,
@@ -71,14 +90,20 @@ static struct error *prepare(struct diff_settings *settings)
 {
     struct regex *hex = NULL;
 
-    if (settings->job.inputs.len != 2 && !judging_is_asked_for(&settings->judging))
+    if (settings->job.inputs.len == 1 && job_settings_have_folder(&settings->job) &&
+        !judging_has_conditions(&settings->judging))
+        return error_create(ERROR_USAGE,
+                            "name the two sides of the folder with --before-where and --after-where");
+    if (settings->job.inputs.len != 2 && !has_sides(settings))
         return error_create(
             ERROR_USAGE,
             "name two profiles: foldstack diff BEFORE AFTER; for more, use --before and --after");
     if (settings->drawing.is_chart)
         return error_create(ERROR_USAGE, "a comparison has no order in time, so --flamechart cannot be used");
 
-    struct error *error = settings->strips_hex ? regex_create(SLICE("(?i)0x[0-9a-f]+"), "0x...", &hex) : NULL;
+    struct error *error = judging_check_conditions(&settings->judging, &settings->job);
+    if (!error && settings->strips_hex)
+        error = regex_create(SLICE("(?i)0x[0-9a-f]+"), "0x...", &hex);
     if (hex)
         vector_push(&settings->job.rewrite.renames, hex);
     if (!error)
@@ -173,13 +198,19 @@ static struct error *compare(struct output_file *output, const struct job *befor
     return settings->writer->write(output, &comparison, &options);
 }
 
-/* The settings for reading one side. They share their memory with `both`. */
-static struct job_settings one_side(const struct job_settings *both, size_t index)
+/* The settings for reading one side. They share all memory with the command's but the list of conditions. */
+static struct job_settings one_side(const struct diff_settings *both, enum side side)
 {
-    struct job_settings side = *both;
+    struct job_settings own = both->job;
 
-    side.inputs = (string_vector){ &both->inputs.items[index], 1 };
-    return side;
+    own.inputs = (string_vector){ &own.inputs.items[MIN_OF(side, own.inputs.len - 1)], 1 };
+    own.where = folder_side_conditions(&both->job, &both->judging.where[side]);
+    return own;
+}
+
+static void release_side(struct job_settings *own)
+{
+    vector_deinit(&own->where);
 }
 
 static enum exit_status execute(void *context)
@@ -195,8 +226,8 @@ static enum exit_status execute(void *context)
         return judging_execute(&settings->judging, &settings->job, settings->writer, &options);
     }
 
-    struct job_settings before_settings = one_side(&settings->job, 0),
-                        after_settings = one_side(&settings->job, 1);
+    CLEANUP(release_side) struct job_settings before_settings = one_side(settings, SIDE_BEFORE);
+    CLEANUP(release_side) struct job_settings after_settings = one_side(settings, SIDE_AFTER);
     CLEANUP(output_file_deinit) struct output_file output = { 0 };
     CLEANUP(job_deinit) struct job before;
     CLEANUP(job_deinit) struct job after;
@@ -223,7 +254,8 @@ const struct command diff_command = {
     .summary = "Compare two profiles, or tell a regression from noise.",
     .examples = "  foldstack diff old.data new.data --format table\n"
                 "  foldstack diff -n old.folded new.folded -o diff.svg\n"
-                "  foldstack diff --before old-*.data --after new-*.data --fail-above 3%\n",
+                "  foldstack diff --before old-*.data --after new-*.data --fail-above 3%\n"
+                "  foldstack diff out/ --before-where 'date<2026-12-20' --after-where 'date>=2026-12-20'\n",
     .groups =
         (const struct option_group[]){
             { "General", output_option },

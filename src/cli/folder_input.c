@@ -182,6 +182,64 @@ enum severity folder_input_tell(const struct selection *selection, const struct 
     return state->is_from_copy ? SEVERITY_WARNING : SEVERITY_NOTE;
 }
 
+static void tell_about_events(const struct selection *selection)
+{
+    CLEANUP(buffer_deinit) struct buffer others = { 0 };
+    struct slice counted = { 0 };
+    size_t count = 0;
+
+    vector_for_each (event, &selection->events) {
+        if (event->is_chosen)
+            counted = event->name;
+        else if (count++ < ITEMS_NAMED)
+            buffer_printf(&others, "%s'%.*s'", others.len ? ", " : "", SLICE_ARGS(event->name));
+    }
+    wording_count_the_unnamed(&others, count);
+    if (count)
+        message_note("counted '%.*s' and left out %s; choose with --event-filter", SLICE_ARGS(counted),
+                     buffer_string(&others));
+}
+
+static enum severity tell_about_units(struct unit_set units, const struct job_settings *settings)
+{
+    CLEANUP(buffer_deinit) struct buffer text = { 0 };
+
+    if (!unit_set_is_mixed(&units))
+        return SEVERITY_NOTE;
+    weight_unit_describe(&text, units.first);
+    buffer_append_string(&text, " and ");
+    weight_unit_describe(&text, units.second);
+    (settings->is_strict ? message_error : message_warning)(
+        "the files have different units, %s, so only their shares compare; --weight=samples counts all alike",
+        buffer_string(&text));
+    return SEVERITY_WARNING;
+}
+
+enum severity folder_input_tell_of_shares(const struct selection *const *selections, size_t count,
+                                          const struct job_settings *settings, struct weight_unit *unit)
+{
+    const struct selection *most_varied = selections[0];
+    enum severity worst = SEVERITY_NOTE;
+    struct unit_set units = { 0 };
+
+    for (size_t i = 0; i < count; i++) {
+        enum severity severity = folder_input_tell(selections[i], settings);
+
+        worst = MAX_OF(worst, severity);
+        most_varied = selections[i]->events.len > most_varied->events.len ? selections[i] : most_varied;
+        vector_for_each (event, &selections[i]->events) {
+            if (event->is_chosen && settings->read.weight != WEIGHT_SAMPLES)
+                unit_set_merge(&units, &event->units);
+        }
+    }
+    if (!settings->read.event_filter)
+        tell_about_events(most_varied);
+    *unit = units.first.kind && !unit_set_is_mixed(&units) ? units.first : UNIT_OF_SAMPLES;
+
+    enum severity of_units = tell_about_units(units, settings);
+    return MAX_OF(worst, of_units);
+}
+
 struct error *folder_input_read(struct profile *profile, const struct job_settings *settings, size_t input,
                                 enum severity *severity)
 {

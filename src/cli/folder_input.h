@@ -22,6 +22,12 @@ struct visit folder_input_visit(struct shape *shape, const struct folder *folder
  * SEVERITY_LOSS calls for status 3. */
 enum severity folder_input_tell(const struct selection *selection, const struct job_settings *settings);
 
+/* The same for a result of the files' shares, which has no profile to tell of: also names the events that
+ * were left out, and units that differ. `unit` gets that of the weights, and borrows its name from a
+ * selection. */
+enum severity folder_input_tell_of_shares(const struct selection *const *selections, size_t count,
+                                          const struct job_settings *settings, struct weight_unit *unit);
+
 /* All these steps, for a job: adds the stacks of an input to the profile, not yet renamed or filtered. */
 struct error *folder_input_read(struct profile *profile, const struct job_settings *settings, size_t input,
                                 enum severity *severity);

@@ -1,16 +1,13 @@
 /* What a verdict is made from: two sides, each a list of repetitions with their weights by function. */
 #pragma once
 
+#include "analysis/verdict/amount.h"
 #include "profile/profile.h"
 
 enum side {
     SIDE_BEFORE,
     SIDE_AFTER,
     SIDE_COUNT,
-};
-
-struct amount {
-    uint64_t weight, samples;
 };
 
 struct function_amounts {
@@ -41,10 +38,13 @@ void repetition_deinit(struct repetition *repetition);
 /* One side. All names on both sides are ids of one table. Zero is empty. */
 struct repetitions {
     VECTOR(struct repetition) list; /* in the order of recording, and without their calls */
-    call_vector calls;              /* summed over the list */
+    struct pool *pool; /* owned; if both sides have one in place of the list, shares are judged */
+    call_vector calls; /* summed over the list */
     struct id_map call_indexes;
 };
 
 /* Takes the repetition over, and leaves it zeroed. */
 void repetitions_add(struct repetitions *side, struct repetition *repetition);
+void repetitions_add_calls(struct repetitions *side, const call_vector *calls);
+size_t repetitions_count(const struct repetitions *side);
 void repetitions_deinit(struct repetitions *side);

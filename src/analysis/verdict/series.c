@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/verdict/pool.h"
+
 /* So many functions must come and go before their weights are taken for those of single samples. */
 #define FEWEST_RARE_FUNCTIONS 3
 #define FEWEST_SAMPLES_ASSUMED 200
@@ -23,6 +25,12 @@ static void list_functions(struct series_table *table, const struct name_table *
                     vector_push(&found, function->name);
             }
         }
+
+        const struct pool *pool = table->sides[side].pool;
+        for (size_t i = 0; pool && i < pool->functions.len; i++) {
+            if (!table->indexes[pool->functions.items[i].name]++)
+                vector_push(&found, pool->functions.items[i].name);
+        }
     }
     if (found.len)
         qsort_r(found.items, found.len, sizeof(*found.items), compare_names, (void *)names);
@@ -43,6 +51,24 @@ static void add_value(struct series *series, enum side side, struct amount amoun
     series->samples += (double)amount.samples;
 }
 
+static void set_values(struct series *series, enum side side, const struct pooled *values)
+{
+    series->on[SCALE_WEIGHT][side] = pooled_weights(values);
+    series->on[SCALE_SHARE][side] = pooled_shares(values);
+    series->samples += (double)values->samples;
+}
+
+static void add_pool(struct series_table *table, enum side side, const struct pool *pool)
+{
+    set_values(&table->total, side, &pool->total);
+    vector_for_each (function, &pool->functions) {
+        struct function_series *series = series_table_find(table, function->name);
+
+        set_values(&series->own, side, &function->own);
+        set_values(&series->total, side, &function->total);
+    }
+}
+
 static int compare_reals(const void *left, const void *right)
 {
     return ORDER_OF(*(const double *)left, *(const double *)right);
@@ -59,7 +85,7 @@ static double guess_sample_weight(const struct series_table *table)
         for (enum side side = 0; side < SIDE_COUNT; side++) {
             struct moments values = function->own.on[SCALE_WEIGHT][side];
 
-            if (values.count > 0 && values.count < (double)table->sides[side].list.len)
+            if (values.count > 0 && values.count < (double)repetitions_count(&table->sides[side]))
                 vector_push(&rare, values.mean);
         }
     }
@@ -130,7 +156,7 @@ static void fill(const struct series_table *table, struct series *series)
     moments_fill(&series->gaps, table->total.gaps.count);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         for (enum scale scale = 0; scale < SCALE_COUNT; scale++)
-            moments_fill(&series->on[scale][side], (double)table->sides[side].list.len);
+            moments_fill(&series->on[scale][side], (double)repetitions_count(&table->sides[side]));
     }
 }
 
@@ -142,6 +168,8 @@ void series_table_init(struct series_table *table, const struct repetitions *sid
                                .counts_samples = counts_samples };
     list_functions(table, names);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
+        if (sides[side].pool)
+            add_pool(table, side, sides[side].pool);
         vector_for_each (repetition, &sides[side].list) {
             add_value(&table->total, side, repetition->total, repetition->total.weight);
             vector_for_each (function, &repetition->functions) {
@@ -153,7 +181,7 @@ void series_table_init(struct series_table *table, const struct repetitions *sid
         }
     }
     table->sample_weight = counts_samples ? weight_per_sample(&table->total) : guess_sample_weight(table);
-    if (sides[SIDE_BEFORE].list.len == sides[SIDE_AFTER].list.len)
+    if (!sides[SIDE_BEFORE].pool && sides[SIDE_BEFORE].list.len == sides[SIDE_AFTER].list.len)
         add_gaps(table);
     fill(table, &table->total);
     vector_for_each (function, &table->functions) {

@@ -227,8 +227,9 @@ void verdict_init(struct verdict *verdict, const struct repetitions *sides, cons
 {
     struct judge judge = { verdict, .scale = options->judges_shares ? SCALE_SHARE : SCALE_WEIGHT };
 
-    *verdict =
-        (struct verdict){ names, *options, { sides[SIDE_BEFORE].list.len, sides[SIDE_AFTER].list.len } };
+    *verdict = (struct verdict){
+        names, *options, { repetitions_count(&sides[SIDE_BEFORE]), repetitions_count(&sides[SIDE_AFTER]) }
+    };
     if (MIN_OF(verdict->repetitions[SIDE_BEFORE], verdict->repetitions[SIDE_AFTER]) < 2)
         verdict->basis = options->counts_samples ? BASIS_SAMPLING : BASIS_NONE;
     series_table_init(&judge.table, sides, names, options->counts_samples);
