@@ -4,11 +4,13 @@ function slower or faster. Each suite makes a pool of repetitions once and draws
 comparisons are not independent, and a rate is less sure than their number suggests."""
 import argparse
 import csv
+import math
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -26,11 +28,16 @@ class Result(NamedTuple):
     first: str  # the first function, if its own weight was found to rise
 
 
-def judge(sides: Sides) -> Result:
+def verdict(sides: Sides) -> subprocess.CompletedProcess[str]:
     done = subprocess.run([FOLDSTACK, "diff", "-q", "--format=csv", "--weight=samples", "--fail-above=3%",
                            "--before", *sides[0], "--after", *sides[1]], stdout=subprocess.PIPE, text=True)
     if done.returncode not in (0, 4):
         raise SystemExit(f"foldstack ends with status {done.returncode}")
+    return done
+
+
+def judge(sides: Sides) -> Result:
+    done = verdict(sides)
     _, first = csv.DictReader(done.stdout.split("\n", 3)[:3])
     return Result(done.returncode == 4, first["function"] if first["found"] == "true" else "")
 
@@ -67,26 +74,26 @@ def real(arguments: argparse.Namespace, scratch: Path) -> None:
         print_rates(name, pool.draw, pool.program.function, arguments.trials)
 
 
-def smallest_found(pool: GeneratedPool, share: float, count: int, trials: int) -> int:
-    """In percent, by bisection: the least slowdown at which the function is found, and first, 9 times in 10."""
-    steps: Sequence[int] = [*range(1, 20), *range(20, 50, 2), *range(50, 200, 5)]
-    while len(steps) > 1:
-        middle, misses = (len(steps) - 1) // 2, 0
-        for _ in range(trials):
-            misses += judge(pool.draw(share, count, 100 + steps[middle])).first != pool.FUNCTION
-            if misses > trials / 10:
-                break
-        steps = steps[middle + 1:] if misses > trials / 10 else steps[:middle + 1]
-    return steps[0]
+def detectable(pool: GeneratedPool, share: float, count: int) -> int:
+    """In percent: what the verdict says it would find 9 times in 10, as the median of some comparisons."""
+    claims = []
+    for _ in range(5):
+        rows = csv.DictReader(verdict(pool.draw(share, count, 100)).stdout.splitlines())
+        claims.append(next(float(row["detectable"]) for row in rows if row["function"] == pool.FUNCTION))
+    return math.ceil(statistics.median(claims))
 
 
 def smallest(arguments: argparse.Namespace, scratch: Path) -> None:
     pool = GeneratedPool(NOISES["both"], arguments.samples, scratch, random.Random(arguments.seed))
     counts = (3, 5, 10, 20)
+    sizes: dict[tuple[float, int], int] = {}
     print_heading("Share", *(f"{count} a side" for count in counts))
     for share in (0.25, 0.1, 0.03, 0.01):
-        cells = (f"{smallest_found(pool, share, count, arguments.trials // 2)}%" for count in counts)
-        print(f"| {share:.0%} | {' | '.join(cells)} |", flush=True)
+        sizes |= {(share, count): detectable(pool, share, count) for count in counts}
+        print(f"| {share:.0%} | {' | '.join(f'{sizes[share, count]}%' for count in counts)} |", flush=True)
+    found = [judge(pool.draw(share, count, 100 + size)).first == pool.FUNCTION
+             for (share, count), size in sizes.items() for _ in range(max(arguments.trials // len(sizes), 1))]
+    print(f"\nSlowdowns of these sizes were found, and first, in {sum(found)} of {len(found)} comparisons.")
 
 
 def speed(arguments: argparse.Namespace, scratch: Path) -> None:
