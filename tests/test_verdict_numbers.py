@@ -64,7 +64,8 @@ def test_the_totals_interval(tmp_path, before, after, test, tail):
 
 
 def test_the_paced_bound_is_that_of_a_regression(tmp_path):
-    """Two functions are too few for moderation, and so large a spread in the pace outweighs the slope's prior."""
+    """Two functions are too few for moderation, and so large a spread in the pace outweighs the slope's prior.
+    The lighter function has a third of the functions' chance."""
     pace = numpy.array([100, 130, 80, 115, 90, 140, 100, 135, 105, 125]) * 10000
     is_after = numpy.arange(10) // 5
     weights = 500000 + pace // 5 + 150000 * is_after + numpy.array([3, -2, 1, -4, 2, -1, 4, -3, 0, 2]) * 300
@@ -74,5 +75,5 @@ def test_the_paced_bound_is_that_of_a_regression(tmp_path):
     design = numpy.column_stack([numpy.ones(10), is_after, pace])
     fit, squares, *_ = numpy.linalg.lstsq(design, weights, rcond=None)
     error = math.sqrt(squares[0] / 7 * numpy.linalg.inv(design.T @ design)[1, 1])
-    paced = fit[1] - error * stats.t.isf(TAIL * 0.75 * 0.5 * 0.8, 7)
+    paced = fit[1] - error * stats.t.isf(TAIL * 0.75 / 3 * 0.8, 7)
     assert own["low"] * own["before"] / 100 == pytest.approx(paced, rel=1e-4)

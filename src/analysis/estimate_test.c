@@ -99,7 +99,7 @@ static void the_parts_of_a_family_add_up_to_one(void **state)
     for (int i = 2; i < 1000; i++)
         sum += test_family_part(&family, 1.0 / i / 7);
     assert_close(sum, 1);
-    assert_true(test_family_part(&family, 0.01) > 0.02);
+    assert_true(test_family_part(&family, 0.01) > 0.01);
 }
 
 int main(void)

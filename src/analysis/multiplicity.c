@@ -10,7 +10,7 @@ static double weight_of(double share)
 {
     double size = share / NOTABLE_SHARE;
 
-    return exp2(round(log2(fmax(size >= 1 ? sqrt(size) : size * size, LEAST_WEIGHT))));
+    return exp2(round(log2(fmax(size >= 1 ? size : size * size, LEAST_WEIGHT))));
 }
 
 void test_family_add(struct test_family *family, double share)

@@ -175,6 +175,7 @@ void series_table_init(struct series_table *table, const struct repetitions *sid
             vector_for_each (function, &repetition->functions) {
                 struct function_series *series = series_table_find(table, function->name);
 
+                series->total.has_callees |= function->total.weight != function->own.weight;
                 add_value(&series->own, side, function->own, repetition->total.weight);
                 add_value(&series->total, side, function->total, repetition->total.weight);
             }

@@ -20,7 +20,8 @@ struct series {
     struct moments on[SCALE_COUNT][SIDE_COUNT];
     struct moments gaps; /* of the weights of the nth repetitions, if the sides have equally many */
     struct pace pace;
-    double samples; /* in all repetitions */
+    bool has_callees; /* it is a total that differs from the own weight */
+    double samples;   /* in all repetitions */
 };
 
 struct function_series {

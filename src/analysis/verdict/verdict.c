@@ -16,6 +16,10 @@
 /* Beside a single repetition, fewer degrees than this would let no change be found. */
 #define FEWEST_USEFUL_DEGREES 3
 
+/* Callers are many, overlap, and mostly change with one function below them. So a total counts in the family
+ * like an own weight of a quarter of its share, and no more than this. */
+#define MOST_TOTAL_STANDING 0.04
+
 struct judge {
     struct verdict *verdict;
     struct series_table table;
@@ -31,9 +35,11 @@ static uint64_t fingerprint(const struct series *series)
         (struct slice){ (const char *)series->on[SCALE_WEIGHT], sizeof(series->on[SCALE_WEIGHT]) });
 }
 
-static double share_of(const struct series *series)
+static double standing_of(const struct series *series)
 {
-    return series_mean(series, SCALE_SHARE) / 100;
+    double share = series_mean(series, SCALE_SHARE) / 100;
+
+    return series->has_callees ? fmin(share / 4, MOST_TOTAL_STANDING) : share;
 }
 
 /* Equal series are one test: a leaf's own and total weight, or the totals of a chain of callers. */
@@ -43,13 +49,14 @@ static void count_tests(struct judge *judge)
     uint32_t count = 1;
 
     id_map_intern(&seen, fingerprint(&judge->table.total), count);
-    vector_for_each (function, &judge->table.functions) {
-        const struct series *both[] = { &function->own, &function->total };
+    /* Own weights come first, as they stand higher than an equal total. */
+    for (int pass = 0; pass < 2; pass++) {
+        vector_for_each (function, &judge->table.functions) {
+            const struct series *series = pass ? &function->total : &function->own;
 
-        for (size_t i = 0; i < ARRAY_LEN(both); i++) {
             count++;
-            if (share_of(both[i]) > 0 && id_map_intern(&seen, fingerprint(both[i]), count) == count)
-                test_family_add(&judge->family, share_of(both[i]));
+            if (standing_of(series) > 0 && id_map_intern(&seen, fingerprint(series), count) == count)
+                test_family_add(&judge->family, standing_of(series));
         }
     }
 }
@@ -67,7 +74,7 @@ static double tail_for(const struct judge *judge, const struct series *series)
 
     if (is_whole(judge, series))
         return tail * TOTAL_PART;
-    return tail * (1 - total_part) * test_family_part(&judge->family, share_of(series));
+    return tail * (1 - total_part) * test_family_part(&judge->family, standing_of(series));
 }
 
 static struct evidence gather(const struct judge *judge, const struct series *series)
@@ -145,11 +152,11 @@ static void judge_all(struct judge *judge)
     vector_reserve(&verdict->functions, judge->table.functions.len);
     vector_for_each (function, &judge->table.functions) {
         struct change own = judge_series(judge, &function->own);
-        bool is_leaf = fingerprint(&function->own) == fingerprint(&function->total);
 
         vector_push(&verdict->functions,
-                    (struct function_verdict){ function->name, own,
-                                               is_leaf ? own : judge_series(judge, &function->total) });
+                    (struct function_verdict){
+                        function->name, own,
+                        function->total.has_callees ? judge_series(judge, &function->total) : own });
         if (function->own.on[judge->scale][SIDE_BEFORE].mean >
             heaviest->own.on[judge->scale][SIDE_BEFORE].mean)
             heaviest = function;
