@@ -98,8 +98,8 @@ def show(name: str, score: Score, is_verbose: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=1_200_000, help="generated for each kind of service")
-    parser.add_argument("--seconds", type=float, default=90, help="of real recordings, which need perf and gcc")
+    parser.add_argument("--samples", type=int, default=900_000, help="generated for each kind of service")
+    parser.add_argument("--seconds", type=float, default=80, help="of real recordings, which need perf and gcc")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", metavar="WORDS", help="generate the services with these in their name")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))

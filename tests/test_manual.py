@@ -14,3 +14,29 @@ EXAMPLES = [(page.name, *example) for page in sorted(ROOT.glob("docs/*.md"))
 def test_example(page, command, output):
     environment = {**os.environ, "PATH": f"{SANITIZED.parent}:{os.environ['PATH']}"}
     assert subprocess.check_output(command, shell=True, cwd=ROOT, env=environment, text=True) == output
+
+
+def words(text):
+    return set(re.findall(r"[A-Za-z_]{3,}", text))
+
+
+def hottest_line(listing):
+    return max((float(share), line.split()) for share, line in re.findall(r"(?m)^ *([\d.]+)% (.*)", listing))[1]
+
+
+@pytest.mark.full
+def test_the_way_from_a_fresh_recording_to_the_line_at_fault(tmp_path):
+    """No two recordings are alike, so each output must only have the words that the page shows."""
+    page = "".join(re.findall(r"(?s)```shell-session\n(.*?)```", (ROOT / "docs/bursts.md").read_text()))
+    environment = {**os.environ, "PATH": f"{SANITIZED.parent}:{os.environ['PATH']}", "HOME": str(tmp_path)}
+    (tmp_path / "corpora").symlink_to(ROOT / "corpora")
+    span = re.compile(r"\d+\.\d{6},\d+\.\d{6}")
+    time = ""
+    for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", page):
+        output = subprocess.check_output(span.sub(time, command), shell=True, cwd=tmp_path, env=environment, text=True)
+        if command.startswith("foldstack"):
+            assert words(shown) - {"srv", "demo", "all", "one", "every", "bursts"} <= words(output), output
+        if " bursts " in command:
+            assert output.startswith("count_customers: ")
+            time = span.search(output)[0]
+    assert hottest_line(output) == hottest_line(shown)

@@ -31,11 +31,13 @@ KEPT void render_page(void)
 
 KEPT void count_customers(void)
 {
+    volatile int customers = 0;
+
     for (int i = 0; i < SESSIONS; i++) {
         int earlier = 0;
 
         while (owners[earlier] != owners[i]) earlier++;
-        sink += earlier == i;
+        customers += earlier == i;
     }
 }
 

@@ -208,7 +208,8 @@ uint32_t capture_first_of(const struct capture *capture, uint32_t sample, uint32
 {
     const struct stack_node *nodes = capture->profile->tree.nodes.items;
 
-    for (uint32_t node = capture->samples[sample].node; node != capture->profile->top; node = nodes[node].parent) {
+    for (uint32_t node = capture->samples[sample].node; node != capture->profile->top;
+         node = nodes[node].parent) {
         uint32_t function = capture->functions->of_frame[nodes[node].frame];
 
         if (function == one || function == other)

@@ -72,7 +72,8 @@ static double clump_of(const struct background *background, const struct stretch
 
     double by_score = background->scores.sum_of_squares / background->scores.sum / (1 - toll + 1 / decay);
     /* A function with a small part of each request has many hits in a stretch, but a low score. */
-    double by_hits = background->hits.sum_of_squares / background->hits.sum / (1 + (2 * toll - share) / (toll - share) / decay);
+    double by_hits = background->hits.sum_of_squares / background->hits.sum /
+                     (1 + (2 * toll - share) / (toll - share) / decay);
     return fmax(fmax(by_score, by_hits), 1);
 }
 
@@ -151,20 +152,23 @@ static uint32_t middle_hit(const struct stretch *stretch)
 static int compare_places(const void *left, const void *right)
 {
     const struct stretch *a = left, *b = right;
-    uint32_t of_a = a->is_dropped ? stretch_first(a) : middle_hit(a), of_b = b->is_dropped ? stretch_first(b) : middle_hit(b);
+    uint32_t of_a = a->is_dropped ? stretch_first(a) : middle_hit(a),
+             of_b = b->is_dropped ? stretch_first(b) : middle_hit(b);
 
     if (a->scope != b->scope)
         return ORDER_OF(a->scope, b->scope);
     return of_a != of_b ? ORDER_OF(of_a, of_b) : ORDER_OF(b->is_dropped, a->is_dropped);
 }
 
-static bool is_usual_part_of(const struct capture *capture, const struct stretch *part, const struct stretch *whole)
+static bool is_usual_part_of(const struct capture *capture, const struct stretch *part,
+                             const struct stretch *whole)
 {
     double part_elsewhere = scope_count(part->scope, part->function) - part->hits;
     double whole_elsewhere = scope_count(whole->scope, whole->function) - whole->hits;
 
     return part->hits <= whole->hits && part->hits * whole_elsewhere < 2 * part_elsewhere * whole->hits &&
-           capture_first_of(capture, part->scope->samples[middle_hit(part)], whole->function, whole->function);
+           capture_first_of(capture, part->scope->samples[middle_hit(part)], whole->function,
+                            whole->function);
 }
 
 /* A long request also gives a stretch to each of its callees, whose own tail may tell less. */

@@ -169,13 +169,15 @@ static void judge_function(struct judge *judge, struct stretch *stretches, size_
     }
 }
 
-/* Whether the function stays well above its usual share from one stretch to another. NULL is the scope's start
- * or end. */
-static bool stays_high(const struct stretch *stretch, const struct stretch *before, const struct stretch *after)
+/* Whether the function stays well above its usual share from one stretch to another. NULL is the scope's
+ * start or end. */
+static bool stays_high(const struct stretch *stretch, const struct stretch *before,
+                       const struct stretch *after)
 {
     double len = (after ? stretch_first(after) : stretch->scope->len) - (before ? stretch_end(before) : 0);
-    double hits = (after ? after->streaks.items[0].hits_before : scope_count(stretch->scope, stretch->function)) -
-                  (before ? before->streaks.items[0].hits_before + before->hits : 0);
+    double hits =
+        (after ? after->streaks.items[0].hits_before : scope_count(stretch->scope, stretch->function)) -
+        (before ? before->streaks.items[0].hits_before + before->hits : 0);
 
     return hits > len * fmax(2 * stretch->usual, (double)stretch->hits / stretch_len(stretch) / BURST_FACTOR);
 }
@@ -194,7 +196,8 @@ static void spread_edges(struct stretch *stretches, size_t len, bool from_end)
 
         uint32_t reach = from_end ? stretch->scope->len - stretch_first(stretch) : stretch_end(stretch);
         bool is_near = reach - stretch_len(stretch) - outer_reach <= reach / PHASE_GAP_PARTS;
-        if (!stretch->is_at_scope_edge && !is_near && !stays_high(stretch, from_end ? stretch : outer, from_end ? outer : stretch))
+        if (!stretch->is_at_scope_edge && !is_near &&
+            !stays_high(stretch, from_end ? stretch : outer, from_end ? outer : stretch))
             return;
         stretch->is_edge = stretch->is_at_scope_edge = true;
         outer = stretch;

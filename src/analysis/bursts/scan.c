@@ -136,7 +136,8 @@ static inline bool is_past_peak(const struct scanner *scanner, const struct trac
 
     double hits = track->hits - track->peak_hits, misses = position - end - hits;
     double share = (track->peak_hits + 1.0) / (end - first + 2.0);
-    return misses * log((1 - track->share) / (1 - share)) - hits * log(share / track->share) >= EVIDENCE_OF_END;
+    return misses * log((1 - track->share) / (1 - share)) - hits * log(share / track->share) >=
+           EVIDENCE_OF_END;
 }
 
 /* The streaks after the peak may be the start of the next stretch. */
@@ -186,7 +187,8 @@ static void add_streak(struct scanner *scanner, uint32_t function, uint32_t firs
         track->pauses = scanner->pauses;
         track_reset(track);
     }
-    vector_push(&track->streaks, (struct streak){ first, end, track->total_hits, track->weight_before, scanner->weight });
+    vector_push(&track->streaks,
+                (struct streak){ first, end, track->total_hits, track->weight_before, scanner->weight });
     track->total_hits += end - first;
     track_score(track, track->streaks.len - 1);
 }

@@ -12,7 +12,7 @@
 /* Hits that follow one another in a scope. */
 struct streak {
     uint32_t first, end;                  /* positions */
-    uint32_t hits_before; /* in the scope */
+    uint32_t hits_before;                 /* in the scope */
     uint64_t weight_before, weight_after; /* of the scope's samples up to those */
 };
 
