@@ -7,6 +7,7 @@ a source file comes or goes.
 import argparse
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -45,6 +46,7 @@ LIBRARIES = [
     Library("libelf-dev", "gelf.h", "gelf_getsym", "-lelf"),
     Library("liblzma-dev", "lzma.h", "lzma_stream_decoder", "-llzma"),
     Library("libsqlite3-dev", "sqlite3.h", "sqlite3_deserialize", "-lsqlite3"),
+    Library("libc6-dev", "resolv.h", "b64_ntop", "-lresolv"),
 ]
 ALLOCATOR = Library("libjemalloc-dev", "jemalloc/jemalloc.h", "mallocx", "-ljemalloc")
 TEST_LIBRARY = Library("libcmocka-dev", "cmocka.h", "_cmocka_run_group_tests", "-lcmocka")
@@ -130,9 +132,23 @@ def object_of(variant: Variant, source: Path) -> str:
     return f"build/{variant.name}/{source.with_suffix('.o')}"
 
 
-def embedded_form(script: Path) -> str:
-    """Its bytes as numbers, for the C file of the same name to include."""
-    return f"build/include/{script.relative_to('src')}.inc"
+def embedded_in(source: Path) -> list[Path]:
+    """The files whose bytes a C file includes, as numbers."""
+    return [Path("src", name) for name in re.findall(r'#include "(.*)\.inc"', (ROOT / source).read_text())]
+
+
+def embedded_form(file: Path) -> str:
+    return f"build/include/{file.relative_to('src')}.inc"
+
+
+def with_imports(file: Path, found: list[Path]) -> list[Path]:
+    """Adds a JavaScript module to `found`, after those that it imports."""
+    for name in re.findall(r'(?m)^import .* from "(.*)";$', (ROOT / file).read_text()):
+        imported = Path(os.path.normpath(file.parent / name))
+        if imported not in found:
+            with_imports(imported, found)
+    found.append(file)
+    return found
 
 
 def variant_text(variant: Variant, sources: Sources) -> str:
@@ -163,9 +179,8 @@ rule link_{name}
                 programs[f"build/{name}/{test.stem}"] = [test, *sources.test_support], TEST_LIBRARY.link
 
     for source in sorted({*sources.modules, *(source for own, _ in programs.values() for source in own)}):
-        script = source.with_suffix(".js")
-        embedded = ["|", embedded_form(script)] if script in sources.scripts else []
-        text += edge(object_of(variant, source), f"compile_{name}", [str(source), *embedded])
+        embedded = [embedded_form(file) for file in embedded_in(source)]
+        text += edge(object_of(variant, source), f"compile_{name}", [str(source), *["|"] * bool(embedded), *embedded])
     archive = f"build/{name}/modules.a"
     text += edge(archive, "archive", [object_of(variant, source) for source in sources.modules])
     for program, (own, extra) in programs.items():
@@ -206,9 +221,10 @@ rule configure
 rule archive
   command = rm -f $out && ar rcsT $out $in
   description = archive $out
+# A page is one file, so JavaScript modules are joined into one.
 rule embed
-  command = od -An -v -tu1 $in | sed 's/[0-9]\\+/&,/g' >$out
-  description = embed $in
+  command = sed -e '/^import /d' -e 's/^export //' $in | od -An -v -tu1 | sed 's/[0-9]\\+/&,/g' >$out
+  description = embed $out
 rule generate
   command = python3 -B packaging/generate.py $in build/share
   description = write the man page and the completions
@@ -216,8 +232,9 @@ rule install
   command = packaging/install $prefix
   description = install
 """
-    text += "".join(edge(embedded_form(script), "embed", [str(script)]) for script in sources.scripts)
-    text += edge("build.ninja", "configure", ["configure.py", *folders])
+    for file in (file for source in sources.modules for file in embedded_in(source)):
+        text += edge(embedded_form(file), "embed", [str(part) for part in with_imports(file, [])])
+    text += edge("build.ninja", "configure", ["configure.py", *folders, *map(str, sources.scripts)])
     text += "".join(variant_text(variant, sources) for variant in (RELEASE, *TESTED, TINY, FUZZ))
     return text + packaging_text(sources) + "default release share\n"
 

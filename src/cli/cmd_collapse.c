@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/drawing.h"
+#include "cli/exploring.h"
 #include "cli/overwriting.h"
 #include "cli/run_finding.h"
 
@@ -11,6 +12,7 @@ struct collapse_settings {
     const struct writer *runs_writer;
     struct run_options runs;
     struct drawing_options drawing;
+    struct explorer_options explorer;
 };
 
 #define FIELD(member) offsetof(struct collapse_settings, member)
@@ -33,7 +35,8 @@ static const struct cli_option runs_option[] = {
 
 static struct needs needs_of_stacks(const struct collapse_settings *settings)
 {
-    struct needs needs = settings->writer->needs;
+    struct needs needs = settings->writer->is_explorer ? exploring_needs(&settings->job, settings->writer)
+                                                       : settings->writer->needs;
 
     needs.timeline |=
         settings->job.is_in_time_order || (settings->writer->is_flame_graph && settings->drawing.is_chart);
@@ -48,6 +51,8 @@ static struct error *prepare(struct collapse_settings *settings, struct output_f
         output_choose_writer(RESULT_PROFILE, settings->format, path, NULL, &settings->writer);
 
     settings->job.is_mergeable = settings->writer->is_mergeable;
+    if (!error)
+        error = exploring_prepare(&settings->explorer, &settings->job, settings->writer);
     if (!error && settings->runs_path) {
         if (overwriting_is_same_output(settings->runs_path, path))
             return error_create(ERROR_USAGE, "the stacks and the runs need a file each");
@@ -59,7 +64,7 @@ static struct error *prepare(struct collapse_settings *settings, struct output_f
     }
     if (settings->writer->is_flame_graph) {
         settings->drawing.is_chart |= settings->job.is_in_time_order;
-    } else if (!error &&
+    } else if (!error && !settings->writer->is_explorer &&
                (settings->drawing.is_chart || settings->drawing.is_reversed || settings->drawing.title)) {
         message_note("the options of a flame graph change only a picture; write one with -o FILE.svg");
     }
@@ -94,7 +99,8 @@ static enum exit_status execute(void *context)
         settings->writer->write(&output, &job.profile,
                                 &(struct write_options){ .threads = job_settings_threads(&settings->job),
                                                          .is_in_time_order = settings->job.is_in_time_order,
-                                                         .drawing = &settings->drawing });
+                                                         .drawing = &settings->drawing,
+                                                         .explorer = &settings->explorer });
     if (!error && settings->runs_path) {
         /* Neither file replaces an older one before both are written. */
         output_file_flush(&output);
@@ -110,6 +116,7 @@ static enum exit_status execute(void *context)
 static void release(void *settings)
 {
     drawing_options_deinit(&((struct collapse_settings *)settings)->drawing);
+    explorer_options_deinit(&((struct collapse_settings *)settings)->explorer);
 }
 
 const struct command collapse_command = {
@@ -117,7 +124,8 @@ const struct command collapse_command = {
     .operands = "[INPUT]...",
     .summary = "Fold profiler output into one line per distinct stack.",
     .examples = "  perf script | foldstack > out.folded\n"
-                "  foldstack perf.data -o cpu.svg\n",
+                "  foldstack perf.data -o cpu.svg\n"
+                "  foldstack perf.data -o cpu.html\n",
     .groups =
         (const struct option_group[]){
             { "General", output_option },
@@ -130,6 +138,7 @@ const struct command collapse_command = {
             { NULL, run_option_table, FIELD(runs) },
             { "Flame graph, for --format svg", drawing_option_table, FIELD(drawing) },
             { NULL, drawing_focus_option, FIELD(drawing) },
+            { "Explorer, for --format html", explorer_option_table, FIELD(explorer) },
             { 0 },
         },
     .settings_size = sizeof(struct collapse_settings),

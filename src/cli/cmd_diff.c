@@ -1,13 +1,17 @@
 #include "analysis/comparison.h"
 #include "cli/command.h"
 #include "cli/drawing.h"
+#include "cli/exploring.h"
 #include "cli/folder_sides.h"
 #include "cli/job.h"
 #include "cli/judging.h"
 #include "cli/output_choice.h"
 #include "cli/overwriting.h"
+#include "output/explorer/explorer_writer.h"
 
 #define DEFAULT_LIMIT 20
+#define HEX_NUMBER "(?i)0x[0-9a-f]+"
+#define HEX_STAND_IN "0x..."
 
 struct diff_settings {
     struct job_settings job;
@@ -16,6 +20,7 @@ struct diff_settings {
     bool normalizes, strips_hex;
     struct drawing_options drawing;
     struct judging_settings judging;
+    struct explorer_options explorer;
 };
 
 #define FIELD(member) offsetof(struct diff_settings, member)
@@ -57,6 +62,13 @@ static bool asks_for_folded_text(const struct diff_settings *settings)
                             : slice_cut_suffix(&stem, ".folded");
 }
 
+static bool is_explorer_path(const char *path)
+{
+    enum compression compression;
+
+    return slice_ends_with(output_path_stem(path, &compression), verdict_explorer_writer.suffix);
+}
+
 /* A format that only a verdict has asks for one too. */
 static struct error *choose_writer(struct diff_settings *settings)
 {
@@ -65,7 +77,8 @@ static struct error *choose_writer(struct diff_settings *settings)
         settings->writer = writers_get(RESULT_COMPARISON, 0);
         return NULL;
     }
-    if (has_sides(settings) || (settings->format && !writers_get(RESULT_COMPARISON, settings->format - 1)))
+    if (has_sides(settings) || (settings->format ? !writers_get(RESULT_COMPARISON, settings->format - 1)
+                                                 : is_explorer_path(settings->job.output)))
         return choose_verdict_writer(settings);
 
     struct error *error = output_choose_writer(RESULT_COMPARISON, settings->format, settings->job.output,
@@ -83,7 +96,8 @@ static struct write_options write_options(const struct diff_settings *settings)
     return (struct write_options){ .threads = job_settings_threads(&settings->job),
                                    .normalizes = settings->normalizes,
                                    .limit = settings->limit ? settings->limit : DEFAULT_LIMIT,
-                                   .drawing = &settings->drawing };
+                                   .drawing = &settings->drawing,
+                                   .explorer = &settings->explorer };
 }
 
 static struct error *prepare(struct diff_settings *settings)
@@ -103,14 +117,23 @@ static struct error *prepare(struct diff_settings *settings)
 
     struct error *error = judging_check_conditions(&settings->judging, &settings->job);
     if (!error && settings->strips_hex)
-        error = regex_create(SLICE("(?i)0x[0-9a-f]+"), "0x...", &hex);
+        error = regex_create(SLICE(HEX_NUMBER), HEX_STAND_IN, &hex);
     if (hex)
         vector_push(&settings->job.rewrite.renames, hex);
     if (!error)
         error = choose_writer(settings);
-    if (!error)
-        job_settings_set_needs(&settings->job, settings->writer->needs);
-    return error;
+    if (error)
+        return error;
+    job_settings_set_needs(&settings->job, settings->writer->needs);
+    if (settings->writer->is_explorer) {
+        /* The page's commands fold each side by itself, and only `diff` has --strip-hex. */
+        if (hex)
+            buffer_append_string(&settings->job.shaping_options,
+                                 "--rename=" HEX_NUMBER "=" HEX_STAND_IN "\n");
+        exploring_prepare_verdict(&settings->explorer, &settings->job, &settings->judging,
+                                  settings->normalizes);
+    }
+    return NULL;
 }
 
 /* The first event of `side` that `other` lacks, or else an empty name. */
@@ -246,6 +269,7 @@ static enum exit_status execute(void *context)
 static void release(void *settings)
 {
     judging_settings_deinit(&((struct diff_settings *)settings)->judging);
+    explorer_options_deinit(&((struct diff_settings *)settings)->explorer);
 }
 
 const struct command diff_command = {

@@ -180,7 +180,8 @@ enum exit_status judging_execute(const struct judging_settings *settings, struct
         return message_status(error, STATUS_NO_RESULT);
 
     CLEANUP(repetition_job_deinit) struct repetition_job job;
-    repetition_job_init(&job, job_settings, MAX_OF(settings->before.len, 1), writer->is_flame_graph);
+    repetition_job_init(&job, job_settings, MAX_OF(settings->before.len, 1),
+                        writer->is_flame_graph || writer->is_explorer);
 
     enum exit_status status =
         has_folder ? folder_sides_read(&job, settings->where) : repetition_job_read(&job);

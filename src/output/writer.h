@@ -28,6 +28,7 @@ struct write_options {
     bool normalizes; /* a comparison's weights before are scaled to the total after */
     size_t limit;    /* of the rows at each end of a comparison's table, or of a verdict's */
     const struct drawing_options *drawing;
+    const struct explorer_options *explorer;
 };
 
 struct writer {
@@ -38,6 +39,7 @@ struct writer {
     bool is_binary;      /* so it is not written to a terminal */
     bool is_mergeable;   /* the output can be read back with nothing lost, so it may replace an input */
     bool is_flame_graph; /* it follows the options in `drawing` */
+    bool is_explorer;    /* it follows those in `explorer`, and a few in `drawing` */
     bool can_redraw;     /* it suits a terminal that shows the result so far, again and again */
     /* May change the result, which is written only once. A failure to write is kept in `file`, and is not
      * returned. */

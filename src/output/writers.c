@@ -2,6 +2,7 @@
 
 #include "output/bursts_writer.h"
 #include "output/change_writer.h"
+#include "output/explorer/explorer_writer.h"
 #include "output/flame/flame_writer.h"
 #include "output/focus_writer.h"
 #include "output/folded_writer.h"
@@ -19,6 +20,7 @@ static const struct writer *const writers[] = {
     &profile_svg_writer,
     &pprof_writer,
     &speedscope_writer,
+    &explorer_writer,
     &flame_svg_writer,
     &comparison_folded_writer,
     &comparison_svg_writer,
@@ -28,6 +30,7 @@ static const struct writer *const writers[] = {
     &verdict_csv_writer,
     &verdict_json_writer,
     &verdict_svg_writer,
+    &verdict_explorer_writer,
     &ranking_table_writer,
     &ranking_csv_writer,
     &ranking_json_writer,

@@ -57,6 +57,9 @@ static struct error *add_debug_information(struct profile *profile, const struct
                                            struct outcome *notes)
 {
     static const struct debug_paths usual_paths;
+    /* Lines that the user did not ask for are not missed. */
+    CLEANUP(outcome_deinit) struct outcome untold = { 0 };
+    bool is_asked_for = !read->needs.only_leaf_lines || read->show_source_lines || read->adds_inlined;
 
     return symbolise(profile,
                      &(struct symbolise_options){
@@ -68,7 +71,7 @@ static struct error *add_debug_information(struct profile *profile, const struct
                          .shows_full_paths = read->shows_full_paths,
                          .keeps_raw_names = read->raw_names,
                      },
-                     notes);
+                     is_asked_for ? notes : &untold);
 }
 
 struct error *finish_profile(struct profile *profile, const struct finish_options *options,

@@ -13,10 +13,11 @@ struct needs {
     unsigned labels;
     const char *times_for; /* what needs timestamps, to name in the error for input with none; or NULL */
     bool timeline;
-    bool text;          /* the input's own text, so that samples can be copied from it */
-    bool only_leaves;   /* the callers may be left out */
-    bool early_samples; /* samples are passed on as soon as they are read, for a live view */
-    bool both_sides;    /* folded text with two weights to a line is accepted, and both are kept */
+    bool text;            /* the input's own text, so that samples can be copied from it */
+    bool only_leaves;     /* the callers may be left out */
+    bool only_leaf_lines; /* FRAME_FIELD_SOURCE is needed only of leaves, and only where it is to be had */
+    bool early_samples;   /* samples are passed on as soon as they are read, for a live view */
+    bool both_sides;      /* folded text with two weights to a line is accepted, and both are kept */
 };
 
 static inline void needs_add(struct needs *needs, struct needs more)
@@ -27,6 +28,7 @@ static inline void needs_add(struct needs *needs, struct needs more)
     needs->times_for = needs->times_for ? needs->times_for : more.times_for;
     needs->text |= more.text;
     needs->only_leaves &= more.only_leaves;
+    needs->only_leaf_lines |= more.only_leaf_lines;
     needs->early_samples |= more.early_samples;
     needs->both_sides |= more.both_sides;
 }

@@ -81,10 +81,11 @@ static const struct frame_list *find_address(struct perf_stack *stack, size_t fi
     return frame_cache_add(&collector->cache, key, stack->namer.ids.items, stack->namer.ids.len);
 }
 
-struct stack_end perf_details_resolve(struct perf_stack *stack, const struct perf_thread *thread)
+static struct stack_end resolve_below(struct perf_stack *stack, const struct perf_thread *thread,
+                                      uint32_t caller)
 {
     struct collector *collector = stack->namer.collector;
-    struct stack_end result = { thread->root, stack->lines.len };
+    struct stack_end result = { caller, stack->lines.len };
 
     stack->frames.len = 0;
     for (size_t first = 0, end = 0; first < stack->lines.len; first = end) {
@@ -100,4 +101,23 @@ struct stack_end perf_details_resolve(struct perf_stack *stack, const struct per
     for (size_t i = stack->frames.len; i-- > 0;)
         result.node = stack_tree_child(&collector->tree, result.node, stack->frames.items[i]);
     return result;
+}
+
+struct stack_end perf_details_resolve(struct perf_stack *stack, const struct perf_thread *thread)
+{
+    return resolve_below(stack, thread, thread->root);
+}
+
+uint32_t perf_details_resolve_leaf(struct perf_stack *stack, const struct perf_thread *thread)
+{
+    const step_vector *steps = &thread->memo.steps;
+    struct slice rest = thread->memo.text;
+
+    stack->lines.len = 0;
+    do
+        perf_stack_push(stack, slice_trim_end(slice_take_until(&rest, '\n')));
+    while (rest.len && slice_ends_with(vector_last(&stack->lines)->text, " (inlined)"));
+
+    size_t callers = steps->len - stack->lines.len;
+    return resolve_below(stack, thread, callers ? steps->items[callers - 1].node : thread->root).node;
 }

@@ -5,3 +5,6 @@
 #include "formats/perf/perf_stack.h"
 
 struct stack_end perf_details_resolve(struct perf_stack *stack, const struct perf_thread *thread);
+
+/* After perf_stack_resolve_chain(): the node of the same stack, with details in its leaf alone. */
+uint32_t perf_details_resolve_leaf(struct perf_stack *stack, const struct perf_thread *thread);

@@ -11,7 +11,7 @@ struct parser {
     struct collector *collector;
     struct perf_cursor cursor;
     const char *slow_until; /* read line by line up to here, as read_plain_chain() has failed */
-    bool needs_details;
+    bool needs_details, needs_caller_details;
     bool needs_fields;         /* whether a header's ids, CPU and time are needed */
     struct perf_layout layout; /* a copy of the chunk's, to which the first sample's time is added */
     struct perf_stack stack;
@@ -37,6 +37,7 @@ static void *parser_create(struct collector *collector)
         collector->options->needs.labels & (1U << FIELD_PID | 1U << FIELD_TID | 1U << FIELD_CPU);
     parser->needs_details =
         perf_needs_details(collector->options) && !perf_needs_only_functions(collector->options);
+    parser->needs_caller_details = parser->needs_details && !read_options_only_leaf_lines(collector->options);
     perf_stack_init(&parser->stack, collector);
     return parser;
 }
@@ -296,8 +297,10 @@ static void read_sample(struct parser *parser, struct draft *draft)
     struct stack_end end = { 0 };
 
     perf_thread_label(thread, &sample);
-    if (is_wanted && !parser->needs_details && !draft->header.frame.len &&
+    if (is_wanted && !parser->needs_caller_details && !draft->header.frame.len &&
         read_plain_chain(parser, thread, &end)) {
+        if (UNLIKELY(parser->needs_details) && end.depth <= DEPTH_LIMIT)
+            end.node = perf_details_resolve_leaf(&parser->stack, thread);
         count_sample(parser, draft, thread, &sample, end);
         return;
     }

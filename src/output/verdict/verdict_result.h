@@ -8,7 +8,7 @@ struct verdict_result {
     const struct verdict *verdict;
     struct weight_unit unit;
     string_vector left_out;              /* the inputs that were unreadable or cut */
-    const struct comparison *comparison; /* the stacks of each side, summed; only for a flame graph */
+    const struct comparison *comparison; /* the stacks of each side, summed; only for a picture */
 };
 
 /* As in JSON. */
