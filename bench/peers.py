@@ -9,12 +9,14 @@ from dtrace import compare_dtrace
 from jfr import compare_jfr
 from json_profiles import compare_cpuprofile
 from measure import ROOT
+from perf_data import compare_perf_data
 
 # Each gets the folder for its inputs, and the number of rounds.
 COMPARISONS: dict[str, Callable[[Path, int], None]] = {
     "cpuprofile": compare_cpuprofile,
     "dtrace": compare_dtrace,
     "jfr": compare_jfr,
+    "perf-data": compare_perf_data,
 }
 
 

@@ -22,17 +22,20 @@ def serial_shares(path: Path) -> dict[str, float]:
     return {**shares, "start, exit": 1 - sum(float(seconds) for _, seconds, _ in stages) / total}
 
 
+def print_serial_share(path: Path, rounds: int) -> None:
+    median = sorted((serial_shares(path) for _ in range(rounds)), key=lambda shares: sum(shares.values()))[rounds // 2]
+    serial = sum(median.values())
+    print(f"  serial: {serial:.1%} ({'; '.join(f'{name} {share:.1%}' for name, share in median.items())})")
+    for cores in (16, 64):
+        print(f"  which allows {1 / (serial + (1 - serial) / cores):.0f} times one core on {cores}")
+
+
 def bench_cores(arguments: argparse.Namespace) -> None:
     for path, want in captures(arguments):
         compare(path.name, path.stat().st_size,
                 [Contender(f"foldstack -j{threads}", [FOLDSTACK, f"-j{threads}", str(path)], same_text(want))
                  for threads in (2, 1, 64)], arguments.rounds)
-        rounds = sorted((serial_shares(path) for _ in range(arguments.rounds)), key=lambda shares: sum(shares.values()))
-        median = rounds[len(rounds) // 2]
-        serial = sum(median.values())
-        print(f"  serial: {serial:.1%} ({'; '.join(f'{name} {share:.1%}' for name, share in median.items())})")
-        for cores in (16, 64):
-            print(f"  which allows {1 / (serial + (1 - serial) / cores):.0f} times one core on {cores}")
+        print_serial_share(path, arguments.rounds)
 
 
 def bench_growth(arguments: argparse.Namespace) -> None:

@@ -40,6 +40,18 @@ size_t source_read(struct source *source, char *out, size_t len)
     return buffered + produce_fully(source, out + buffered, len - buffered);
 }
 
+size_t source_read_some(struct source *source, char *out, size_t len)
+{
+    size_t buffered = source->ahead.len - source->ahead_used;
+
+    if (buffered || source->has_ended)
+        return source_read(source, out, MIN_OF(len, buffered));
+
+    size_t count = source->produce(source, out, len);
+    source->has_ended = !count;
+    return count;
+}
+
 struct slice source_peek(struct source *source, size_t len)
 {
     struct buffer *ahead = &source->ahead;

@@ -22,6 +22,8 @@ void source_destroy(struct source *source);
 
 /* Gives `len` bytes, or fewer if the stream ends. */
 size_t source_read(struct source *source, char *out, size_t len);
+/* Gives 1 to `len` bytes, and waits for no more than the first. 0 if the stream has ended. */
+size_t source_read_some(struct source *source, char *out, size_t len);
 
 /* Returns all buffered bytes without consuming them: at least `len`, unless the stream ends. They are valid
  * until the next call on this source. */

@@ -17,7 +17,8 @@ struct mapping {
 /* A node of a treap. */
 struct address_space {
     atomic_uint holders;
-    uint32_t number; /* unique within the program, and never 0 */
+    uint32_t number;      /* unique within the program, and never 0 */
+    uint64_t last_parcel; /* that has taken a hold on it; only the serial step uses this */
     struct mapping mapping;
     struct address_space *below, *above;
 };

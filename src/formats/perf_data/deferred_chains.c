@@ -1,7 +1,7 @@
 #include "formats/perf_data/deferred_chains.h"
 
 struct deferring_thread {
-    struct buffer held; /* in the form of a chunk */
+    struct buffer held; /* each sample, which holds its address spaces, and then its record */
     uint64_t held_cookie;
     /* A sample may still come after its chain, just before the thread returns. */
     struct buffer last_chain;
@@ -43,62 +43,63 @@ void deferred_chains_deinit(struct deferred_chains *chains)
     id_map_deinit(&chains->indexes);
 }
 
-static void append_sample(struct buffer *out, struct prepared_record sample, struct slice record,
-                          struct slice chain)
+static void hold_sample(struct buffer *held, struct prepared_record sample, struct slice record)
 {
-    sample.deferred_len = (uint32_t)chain.len;
-    buffer_append(out, (struct slice){ (const char *)&sample, sizeof(sample) });
-    buffer_append(out, record);
-    buffer_append(out, chain);
+    address_space_hold(sample.user);
+    address_space_hold(sample.kernel);
+    buffer_append(held, (struct slice){ (const char *)&sample, sizeof(sample) });
+    buffer_append(held, record);
 }
 
 /* Workers count on numbers that rise within a chunk, so a sample gets its number only now. */
 static void release_sample(struct deferred_chains *chains, struct prepared_record sample, struct slice record,
-                           struct slice chain, struct buffer *chunk)
+                           struct slice chain, struct parcel *parcel)
 {
     sample.number = ++*chains->last_number;
-    append_sample(chunk, sample, record, chain);
+    parcel_add_copy(parcel, sample, record, chain);
+    address_space_release(sample.user);
+    address_space_release(sample.kernel);
 }
 
 static void stop_waiting(struct deferred_chains *chains, struct deferring_thread *thread,
-                         struct buffer *chunk)
+                         struct parcel *parcel)
 {
     struct prepared_record sample;
 
     for (struct slice held = buffer_slice(&thread->held), record; take_sample(&held, &sample, &record);)
-        release_sample(chains, sample, record, SLICE(""), chunk);
+        release_sample(chains, sample, record, SLICE(""), parcel);
     buffer_deinit(&thread->held);
 }
 
 void deferred_chains_add_sample(struct deferred_chains *chains, struct prepared_record sample,
-                                struct slice record, uint64_t cookie, struct buffer *chunk)
+                                struct slice record, uint64_t cookie, struct parcel *parcel)
 {
     struct deferring_thread *thread = find_thread(chains, sample.tid);
 
     if (cookie == thread->last_cookie) {
-        append_sample(chunk, sample, record, buffer_slice(&thread->last_chain));
+        parcel_add_copy(parcel, sample, record, buffer_slice(&thread->last_chain));
         return;
     }
     /* The thread has been in user space since the held samples, so their chain was lost. */
     if (cookie != thread->held_cookie)
-        stop_waiting(chains, thread, chunk);
+        stop_waiting(chains, thread, parcel);
     thread->held_cookie = cookie;
-    append_sample(&thread->held, sample, record, SLICE(""));
+    hold_sample(&thread->held, sample, record);
 }
 
 void deferred_chains_add_chain(struct deferred_chains *chains, const struct prepared_record *now,
-                               uint64_t cookie, struct slice chain, struct buffer *chunk)
+                               uint64_t cookie, struct slice chain, struct parcel *parcel)
 {
     struct deferring_thread *thread = find_thread(chains, now->tid);
     struct prepared_record sample;
 
     if (cookie != thread->held_cookie)
-        stop_waiting(chains, thread, chunk);
+        stop_waiting(chains, thread, parcel);
     for (struct slice held = buffer_slice(&thread->held), record; take_sample(&held, &sample, &record);) {
         address_space_release(sample.user);
         sample.user = address_space_hold(now->user);
         memcpy(sample.comm, now->comm, sizeof(sample.comm));
-        release_sample(chains, sample, record, chain, chunk);
+        release_sample(chains, sample, record, chain, parcel);
     }
     buffer_deinit(&thread->held);
     thread->last_cookie = cookie;
@@ -106,8 +107,8 @@ void deferred_chains_add_chain(struct deferred_chains *chains, const struct prep
     buffer_append(&thread->last_chain, chain);
 }
 
-void deferred_chains_finish(struct deferred_chains *chains, struct buffer *chunk)
+void deferred_chains_finish(struct deferred_chains *chains, struct parcel *parcel)
 {
     vector_for_each (thread, &chains->threads)
-        stop_waiting(chains, thread, chunk);
+        stop_waiting(chains, thread, parcel);
 }

@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 #include "base/id_map.h"
 #include "base/vector.h"
-#include "formats/perf_data/prepared_record.h"
+#include "formats/perf_data/parcel.h"
 
 struct deferred_chains {
     uint64_t *last_number; /* that a sample has been given; the rest starts as zero */
@@ -16,15 +16,14 @@ struct deferred_chains {
 
 void deferred_chains_deinit(struct deferred_chains *chains);
 
-/* Each of these appends to `chunk` the samples that need wait no longer. */
+/* Each of these adds to `parcel` the samples that need wait no longer. */
 
-/* Takes over the address spaces that `sample` holds. */
 void deferred_chains_add_sample(struct deferred_chains *chains, struct prepared_record sample,
-                                struct slice record, uint64_t cookie, struct buffer *chunk);
+                                struct slice record, uint64_t cookie, struct parcel *parcel);
 
 /* `now` has the tid, and the comm and user space at the chain's time, which an exec may have changed. */
 void deferred_chains_add_chain(struct deferred_chains *chains, const struct prepared_record *now,
-                               uint64_t cookie, struct slice chain, struct buffer *chunk);
+                               uint64_t cookie, struct slice chain, struct parcel *parcel);
 
 /* Samples whose chain never came go without it. */
-void deferred_chains_finish(struct deferred_chains *chains, struct buffer *chunk);
+void deferred_chains_finish(struct deferred_chains *chains, struct parcel *parcel);

@@ -138,7 +138,7 @@ enum frames_result frames_collect(struct frames *frames, const struct prepared_r
     if (UNLIKELY(attr->defers_chain) && record_chain_cookie(fields->chain)) {
         /* The cookie is no address. */
         frames->list.len = leaf;
-        add_chain(frames, prepared, (struct slice){ slice_end(record), prepared->deferred_len },
+        add_chain(frames, prepared, (struct slice){ prepared->deferred_chain, prepared->deferred_len },
                   prepared->user);
         if (!frames->list.len)
             add_frame(frames, space, fields->ip);

@@ -1,7 +1,7 @@
 /* Finds the addresses of one sample: in its call chain, its branch records or its copy of the stack. */
 #pragma once
 
-#include "formats/perf_data/prepared_record.h"
+#include "formats/perf_data/parcel.h"
 #include "symbols/unwinder.h"
 
 struct located_frame {
@@ -24,6 +24,6 @@ enum frames_result {
 
 void frames_deinit(struct frames *frames);
 
-/* Replaces `frames->list`. The deferred chain must follow `record`, as it does in a chunk. */
+/* Replaces `frames->list`. */
 enum frames_result frames_collect(struct frames *frames, const struct prepared_record *prepared,
                                   struct slice record, const struct record_fields *fields);

@@ -3,9 +3,14 @@
 #include <sys/sysmacros.h>
 
 #include "base/hash.h"
+#include "formats/perf/perf_event_name.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define RECORD_KSYMBOL 17
+/* A process is still sampled while the kernel takes it apart. So its maps are only dropped once so many
+ * others have exited too, and so many nanoseconds have passed. */
+#define EXITS_KEPT 1000
+#define EXIT_GRACE UINT64_C(5000000000)
 
 void machine_deinit(struct machine *machine)
 {
@@ -18,18 +23,20 @@ void machine_deinit(struct machine *machine)
     address_space_release(machine->kernel_space);
     vector_deinit(&machine->tasks);
     vector_deinit(&machine->images);
+    vector_deinit(&machine->exits);
     id_map_deinit(&machine->task_indexes);
     id_map_deinit(&machine->image_indexes);
 }
 
-struct machine_task *machine_task(struct machine *machine, int32_t id)
+struct machine_task *machine_find_task(struct machine *machine, int32_t id)
 {
     uint32_t index =
         id_map_intern(&machine->task_indexes, (uint32_t)id, (uint32_t)machine->tasks.len + 1) - 1;
 
     if (index >= machine->tasks.len)
         vector_push(&machine->tasks,
-                    id ? (struct machine_task){ 0 } : (struct machine_task){ "swapper", true });
+                    id ? (struct machine_task){ .id = id } : (struct machine_task){ "swapper", true });
+    machine->recent_tasks[(uint32_t)id % RECENT_TASKS] = index;
     return &machine->tasks.items[index];
 }
 
@@ -309,6 +316,64 @@ static void apply_fork(struct machine *machine, struct slice record)
     machine_task(machine, pid)->space = space;
 }
 
+void machine_see_thread(struct machine *machine, int32_t pid, int32_t tid)
+{
+    struct machine_task *thread = machine_task(machine, tid);
+
+    if (thread->life == TASK_RUNNING && thread->pid == pid)
+        return;
+    thread->life = TASK_RUNNING;
+    thread->pid = pid;
+    machine_task(machine, pid)->threads++;
+}
+
+/* perf record --off-cpu writes the waits of all processes at the very end. */
+static bool has_late_samples(const struct metadata *metadata)
+{
+    vector_for_each (attr, &metadata->attrs) {
+        if (perf_event_is_wait(slice_from_string((*attr)->name)))
+            return true;
+    }
+    return false;
+}
+
+static void drop_old_maps(struct machine *machine, uint64_t now)
+{
+    for (; machine->exits.len - machine->exits_done > EXITS_KEPT; machine->exits_done++) {
+        struct process_exit oldest = machine->exits.items[machine->exits_done];
+        struct machine_task *process = machine_task(machine, oldest.pid);
+
+        if (now < oldest.time + EXIT_GRACE)
+            break;
+        if (!process->threads && process->exit_time == oldest.time) {
+            address_space_release(process->space);
+            process->space = NULL;
+        }
+    }
+    if (machine->exits_done > machine->exits.len / 2) {
+        machine->exits.len -= machine->exits_done;
+        memmove(machine->exits.items, machine->exits.items + machine->exits_done,
+                machine->exits.len * sizeof(*machine->exits.items));
+        machine->exits_done = 0;
+    }
+}
+
+static void apply_exit(struct machine *machine, struct slice record)
+{
+    struct process_exit end = { (int32_t)number_at(record, 8, 4), number_at(record, 24, 8) & INT64_MAX };
+    struct machine_task *thread = machine_task(machine, (int32_t)number_at(record, 16, 4));
+    bool is_counted = thread->life == TASK_RUNNING && thread->pid == end.pid;
+
+    thread->life = TASK_EXITED;
+
+    struct machine_task *process = machine_task(machine, end.pid);
+    process->exit_time = end.time;
+    if (!is_counted || --process->threads || has_late_samples(machine->metadata))
+        return;
+    vector_push(&machine->exits, end);
+    drop_old_maps(machine, end.time);
+}
+
 void machine_apply(struct machine *machine, struct slice record)
 {
     uint32_t type = record_type(record);
@@ -320,8 +385,12 @@ void machine_apply(struct machine *machine, struct slice record)
         memset(task->comm, 0, sizeof(task->comm));
         memcpy(task->comm, comm.data, MIN_OF(comm.len, sizeof(task->comm) - 1));
         task->has_comm = true;
+        machine_see_thread(machine, (int32_t)number_at(record, 8, 4), (int32_t)number_at(record, 12, 4));
     } else if (type == PERF_RECORD_FORK) {
         apply_fork(machine, record);
+        machine_see_thread(machine, (int32_t)number_at(record, 8, 4), (int32_t)number_at(record, 16, 4));
+    } else if (type == PERF_RECORD_EXIT) {
+        apply_exit(machine, record);
     } else if (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) {
         apply_mmap(machine, record);
     } else if (type == RECORD_KSYMBOL) {

@@ -158,12 +158,23 @@ void metadata_add_feature(struct metadata *metadata, uint64_t feature, struct sl
         add_build(metadata, bytes_take(&bytes, number_at(bytes.rest, 6, 2), 1));
 }
 
+bool metadata_is_in_record(struct slice record)
+{
+    uint32_t type = record_type(record);
+
+    return type == RECORD_ATTR || type == RECORD_FEATURE || type == RECORD_TRACING_DATA ||
+           type == RECORD_EVENT_UPDATE || type == RECORD_BUILD_ID;
+}
+
 void metadata_add_record(struct metadata *metadata, struct slice record)
 {
     struct bytes body = { slice_skip(record, RECORD_HEADER_LEN) };
     uint32_t type = record_type(record);
 
-    if (type == RECORD_ATTR) {
+    metadata->version += type != RECORD_BUILD_ID;
+    if (type == RECORD_TRACING_DATA) {
+        add_tracing_data(metadata, slice_skip(record, record_size(record)));
+    } else if (type == RECORD_ATTR) {
         struct slice attr = bytes_take(&body, number_at(body.rest, 4, 4), 1);
 
         metadata_add_attr(metadata, attr, body.rest);

@@ -6,6 +6,9 @@
 #include "base/vector.h"
 #include "formats/perf_data/record.h"
 
+/* No more is read of a feature. */
+#define SECTION_MAX (64 * MIB)
+
 enum feature {
     FEATURE_TRACING_DATA = 1,
     FEATURE_BUILD_ID = 2,
@@ -29,6 +32,7 @@ struct metadata {
         build_indexes; /* by the hash of a path, plus 1; paths that collide take the next free key */
     const char *host, *release, *machine; /* as uname has them; or NULL */
     bool has_damaged_tracing_data;
+    unsigned version; /* rises with each record that may have changed an attr */
     struct arena strings;
 };
 
@@ -37,7 +41,9 @@ void metadata_deinit(struct metadata *metadata);
 void metadata_add_attr(struct metadata *metadata, struct slice attr, struct slice ids);
 void metadata_add_feature(struct metadata *metadata, uint64_t feature, struct slice content);
 
-/* Takes a record that pipe mode has in place of a header. Any other is passed over. */
+/* Whether it is a record that pipe mode has in place of a header. */
+bool metadata_is_in_record(struct slice record);
+/* Takes such a record. That of the tracing data must be followed by the data. */
 void metadata_add_record(struct metadata *metadata, struct slice record);
 
 /* NULL if there is none. */

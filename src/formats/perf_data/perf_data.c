@@ -164,8 +164,7 @@ static void read_switch_record(struct collector *collector, struct sample *sampl
         collector_record(collector, sample, STACK_NONE);
 }
 
-static void read_record(struct parser *parser, const struct prepared_record *prepared, const char *comm,
-                        struct slice record)
+static void read_record(struct parser *parser, const struct prepared_record *prepared, uint64_t start_time)
 {
     static const struct note_kind not_unwound = {
         "the stacks of ", " are not of x86-64 or AArch64, and so not unwound; try perf script",
@@ -178,6 +177,7 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
     struct collector *collector = parser->collector;
     const struct read_options *options = collector->options;
     struct sample sample = sample_at(prepared->number, 0);
+    struct slice record = { prepared->record, prepared->len };
     struct record_fields fields;
 
     record_decode(prepared->attr, record, &fields);
@@ -192,7 +192,7 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
     }
 
     struct perf_thread *thread = perf_stack_thread(
-        &parser->stack, &(struct perf_header){ .comm = slice_trim(slice_from_string(comm)),
+        &parser->stack, &(struct perf_header){ .comm = slice_trim(slice_from_string(prepared->comm)),
                                                .pid = prepared->pid,
                                                .tid = prepared->tid,
                                                .event = slice_from_string(prepared->event->name),
@@ -202,7 +202,7 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
 
     perf_thread_label(thread, &sample);
     if (has_period)
-        sample.amount.weight = MAX_OF(prepared->period, 1);
+        sample.amount.weight = prepared->rise ? prepared->rise : MAX_OF(fields.period, 1);
 
     struct event *event = collector_see(collector, &sample, thread->event.is_wanted);
     if (!thread->event.is_wanted)
@@ -213,7 +213,7 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
         read_switch(collector, &sample, prepared->event, fields.raw);
     else if (options->weight == WEIGHT_TIME && !thread->event.is_clock)
         event->refusal = PERF_NO_CLOCK;
-    if (collector_admits(collector, &sample, prepared->start_time) && thread->is_wanted) {
+    if (collector_admits(collector, &sample, start_time) && thread->is_wanted) {
         enum frames_result result = frames_collect(&parser->frames, prepared, record, &fields);
 
         if (UNLIKELY(result != FRAMES_WHOLE))
@@ -229,20 +229,16 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
 static void parse(void *self, const struct chunk *chunk)
 {
     struct parser *parser = self;
-    struct prepared_record prepared;
+    struct parcel parcel;
 
+    memcpy(&parcel, chunk->text.data, sizeof(parcel));
+    if (parcel.errand)
+        errand_run(parcel.errand);
     perf_stack_start_chunk(&parser->stack, NULL);
-    for (struct slice rest = chunk->text; rest.len;
-         rest = slice_skip(rest, sizeof(prepared) + prepared.len + prepared.deferred_len)) {
-        memcpy(&prepared, rest.data, sizeof(prepared));
-
-        /* A thread's slot keeps a slice of its comm, so that must lie in the chunk. */
-        const char *comm = rest.data + offsetof(struct prepared_record, comm);
-        read_record(parser, &prepared, comm, slice_head(slice_skip(rest, sizeof(prepared)), prepared.len));
-        address_space_release(prepared.user);
-        address_space_release(prepared.kernel);
-        parser->collector->outcome.lines++;
-    }
+    vector_for_each (sample, &parcel.samples)
+        read_record(parser, sample, parcel.start_time);
+    parser->collector->outcome.lines += parcel.samples.len;
+    parcel_deinit(&parcel);
     error_keep_first(&parser->collector->outcome.refusal, shortage_take());
 }
 
@@ -255,5 +251,6 @@ const struct format perf_data_format = {
     .recognise_bytes = recording_recognise,
     .parser_create = parser_create,
     .parser_destroy = parser_destroy,
-    .chunks = &(const struct chunk_reader){ sequencer_open, sequencer_next_chunk, sequencer_close, parse },
+    .chunks = &(const struct chunk_reader){ sequencer_open, sequencer_next_chunk, sequencer_close, parse,
+                                            sequencer_position },
 };

@@ -70,6 +70,25 @@ static inline unsigned record_misc(struct slice record)
     return (unsigned)number_at(record, 4, 2);
 }
 
+static inline size_t record_size(struct slice record)
+{
+    return number_at(record, 6, 2);
+}
+
+/* Empty if the record is cut, or its size is too small to be one. */
+static inline struct slice record_at_head(struct slice bytes)
+{
+    size_t size = record_size(bytes);
+
+    return slice_head(bytes, size >= RECORD_HEADER_LEN && size <= bytes.len ? size : 0);
+}
+
+/* Whether it matters which samples come before and after a record of the kernel's. */
+static inline bool record_has_a_place(uint32_t type)
+{
+    return type < RECORD_ATTR && type != PERF_RECORD_LOST && type != PERF_RECORD_LOST_SAMPLES;
+}
+
 struct attr attr_decode(struct slice bytes);
 
 /* The id of the event that a record belongs to, or 0. Its place is the same for all of a file's events. */

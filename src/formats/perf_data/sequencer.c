@@ -6,24 +6,20 @@
 #include "formats/perf_data/counters.h"
 #include "formats/perf_data/deferred_chains.h"
 #include "formats/perf_data/machine.h"
-#include "formats/perf_data/record_stream.h"
+#include "formats/perf_data/record_queue.h"
+#include "formats/perf_data/recording.h"
 #include "formats/perf_data/tracing_data.h"
 #include "symbols/unwinder.h"
 
-struct queued_record {
-    uint64_t time;
-    size_t offset, len; /* in `queued_bytes` */
-};
-
 struct sequencer {
     const struct read_options *options;
-    struct record_stream stream;
+    struct recording recording;
     struct machine machine;
     bool has_ended;
 
-    struct buffer queued_bytes, spare_bytes;
-    VECTOR(struct queued_record) queue;
-    size_t delivered, due; /* counts of queued records; those that are due come first, in time order */
+    struct record_queue queue;
+    struct record_run untimed; /* what is left of a run that is dealt with as it comes */
+    uint64_t horizon;          /* a folder's, that has yet to take effect; or 0 */
     uint64_t latest, latest_of_last_round;
 
     struct counters counters;
@@ -31,7 +27,7 @@ struct sequencer {
     uint64_t samples, start_time;
     uint64_t lost[2]; /* by LOST_SAMPLES and by LOST records, which may both count the same loss */
 
-    struct buffer *chunk;
+    struct parcel parcel; /* that is being filled */
     struct outcome *outcome;
 };
 
@@ -45,11 +41,11 @@ struct error *sequencer_open(struct input *input, const char *path, const struct
 
     self->options = options;
     self->deferred.last_number = &self->samples;
-    self->machine = (struct machine){ &self->stream.metadata,
+    self->machine = (struct machine){ &self->recording.metadata,
                                       options->debug_paths ? options->debug_paths : &usual_paths };
     if (strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode))
         self->machine.recorded_at = status.st_mtim;
-    return record_stream_open(&self->stream, input, path);
+    return recording_open(&self->recording, input, path);
 }
 
 void sequencer_close(void *context)
@@ -58,10 +54,8 @@ void sequencer_close(void *context)
 
     deferred_chains_deinit(&self->deferred);
     machine_deinit(&self->machine);
-    record_stream_close(&self->stream);
-    buffer_deinit(&self->queued_bytes);
-    buffer_deinit(&self->spare_bytes);
-    vector_deinit(&self->queue);
+    record_queue_deinit(&self->queue);
+    recording_close(&self->recording);
     counters_deinit(&self->counters);
     free(self);
 }
@@ -82,19 +76,21 @@ static inline void start_using(struct sequencer *self, struct attr *attr)
 {
     if (LIKELY(attr->is_in_use))
         return;
-    attr->machine = machine_for(&self->stream.metadata, attr);
+    attr->machine = machine_for(&self->recording.metadata, attr);
     attr->is_in_use = true;
 }
 
 /* Sets the comm and the user space, which it does not hold, from the ids. */
 static inline void describe_thread(struct sequencer *self, struct prepared_record *prepared)
 {
-    const struct machine_task *task = machine_task(&self->machine, prepared->tid);
+    struct machine_task *task = machine_task(&self->machine, prepared->tid);
 
     if (task->has_comm)
         memcpy(prepared->comm, task->comm, sizeof(task->comm));
     else
         snprintf(prepared->comm, sizeof(prepared->comm), ":%d", prepared->tid);
+    if (UNLIKELY(task->life == TASK_UNSEEN))
+        machine_see_thread(&self->machine, prepared->pid, prepared->tid);
     prepared->user = machine_task(&self->machine, prepared->pid)->space;
 }
 
@@ -106,37 +102,53 @@ static bool has_swapped_ids(struct sequencer *self, const struct record_fields *
            machine_task(&self->machine, fields->tid)->space;
 }
 
-static void emit(struct sequencer *self, struct slice record, struct attr *attr, struct attr *event,
-                 const struct record_fields *fields)
+static ALWAYS_INLINE struct prepared_record prepare(struct sequencer *self, struct slice record,
+                                                    const struct indexed_record *sample)
 {
     if (UNLIKELY(self->machine.has_jit_dumps))
-        machine_follow_jit(&self->machine, fields->pid, fields->time);
+        machine_follow_jit(&self->machine, sample->pid, sample->time);
     if (!self->samples++)
-        self->start_time = fields->time;
-    start_using(self, event);
+        self->start_time = sample->time;
+    start_using(self, sample->attr);
+    return (struct prepared_record){ .attr = sample->attr,
+                                     .event = sample->attr,
+                                     .kernel = self->machine.kernel_space,
+                                     .record = record.data,
+                                     .len = (uint16_t)record.len,
+                                     .pid = sample->pid,
+                                     .tid = sample->tid,
+                                     .number = self->samples };
+}
 
-    struct prepared_record prepared = { .attr = attr,
-                                        .event = event,
-                                        .kernel = address_space_hold(self->machine.kernel_space),
-                                        .period = fields->period,
-                                        .number = self->samples,
-                                        .start_time = self->start_time,
-                                        .pid = fields->pid,
-                                        .tid = fields->tid,
-                                        .len = (uint32_t)record.len };
-    if (UNLIKELY(attr->is_wait_in_raw) && has_swapped_ids(self, fields)) {
+/* Nearly all samples come this way, which does not touch their bytes. */
+static inline void emit_plain(struct sequencer *self, struct slice record,
+                              const struct indexed_record *sample)
+{
+    struct prepared_record prepared = prepare(self, record, sample);
+
+    describe_thread(self, &prepared);
+    parcel_add(&self->parcel, &prepared);
+}
+
+static void emit(struct sequencer *self, struct slice record, struct attr *attr, struct attr *event,
+                 const struct record_fields *fields, uint64_t rise)
+{
+    struct prepared_record prepared =
+        prepare(self, record, &(struct indexed_record){ fields->time, attr, fields->pid, fields->tid });
+
+    start_using(self, event);
+    prepared.event = event;
+    prepared.rise = rise;
+    if (attr->is_wait_in_raw && has_swapped_ids(self, fields)) {
         prepared.pid = fields->tid;
         prepared.tid = fields->pid;
     }
     describe_thread(self, &prepared);
-    address_space_hold(prepared.user);
-    if (UNLIKELY(attr->defers_chain) && record_chain_cookie(fields->chain)) {
+    if (attr->defers_chain && record_chain_cookie(fields->chain))
         deferred_chains_add_sample(&self->deferred, prepared, record, record_chain_cookie(fields->chain),
-                                   self->chunk);
-        return;
-    }
-    buffer_append(self->chunk, (struct slice){ (const char *)&prepared, sizeof(prepared) });
-    buffer_append(self->chunk, record);
+                                   &self->parcel);
+    else
+        parcel_add(&self->parcel, &prepared);
 }
 
 /* A sample that reads a group's counters is one sample for each that has risen. */
@@ -147,11 +159,11 @@ static void emit_counters(struct sequencer *self, struct slice record, struct at
 
     start_using(self, attr);
     for (uint64_t value, id; record_take_counter(attr, &fields->counters, &value, &id);) {
-        struct attr *event = metadata_attr_by_id(&self->stream.metadata, id);
+        struct attr *event = metadata_attr_by_id(&self->recording.metadata, id);
+        uint64_t rise = counters_advance(&self->counters, id, tid, value);
 
-        fields->period = counters_advance(&self->counters, id, tid, value);
-        if (event && fields->period)
-            emit(self, record, attr, event, fields);
+        if (event && rise)
+            emit(self, record, attr, event, fields, rise);
     }
 }
 
@@ -168,7 +180,7 @@ static void add_deferred_chain(struct sequencer *self, const struct attr *attr, 
 
     struct prepared_record now = { .pid = fields.pid, .tid = fields.tid };
     describe_thread(self, &now);
-    deferred_chains_add_chain(&self->deferred, &now, cookie, chain, self->chunk);
+    deferred_chains_add_chain(&self->deferred, &now, cookie, chain, &self->parcel);
 }
 
 static void apply(struct sequencer *self, const struct attr *attr, struct slice record)
@@ -182,7 +194,7 @@ static void apply(struct sequencer *self, const struct attr *attr, struct slice 
 
 static void deliver(struct sequencer *self, struct slice record)
 {
-    struct attr *attr = metadata_attr_of(&self->stream.metadata, record);
+    struct attr *attr = metadata_attr_of(&self->recording.metadata, record);
     uint32_t type = record_type(record);
     bool is_switch = type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE;
     struct record_fields fields;
@@ -195,114 +207,158 @@ static void deliver(struct sequencer *self, struct slice record)
     else if (fields.counters.len && attr->read_format & PERF_FORMAT_ID)
         emit_counters(self, record, attr, &fields);
     else
-        emit(self, record, attr, attr, &fields);
+        emit(self, record, attr, attr, &fields, 0);
 }
 
-static int compare_times(const void *left, const void *right)
+static inline void deliver_run(struct sequencer *self, struct record_run run)
 {
-    const struct queued_record *a = left, *b = right;
+    bool is_current = run.version == self->recording.metadata.version;
 
-    return a->time != b->time ? ORDER_OF(a->time, b->time) : ORDER_OF(a->offset, b->offset);
-}
-
-static void make_due(struct sequencer *self, uint64_t until)
-{
-    vector_sort(&self->queue, compare_times);
-    while (self->due < self->queue.len && self->queue.items[self->due].time <= until)
-        self->due++;
-}
-
-static struct slice queued(const struct sequencer *self, size_t index)
-{
-    return (struct slice){ self->queued_bytes.data + self->queue.items[index].offset,
-                           self->queue.items[index].len };
-}
-
-static void drop_delivered(struct sequencer *self)
-{
-    struct buffer kept = self->spare_bytes;
-
-    kept.len = 0;
-    for (size_t i = self->due; i < self->queue.len; i++) {
-        struct slice record = queued(self, i);
-
-        self->queue.items[i - self->due] =
-            (struct queued_record){ self->queue.items[i].time, kept.len, record.len };
-        buffer_append(&kept, record);
+    parcel_hold_block(&self->parcel, run.block);
+    for (const struct indexed_record *record = run_first(&run); record <= run_last(&run); record++) {
+        if (LIKELY(record->attr && is_current))
+            emit_plain(self, block_record(run.block, record), record);
+        else
+            deliver(self, block_record(run.block, record));
     }
-    self->queue.len -= self->due;
-    self->delivered = self->due = 0;
-    self->spare_bytes = self->queued_bytes;
-    self->queued_bytes = kept;
 }
 
-static void take_record(struct sequencer *self, struct slice record)
+static void take_untimed_record(struct sequencer *self)
 {
-    const struct attr *attr = metadata_attr_of(&self->stream.metadata, record);
+    struct record_run one = self->untimed;
+    struct slice record = block_record(one.block, run_first(&one));
     uint32_t type = record_type(record);
-    struct record_fields fields;
 
-    if (type == RECORD_FINISHED_ROUND && !self->stream.has_parts) {
-        make_due(self, self->latest_of_last_round);
+    one.end = ++self->untimed.first;
+    if (record_has_a_place(type)) {
+        deliver_run(self, one);
+    } else if (type == PERF_RECORD_LOST) {
+        self->lost[1] += number_at(record, 16, 8);
+    } else if (type == PERF_RECORD_LOST_SAMPLES) {
+        self->lost[0] += record_misc(record) & MISC_DROPPED_BY_FILTER ? 0 : number_at(record, 8, 8);
+    } else if (!self->recording.state.has_parts) {
+        record_queue_make_due(&self->queue, self->latest_of_last_round);
         self->latest_of_last_round = self->latest;
-    } else if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES) {
-        if (type == PERF_RECORD_LOST || !(record_misc(record) & MISC_DROPPED_BY_FILTER))
-            self->lost[type == PERF_RECORD_LOST] += number_at(record, type == PERF_RECORD_LOST ? 16 : 8, 8);
-    } else if (type < RECORD_ATTR && (!attr || !record_decode(attr, record, &fields) || !fields.time)) {
-        deliver(self, record);
-    } else if (type < RECORD_ATTR) {
-        self->latest = MAX_OF(self->latest, fields.time);
-        vector_push(&self->queue, (struct queued_record){ fields.time, self->queued_bytes.len, record.len });
-        buffer_append(&self->queued_bytes, record);
     }
 }
 
 static void conclude(struct sequencer *self)
 {
-    const struct error *failure = self->stream.failure;
+    const struct file_header *state = &self->recording.state;
 
     self->has_ended = true;
-    make_due(self, UINT64_MAX);
-    if (failure)
-        error_keep_first(
-            &self->outcome->loss,
-            error_create(failure->kind, "%s; the whole samples that were read count", failure->message));
-    if (self->stream.loss)
-        outcome_lose(self->outcome, 0, self->stream.loss);
-    else if (self->stream.metadata.has_damaged_tracing_data)
+    record_queue_make_due(&self->queue, UINT64_MAX);
+    if (state->failure)
+        error_keep_first(&self->outcome->loss,
+                         error_create(state->failure->kind, "%s; the whole samples that were read count",
+                                      state->failure->message));
+    if (state->loss)
+        outcome_lose(self->outcome, 0, state->loss);
+    else if (self->recording.metadata.has_damaged_tracing_data)
         tracing_data_note_damage(self->outcome);
     outcome_add_lost_samples(self->outcome, MAX_OF(self->lost[0], self->lost[1]));
+}
+
+/* Queues the next run, or keeps what must wait until no record is due. Adds the run's bytes to `size`. */
+static enum recording_result take_next(struct sequencer *self, bool is_looking_ahead, size_t *size)
+{
+    struct record_run run;
+    enum recording_result result = recording_next(&self->recording, is_looking_ahead, &run, &self->horizon);
+
+    if (result != RECORDING_RUN)
+        return result;
+    *size += run_size(&run);
+    if (run_first(&run)->time) {
+        self->latest = MAX_OF(self->latest, run_last(&run)->time);
+        record_queue_add(&self->queue, run);
+    } else {
+        self->untimed = run;
+    }
+    return result;
+}
+
+static bool has_untimed(const struct sequencer *self)
+{
+    return self->untimed.first < self->untimed.end;
+}
+
+/* Reading a pipe or unpacking a whole round in one turn would leave the other workers idle. So while one
+ * round is handed out, each turn also takes in as much of the next. */
+static void look_ahead(struct sequencer *self, size_t size)
+{
+    size_t taken = 0;
+
+    if (!recording_is_serial(&self->recording) || self->options->needs.early_samples)
+        return;
+    while (taken < size && record_queue_has_due(&self->queue) && !has_untimed(self) && !self->horizon &&
+           take_next(self, true, &taken) == RECORDING_RUN)
+        continue;
+}
+
+enum filling {
+    FILLING_GOES_ON,
+    FILLING_STARVED,
+    FILLING_ENDED
+};
+
+static enum filling fill_parcel(struct sequencer *self, size_t size)
+{
+    size_t taken = 0;
+
+    while (self->parcel.size < size) {
+        if (self->recording.state.has_trace) {
+            outcome_refuse(self->outcome, 0,
+                           "it holds a hardware trace, such as Intel PT or CoreSight; try: perf script -i "
+                           "FILE --itrace=i100usg | foldstack");
+            return FILLING_ENDED;
+        }
+        if (record_queue_has_due(&self->queue)) {
+            deliver_run(self, record_queue_take(&self->queue, size - self->parcel.size));
+            /* A live report gets these samples now, as the next read may block. */
+            if (self->options->needs.early_samples && !record_queue_has_due(&self->queue))
+                break;
+        } else if (has_untimed(self)) {
+            take_untimed_record(self);
+        } else if (self->horizon) {
+            record_queue_make_due(&self->queue, self->horizon - 1);
+            self->horizon = 0;
+        } else if (self->has_ended) {
+            deferred_chains_finish(&self->deferred, &self->parcel);
+            return FILLING_ENDED;
+        } else {
+            enum recording_result result = take_next(self, false, &taken);
+
+            if (result == RECORDING_NOT_READY)
+                return FILLING_STARVED;
+            if (result == RECORDING_END)
+                conclude(self);
+        }
+    }
+    return FILLING_GOES_ON;
 }
 
 bool sequencer_next_chunk(void *context, size_t size, struct buffer *chunk, struct outcome *outcome)
 {
     struct sequencer *self = context;
+    struct parcel *parcel = &self->parcel;
+    size_t last_len = parcel->samples.len;
 
-    self->chunk = chunk;
+    *parcel = (struct parcel){ .number = parcel->number + 1 };
+    vector_reserve(&parcel->samples, last_len + last_len / 4);
     self->outcome = outcome;
-    while (chunk->len < size && !outcome->refusal) {
-        if (self->stream.has_trace) {
-            outcome_refuse(outcome, 0,
-                           "it holds a hardware trace, such as Intel PT or CoreSight; try: perf script -i "
-                           "FILE --itrace=i100usg | foldstack");
-        } else if (self->delivered < self->due) {
-            deliver(self, queued(self, self->delivered++));
-        } else if (self->has_ended) {
-            deferred_chains_finish(&self->deferred, chunk);
-            return false;
-        } else if (self->due) {
-            drop_delivered(self);
-            /* A live report gets these samples now, as the next read may block. */
-            if (self->options->needs.early_samples)
-                return true;
-        } else {
-            struct slice record = record_stream_next(&self->stream);
+    look_ahead(self, size);
 
-            if (record.len)
-                take_record(self, record);
-            else
-                conclude(self);
-        }
-    }
-    return true;
+    enum filling filling = fill_parcel(self, size);
+    if (filling != FILLING_ENDED)
+        parcel->errand = recording_find_errand(&self->recording);
+    if (filling == FILLING_STARVED && !parcel->errand && !parcel->samples.len)
+        recording_wait(&self->recording);
+    parcel->start_time = self->start_time;
+    buffer_append(chunk, (struct slice){ (const char *)parcel, sizeof(*parcel) });
+    return filling != FILLING_ENDED;
+}
+
+uint64_t sequencer_position(const void *context)
+{
+    return recording_position(&((const struct sequencer *)context)->recording);
 }
