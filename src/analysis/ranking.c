@@ -7,23 +7,25 @@
 const char *const rank_key_names[] = { "pid",    "tid",     "cpu",     "comm",   "input", "dso",
                                        "symbol", "srcline", "srcfile", "parent", "time",  NULL };
 
-/* The cells of a row that come from one frame, or from one set of labels. */
+/* What a frame, or a set of labels, gives to a row. It has a cell for each key, which is 0 for the others'.
+ */
 struct part {
-    uint32_t cells[RANK_KEY_COUNT];
-    uint32_t id; /* the same for all that give the same cells */
-    bool is_root, continues_caller;
-    uint32_t as_parent; /* its symbol, if --parent matches it */
+    uint32_t as_parent : 29; /* 1 + the index in `matches` of its symbol, if --parent matches it */
+    uint32_t is_known : 1, is_root : 1, continues_caller : 1;
+    uint32_t cells[];
 };
 
 struct ranker {
     struct ranking *ranking;
     const struct profile *profile;
     const char *const *paths;
-    uint32_t *part_indexes; /* by the id of a frame or of labels, plus 1 */
-    VECTOR(struct part) parts;
-    uint32_t *parents;   /* by node: the symbol of the nearest matching caller */
-    struct id_map cells; /* from a part's id and its next cell to the id with that cell */
-    struct id_map pairs, rows;
+    char *parts; /* by the id of a frame or of labels */
+    size_t part_size;
+    id_vector matches;
+    uint32_t *parents;      /* by node: the symbol of the nearest matching caller; NULL without --parent */
+    VECTOR(uint64_t) times; /* by row, if time is a key: where its slice starts */
+    VECTOR(uint64_t) last_stacks; /* by row: the last added to its children, so recursion counts once */
+    struct buffer line;
     uint32_t unknown;
     uint64_t stacks_added;
     uint64_t time;      /* of the slice that is being added */
@@ -96,92 +98,114 @@ static struct slice source_cell(const struct ranker *ranker, uint32_t path)
     return ranker->ranking->options->shows_full_paths ? text : slice_base_name(text);
 }
 
+/* The source line, or else where the code lies. Empty if neither is known. */
+static struct slice line_of(struct ranker *ranker, const struct frame *frame, struct slice symbol,
+                            struct slice module)
+{
+    /* An offset counts from the symbol in the binary, whatever the function is renamed to. */
+    struct slice holder =
+        frame->code.symbol ? name_table_get(ranker->ranking->names, frame->code.symbol) : symbol;
+    struct buffer *line = &ranker->line;
+
+    line->len = 0;
+    if (frame->source)
+        buffer_append(line, source_cell(ranker, frame->source));
+    else if (frame->flags & FRAME_HAS_OFFSET)
+        buffer_printf(line, "%.*s+%" PRIu64, SLICE_ARGS(holder), frame->code.offset);
+    else if (frame->code.frame_count)
+        buffer_printf(line, "%.*s[%" PRIx64 "]", SLICE_ARGS(module.len ? module : holder),
+                      frame->code.address);
+    return buffer_slice(line);
+}
+
 static void read_frame(struct ranker *ranker, const struct frame *frame, uint32_t *values)
 {
-    CLEANUP(buffer_deinit) struct buffer line = { 0 };
+    const struct rank_keys *keys = &ranker->ranking->options->keys;
     const struct name_table *names = ranker->ranking->names;
-    struct slice symbol = name_table_get(names, frame->function ? frame->function : frame->name);
+    uint32_t function = frame->function ? frame->function : frame->name;
     struct slice module = name_table_get(names, frame->module);
-    /* An offset counts from the symbol in the binary, whatever the function is renamed to. */
-    struct slice holder = frame->code.symbol ? name_table_get(names, frame->code.symbol) : symbol;
 
     slice_cut_suffix(&module, " (deleted)");
     module = slice_base_name(module);
-    if (frame->source)
-        buffer_append(&line, source_cell(ranker, frame->source));
-    else if (frame->flags & FRAME_HAS_OFFSET)
-        buffer_printf(&line, "%.*s+%" PRIu64, SLICE_ARGS(holder), frame->code.offset);
-    else if (frame->code.frame_count)
-        buffer_printf(&line, "%.*s[%" PRIx64 "]", SLICE_ARGS(module.len ? module : holder),
-                      frame->code.address);
-    values[RANK_DSO] = cell_from(ranker, module);
-    values[RANK_SYMBOL] = cell_from(ranker, symbol);
-    values[RANK_SRCFILE] = cell_from(ranker, source_cell(ranker, frame->file));
-    values[RANK_SRCLINE] = line.len ? cell_from(ranker, buffer_slice(&line)) : values[RANK_SYMBOL];
+    values[RANK_SYMBOL] = function ? function : ranker->unknown;
+    if (rank_keys_have(keys, RANK_DSO))
+        values[RANK_DSO] = cell_from(ranker, module);
+    if (rank_keys_have(keys, RANK_SRCFILE))
+        values[RANK_SRCFILE] = cell_from(ranker, source_cell(ranker, frame->file));
+    if (rank_keys_have(keys, RANK_SRCLINE)) {
+        struct slice line = line_of(ranker, frame, name_table_get(names, function), module);
+
+        values[RANK_SRCLINE] =
+            1 + key_set_intern(&ranker->ranking->lines,
+                               line.len ? line : name_table_get(names, values[RANK_SYMBOL]));
+    }
 }
 
-static struct part make_part(struct ranker *ranker, uint32_t id)
+static void make_part(struct ranker *ranker, uint32_t id, struct part *part)
 {
     const struct rank_options *options = ranker->ranking->options;
     const struct name_table *names = ranker->ranking->names;
     struct frame frame = frame_get(names, id);
     uint32_t values[RANK_KEY_COUNT] = { 0 };
-    struct part part = { .is_root = frame.kind == FRAME_ROOT,
-                         .continues_caller = frame.flags & FRAME_CONTINUES_FUNCTION };
 
+    part->is_known = true;
+    part->is_root = frame.kind == FRAME_ROOT;
+    part->continues_caller = (frame.flags & FRAME_CONTINUES_FUNCTION) != 0;
     if (name_table_type(names, id) == ID_LABELS) {
         read_labels(ranker, labels_get(names, id), values);
-    } else if (!part.is_root) {
+    } else if (!part->is_root) {
         read_frame(ranker, &frame, values);
-        if (regex_vector_matches(&options->parents, name_table_get(names, values[RANK_SYMBOL])))
-            part.as_parent = values[RANK_SYMBOL];
+        if (regex_vector_matches(&options->parents, name_table_get(names, values[RANK_SYMBOL]))) {
+            vector_push(&ranker->matches, values[RANK_SYMBOL]);
+            part->as_parent = (uint32_t)ranker->matches.len;
+        }
     }
-    for (size_t i = 0; i < options->keys.len; i++) {
-        part.cells[i] = values[options->keys.items[i]];
-        if (part.cells[i])
-            part.id = id_map_intern(&ranker->cells, (uint64_t)part.id << 32 | part.cells[i],
-                                    (uint32_t)ranker->cells.len + 1);
-    }
+    for (size_t i = 0; i < options->keys.len; i++)
+        part->cells[i] = values[options->keys.items[i]];
+}
+
+static const struct part *part_of(struct ranker *ranker, uint32_t id)
+{
+    struct part *part = (void *)(ranker->parts + id * ranker->part_size);
+
+    if (!part->is_known)
+        make_part(ranker, id, part);
     return part;
 }
 
-/* Valid until the next call. */
-static const struct part *part_of(struct ranker *ranker, uint32_t name)
-{
-    if (!ranker->part_indexes[name]) {
-        struct part part = make_part(ranker, name);
-
-        vector_push(&ranker->parts, part);
-        ranker->part_indexes[name] = (uint32_t)ranker->parts.len;
-    }
-    return &ranker->parts.items[ranker->part_indexes[name] - 1];
-}
-
-static struct rank_row *row_of(struct ranker *ranker, const struct part *labels, uint32_t function,
-                               uint32_t parent)
+/* The row of a frame at `node`. `labels` may be NULL. */
+static uint32_t row_of(struct ranker *ranker, const struct part *labels, uint32_t function, uint32_t node)
 {
     struct ranking *ranking = ranker->ranking;
     const struct rank_keys *keys = &ranking->options->keys;
     const struct part *part = part_of(ranker, function);
-    uint32_t pair =
-        id_map_intern(&ranker->pairs, (uint64_t)part->id << 32 | parent, (uint32_t)ranker->pairs.len + 1);
-    uint32_t index =
-        id_map_intern(&ranker->rows, (uint64_t)pair << 32 | labels->id, (uint32_t)ranking->rows.len + 1);
+    uint32_t cells[RANK_KEY_COUNT];
 
-    if (index > ranking->rows.len) {
-        struct rank_row row = { .time = ranker->time };
+    for (size_t i = 0; i < keys->len; i++)
+        cells[i] = keys->items[i] == RANK_PARENT ? ranker->parents[node]
+                   : keys->items[i] == RANK_TIME ? ranker->time_cell
+                                                 : (labels ? labels->cells[i] : 0) | part->cells[i];
 
-        for (size_t i = 0; i < keys->len; i++)
-            row.cells[i] = keys->items[i] == RANK_PARENT ? parent : labels->cells[i] | part->cells[i];
-        vector_push(&ranking->rows, row);
-    }
-    return &ranking->rows.items[index - 1];
+    uint32_t row =
+        key_set_intern(&ranking->cells, (struct slice){ (const char *)cells, keys->len * sizeof(*cells) });
+    if (row < ranking->sums.len)
+        return row;
+    mapped_vector_push(&ranking->sums, (struct rank_sums){ 0 });
+    if (ranker->time_cell)
+        vector_push(&ranker->times, ranker->time);
+    if (ranking->options->has_children)
+        vector_push(&ranker->last_stacks, 0);
+    return row;
 }
 
-static void add_to_children(struct rank_row *row, uint64_t stack, uint64_t weight)
+static void add_to_children(struct ranker *ranker, uint32_t row, uint64_t weight)
 {
-    row->with_children += row->last_stack == stack ? 0 : weight;
-    row->last_stack = stack;
+    if (ranker->ranking->options->has_children) {
+        if (ranker->last_stacks.items[row] == ranker->stacks_added)
+            return;
+        ranker->last_stacks.items[row] = ranker->stacks_added;
+    }
+    ranker->ranking->sums.items[row].with_children += weight;
 }
 
 /* Whether the node and its caller are parts of one symbol, as in a JIT's `f->g`. The flag alone does not
@@ -197,39 +221,23 @@ static bool continues_caller(struct ranker *ranker, uint32_t node)
                frame_get(profile->names, nodes[caller].frame).function;
 }
 
-static void add_time_cell(struct ranker *ranker, struct part *labels)
-{
-    const struct rank_keys *keys = &ranker->ranking->options->keys;
-
-    for (size_t i = 0; i < keys->len; i++)
-        labels->cells[i] = keys->items[i] == RANK_TIME ? ranker->time_cell : labels->cells[i];
-    labels->id = id_map_intern(&ranker->cells, (uint64_t)labels->id << 32 | ranker->time_cell,
-                               (uint32_t)ranker->cells.len + 1);
-}
-
 static void add_stack(struct ranker *ranker, uint32_t stack, const struct tally *tally)
 {
     const struct stack_node *nodes = ranker->profile->tree.nodes.items;
     bool has_labels = name_table_type(ranker->ranking->names, nodes[stack].frame) == ID_LABELS;
-    struct part labels = has_labels ? *part_of(ranker, nodes[stack].frame) : (struct part){ 0 };
+    const struct part *labels = has_labels ? part_of(ranker, nodes[stack].frame) : NULL;
     uint32_t leaf = has_labels ? nodes[stack].parent : stack, top = ranker->profile->top;
     bool has_leaf = leaf != top && !part_of(ranker, nodes[leaf].frame)->is_root;
-    uint64_t number = ++ranker->stacks_added;
+    uint32_t row = row_of(ranker, labels, has_leaf ? nodes[leaf].frame : ranker->unknown, leaf);
 
-    if (ranker->time_cell)
-        add_time_cell(ranker, &labels);
-
-    struct rank_row *row =
-        row_of(ranker, &labels, has_leaf ? nodes[leaf].frame : ranker->unknown, ranker->parents[leaf]);
-
-    row->own.weight += tally->weight;
-    row->own.samples += tally->samples;
-    add_to_children(row, number, tally->weight);
+    ranker->stacks_added++;
+    ranker->ranking->sums.items[row].weight += tally->weight;
+    ranker->ranking->sums.items[row].samples += tally->samples;
+    add_to_children(ranker, row, tally->weight);
     for (uint32_t node = leaf; ranker->ranking->options->has_children && node != top;
          node = nodes[node].parent) {
         if (!part_of(ranker, nodes[node].frame)->is_root)
-            add_to_children(row_of(ranker, &labels, nodes[node].frame, ranker->parents[node]), number,
-                            tally->weight);
+            add_to_children(ranker, row_of(ranker, labels, nodes[node].frame, node), tally->weight);
         /* Only the last part of a symbol has its source line, so the others would add rows of their own. */
         while (continues_caller(ranker, node))
             node = nodes[node].parent;
@@ -281,84 +289,122 @@ static void add_by_time(struct ranker *ranker)
     vector_deinit(&stacks);
 }
 
+struct slice ranking_cell(const struct ranking *ranking, uint32_t row, size_t column)
+{
+    const struct rank_keys *keys = &ranking->options->keys;
+    uint32_t id;
+
+    memcpy(&id, ranking->cells.bytes.items + (row * keys->len + column) * sizeof(id), sizeof(id));
+    return keys->items[column] == RANK_SRCLINE ? key_set_get(&ranking->lines, id - 1)
+                                               : name_table_get(ranking->names, id);
+}
+
+static int order_in_time(const struct ranker *ranker, uint32_t a, uint32_t b)
+{
+    return ranker->times.len ? ORDER_OF(ranker->times.items[a], ranker->times.items[b]) : 0;
+}
+
 static int compare_rows(const void *left, const void *right, void *context)
 {
-    const struct ranking *ranking = context;
-    const struct rank_row *a = left, *b = right;
-    int order = ORDER_OF(b->with_children, a->with_children);
+    const struct ranking *ranking = ((const struct ranker *)context)->ranking;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    int order = ORDER_OF(ranking->sums.items[b].with_children, ranking->sums.items[a].with_children);
 
     if (!order)
-        order = ORDER_OF(a->time, b->time);
+        order = order_in_time(context, a, b);
     for (size_t i = 0; !order && i < ranking->options->keys.len; i++)
-        order = slice_compare(name_table_get(ranking->names, a->cells[i]),
-                              name_table_get(ranking->names, b->cells[i]));
+        order = slice_compare(ranking_cell(ranking, a, i), ranking_cell(ranking, b, i));
     return order;
 }
 
 static int compare_times(const void *left, const void *right, void *context)
 {
-    const struct rank_row *a = left, *b = right;
+    int order = order_in_time(context, *(const uint32_t *)left, *(const uint32_t *)right);
 
-    return a->time != b->time ? ORDER_OF(a->time, b->time) : compare_rows(left, right, context);
+    return order ? order : compare_rows(left, right, context);
 }
 
-static void sort_and_limit(struct ranking *ranking)
+static void sort_and_limit(struct ranker *ranker)
 {
-    const struct rank_options *options = ranking->options;
+    struct ranking *ranking = ranker->ranking;
+    id_vector *rows = &ranking->rows;
 
-    if (ranking->rows.len)
-        qsort_r(ranking->rows.items, ranking->rows.len, sizeof(struct rank_row), compare_rows, ranking);
-    if (options->limit)
-        ranking->rows.len = MIN_OF(ranking->rows.len, options->limit);
-    while (ranking->rows.len &&
-           ranking_percent(ranking, vector_last(&ranking->rows)->with_children) < options->percent_limit)
-        ranking->rows.len--;
-    if (ranking->rows.len && rank_keys_have(&options->keys, RANK_TIME))
-        qsort_r(ranking->rows.items, ranking->rows.len, sizeof(struct rank_row), compare_times, ranking);
+    vector_reserve(rows, ranking->sums.len + 1);
+    for (uint32_t row = 0; row < ranking->sums.len; row++) {
+        if (ranking_percent(ranking, ranking->sums.items[row].with_children) >=
+            ranking->options->percent_limit)
+            vector_push(rows, row);
+    }
+    qsort_r(rows->items, rows->len, sizeof(*rows->items), compare_rows, ranker);
+    if (ranking->options->limit)
+        rows->len = MIN_OF(rows->len, ranking->options->limit);
+    if (ranker->times.len)
+        qsort_r(rows->items, rows->len, sizeof(*rows->items), compare_times, ranker);
+}
+
+static void find_parents(struct ranker *ranker)
+{
+    const struct profile *profile = ranker->profile;
+    const struct stack_node *nodes = profile->tree.nodes.items;
+
+    ranker->parents = memory_zeroed(profile->tree.nodes.len, sizeof(uint32_t));
+    ranker->parents[profile->top] = name_table_intern(profile->names, SLICE("[other]"));
+    for (uint32_t i = profile->top + 1; i < profile->tree.nodes.len; i++) {
+        uint32_t caller = nodes[i].parent;
+        uint32_t match = caller == profile->top ? 0 : part_of(ranker, nodes[caller].frame)->as_parent;
+
+        /* A symbol is not its own caller. */
+        ranker->parents[i] = match && !continues_caller(ranker, i) ? ranker->matches.items[match - 1]
+                                                                   : ranker->parents[caller];
+    }
+}
+
+static void add_stacks(struct ranker *ranker)
+{
+    const struct stack_tree *tree = &ranker->profile->tree;
+
+    for (uint32_t i = ranker->profile->top + 1; i < tree->nodes.len; i++) {
+        if (tree->nodes.items[i].tally)
+            add_stack(ranker, i, stack_tree_tally(tree, i));
+    }
 }
 
 void ranking_init(struct ranking *ranking, const struct profile *profile, const struct rank_options *options,
                   const char *const *paths)
 {
-    const struct stack_node *nodes = profile->tree.nodes.items;
-    uint32_t unknown = name_table_intern(profile->names, SLICE("[unknown]"));
-    bool is_by_time = rank_keys_have(&options->keys, RANK_TIME);
     struct ranker ranker = {
         ranking,
         profile,
         paths,
-        .part_indexes = memory_zeroed(name_table_count(profile->names), sizeof(uint32_t)),
-        .parents = memory_zeroed(profile->tree.nodes.len, sizeof(uint32_t)),
-        .unknown = unknown,
+        .part_size = sizeof(struct part) + options->keys.len * sizeof(uint32_t),
+        .unknown = name_table_intern(profile->names, SLICE("[unknown]")),
     };
+    size_t parts_size = name_table_count(profile->names) * ranker.part_size;
 
     *ranking =
         (struct ranking){ options, profile->names, profile_first_event(profile), profile_total(profile) };
-    ranker.parents[profile->top] = name_table_intern(profile->names, SLICE("[other]"));
-    for (uint32_t i = profile->top + 1; i < profile->tree.nodes.len; i++) {
-        uint32_t caller = nodes[i].parent;
-        uint32_t matching =
-            caller == profile->top ? NAME_NONE : part_of(&ranker, nodes[caller].frame)->as_parent;
-
-        /* A symbol is not its own caller. */
-        if (matching && continues_caller(&ranker, i))
-            matching = NAME_NONE;
-        ranker.parents[i] = matching ? matching : ranker.parents[caller];
-        if (nodes[i].tally && !is_by_time)
-            add_stack(&ranker, i, stack_tree_tally(&profile->tree, i));
-    }
-    if (is_by_time)
+    ranker.parts = mapped_resize(NULL, 0, parts_size);
+    if (rank_keys_have(&options->keys, RANK_PARENT))
+        find_parents(&ranker);
+    if (rank_keys_have(&options->keys, RANK_TIME))
         add_by_time(&ranker);
-    sort_and_limit(ranking);
-    free(ranker.part_indexes);
+    else
+        add_stacks(&ranker);
+    mapped_resize(ranker.parts, parts_size, 0);
+    key_set_trim(&ranking->cells);
+    key_set_trim(&ranking->lines);
+    sort_and_limit(&ranker);
     free(ranker.parents);
-    vector_deinit(&ranker.parts);
-    id_map_deinit(&ranker.cells);
-    id_map_deinit(&ranker.pairs);
-    id_map_deinit(&ranker.rows);
+    vector_deinit(&ranker.matches);
+    vector_deinit(&ranker.times);
+    vector_deinit(&ranker.last_stacks);
+    buffer_deinit(&ranker.line);
 }
 
 void ranking_deinit(struct ranking *ranking)
 {
     vector_deinit(&ranking->rows);
+    mapped_vector_deinit(&ranking->sums);
+    key_set_deinit(&ranking->cells);
+    key_set_deinit(&ranking->lines);
 }

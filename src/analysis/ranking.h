@@ -1,6 +1,7 @@
 /* Sums a profile's stacks by the keys of a report. */
 #pragma once
 
+#include "base/key_set.h"
 #include "base/regex.h"
 #include "profile/needs.h"
 #include "profile/profile.h"
@@ -52,12 +53,9 @@ static inline const char *rank_key_name(const struct rank_options *options, enum
     return key < RANK_FIRST_LABEL ? rank_key_names[key] : options->labels->items[key - RANK_FIRST_LABEL];
 }
 
-struct rank_row {
-    uint32_t cells[RANK_KEY_COUNT]; /* names, in the order of the keys */
-    struct tally own;
+struct rank_sums {
+    uint64_t weight, samples; /* its own */
     uint64_t with_children;
-    uint64_t time;       /* where its slice starts */
-    uint64_t last_stack; /* the last added to `with_children`, so a recursive stack is added once */
 };
 
 struct ranking {
@@ -65,7 +63,11 @@ struct ranking {
     struct name_table *names;
     uint32_t event; /* NAME_NONE if the samples name none */
     struct tally total;
-    VECTOR(struct rank_row) rows; /* within the limits; by time, and then heaviest first */
+    id_vector rows; /* the numbers of those within the limits; by time, and then heaviest first */
+    VECTOR(struct rank_sums) sums; /* by number */
+    struct key_set cells;          /* by number: an id for each key */
+    /* The cells of RANK_SRCLINE, with ids from 1. There may be one for each sample, so they are no names. */
+    struct key_set lines;
 };
 
 struct needs ranking_needs(const struct rank_options *options);
@@ -74,6 +76,9 @@ struct needs ranking_needs(const struct rank_options *options);
 void ranking_init(struct ranking *ranking, const struct profile *profile, const struct rank_options *options,
                   const char *const *paths);
 void ranking_deinit(struct ranking *ranking);
+
+/* `row` is a number from `rows`, and `column` an index of the keys. */
+struct slice ranking_cell(const struct ranking *ranking, uint32_t row, size_t column);
 
 static inline double ranking_percent(const struct ranking *ranking, uint64_t weight)
 {

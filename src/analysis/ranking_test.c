@@ -13,10 +13,10 @@ static void recursion_counts_once_among_children(void **state)
     small_add(&profile, "m", 2);
     ranking_init(&ranking, &profile, &options, NULL);
     assert_int_equal(ranking.rows.len, 2);
-    assert_int_equal(ranking.rows.items[0].with_children, 10);
-    assert_slice_equal(name_table_get(profile.names, ranking.rows.items[1].cells[0]), "f");
-    assert_int_equal(ranking.rows.items[1].with_children, 8);
-    assert_int_equal(ranking.rows.items[1].own.weight, 6);
+    assert_int_equal(ranking.sums.items[ranking.rows.items[0]].with_children, 10);
+    assert_slice_equal(ranking_cell(&ranking, ranking.rows.items[1], 0), "f");
+    assert_int_equal(ranking.sums.items[ranking.rows.items[1]].with_children, 8);
+    assert_int_equal(ranking.sums.items[ranking.rows.items[1]].weight, 6);
 }
 
 int main(void)

@@ -7,9 +7,18 @@
 #include "output/report_parts.h"
 #include "output/table.h"
 
-static struct slice cell_of(const struct ranking *ranking, const struct rank_row *row, size_t column)
+static void add_row(struct table *table, size_t index, const void *context)
 {
-    return name_table_get(ranking->names, row->cells[column]);
+    const struct ranking *ranking = context;
+    uint32_t row = ranking->rows.items[index];
+    const struct rank_sums *sums = &ranking->sums.items[row];
+
+    if (ranking->options->has_children)
+        table_add_percent(table, ranking_percent(ranking, sums->with_children));
+    table_add_percent(table, ranking_percent(ranking, sums->weight));
+    table_add_count(table, sums->samples);
+    for (size_t i = 0; i < ranking->options->keys.len; i++)
+        table_add(table, ranking_cell(ranking, row, i));
 }
 
 static struct error *write_table(struct output_file *file, void *result, const struct write_options *options)
@@ -18,7 +27,6 @@ static struct error *write_table(struct output_file *file, void *result, const s
     static const char *const headings[] = { "PID",    "TID",  "CPU",  "Command", "Input", "Module",
                                             "Symbol", "Line", "File", "Parent",  "Time" };
     const struct rank_options *rank = ranking->options;
-    CLEANUP(buffer_deinit) struct buffer cell = { 0 };
     CLEANUP(table_deinit) struct table table;
     struct column columns[RANK_KEY_COUNT + 3];
     size_t count = 0;
@@ -34,22 +42,9 @@ static struct error *write_table(struct output_file *file, void *result, const s
                                             rank_key_is_number(key) };
     }
     table_init(&table, columns, count);
-    vector_for_each (row, &ranking->rows) {
-        if (rank->has_children) {
-            buffer_printf(&cell, "%.2f%%", ranking_percent(ranking, row->with_children));
-            table_take(&table, &cell);
-        }
-        buffer_printf(&cell, "%.2f%%", ranking_percent(ranking, row->own.weight));
-        table_take(&table, &cell);
-        buffer_append_number(&cell, row->own.samples);
-        table_take(&table, &cell);
-        for (size_t i = 0; i < rank->keys.len; i++)
-            table_add(&table, cell_of(ranking, row, i));
-    }
-
     report_append_totals(file, name_table_get(ranking->names, ranking->event), ranking->total);
     buffer_append_byte(&file->text, '\n');
-    table_write(&table, file);
+    table_write_rows(&table, file, ranking->rows.len, add_row, ranking);
     return NULL;
 }
 
@@ -66,16 +61,18 @@ static struct error *write_csv(struct output_file *file, void *result, const str
     }
     buffer_append_byte(out, '\n');
     vector_for_each (row, &ranking->rows) {
-        buffer_printf(out, "%.4f,%" PRIu64 ",%" PRIu64, ranking_percent(ranking, row->own.weight),
-                      row->own.samples, row->own.weight);
+        const struct rank_sums *sums = &ranking->sums.items[*row];
+
+        buffer_printf(out, "%.4f,%" PRIu64 ",%" PRIu64, ranking_percent(ranking, sums->weight), sums->samples,
+                      sums->weight);
         if (rank->has_children)
-            buffer_printf(out, ",%.4f", ranking_percent(ranking, row->with_children));
+            buffer_printf(out, ",%.4f", ranking_percent(ranking, sums->with_children));
         for (size_t i = 0; i < rank->keys.len; i++) {
             buffer_append_byte(out, ',');
             if (rank_key_is_number(rank->keys.items[i]))
-                buffer_append(out, cell_of(ranking, row, i));
+                buffer_append(out, ranking_cell(ranking, *row, i));
             else
-                csv_append_text(file, cell_of(ranking, row, i));
+                csv_append_text(file, ranking_cell(ranking, *row, i));
         }
         buffer_append_byte(out, '\n');
         output_file_drain(file);
@@ -83,16 +80,17 @@ static struct error *write_csv(struct output_file *file, void *result, const str
     return NULL;
 }
 
-static json_t *row_to_json(const struct ranking *ranking, const struct rank_row *row)
+static json_t *row_to_json(const struct ranking *ranking, uint32_t row)
 {
+    const struct rank_sums *sums = &ranking->sums.items[row];
     const struct rank_options *options = ranking->options;
-    json_t *object = json_pack("{sf so so}", "percent", ranking_percent(ranking, row->own.weight), "samples",
-                               json_from_count(row->own.samples), "weight", json_from_count(row->own.weight));
+    json_t *object = json_pack("{sf so so}", "percent", ranking_percent(ranking, sums->weight), "samples",
+                               json_from_count(sums->samples), "weight", json_from_count(sums->weight));
     if (options->has_children)
-        json_object_set_new(object, "children", json_real(ranking_percent(ranking, row->with_children)));
+        json_object_set_new(object, "children", json_real(ranking_percent(ranking, sums->with_children)));
     for (size_t i = 0; i < options->keys.len; i++) {
         enum rank_key key = options->keys.items[i];
-        struct slice cell = cell_of(ranking, row, i);
+        struct slice cell = ranking_cell(ranking, row, i);
 
         json_object_set_new(object, rank_key_name(options, key),
                             key == RANK_TIME          ? json_real(strtod(cell.data, NULL))
@@ -109,7 +107,7 @@ static struct error *write_json(struct output_file *file, void *result, const st
     report_open_json(file, name_table_get(ranking->names, ranking->event), ranking->total, "rows");
     vector_for_each (row, &ranking->rows) {
         buffer_append_string(&file->text, row == ranking->rows.items ? "\n" : ",\n");
-        json_append(&file->text, row_to_json(ranking, row));
+        json_append(&file->text, row_to_json(ranking, *row));
         output_file_drain(file);
     }
     buffer_append_string(&file->text, "]}\n");

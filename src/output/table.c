@@ -1,5 +1,6 @@
 #include "output/table.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -39,6 +40,29 @@ void table_take(struct table *table, struct buffer *cell)
 {
     table_add(table, buffer_slice(cell));
     cell->len = 0;
+}
+
+void table_add_percent(struct table *table, double percent)
+{
+    double hundredths = percent * 100, rounded = round(hundredths);
+
+    /* printf() takes most of the time of a long table, and is needed only where rounding is in doubt. */
+    if (rounded >= 0 && rounded <= 10000 && fabs(hundredths - rounded) < 0.499) {
+        unsigned digits = (unsigned)rounded;
+        const char rest[] = { '.', (char)('0' + digits / 10 % 10), (char)('0' + digits % 10), '%' };
+
+        buffer_append_number(&table->text, digits / 100);
+        buffer_append(&table->text, (struct slice){ rest, sizeof(rest) });
+    } else {
+        buffer_printf(&table->text, "%.2f%%", percent);
+    }
+    vector_push(&table->cell_ends, table->text.len);
+}
+
+void table_add_count(struct table *table, uint64_t count)
+{
+    buffer_append_number(&table->text, count);
+    vector_push(&table->cell_ends, table->text.len);
 }
 
 static struct slice cell_at(const struct table *table, size_t index)
@@ -137,18 +161,41 @@ static void append_row(const struct table *table, size_t row, const size_t *widt
     }
 }
 
-void table_write(const struct table *table, struct output_file *file)
+/* Where rows come from if the table does not hold them. */
+struct row_source {
+    struct table *table;
+    table_row_adder *add_row;
+    const void *context;
+};
+
+/* Returns where the table has the row. Row 0 has the headings. */
+static size_t fetch_row(const struct row_source *source, size_t row)
+{
+    if (!source || !row)
+        return row;
+    source->table->cell_ends.len = source->table->column_count;
+    source->table->text.len = *vector_last(&source->table->cell_ends);
+    source->add_row(source->table, row - 1, source->context);
+    return 1;
+}
+
+static void write_rows(const struct table *table, struct output_file *file, size_t rows,
+                       const struct row_source *source)
 {
     CLEANUP(memory_release) size_t *widths = memory_zeroed(table->column_count, sizeof(*widths));
-    size_t room = output_file_window(file).columns, rows = table->cell_ends.len / table->column_count - 1;
+    size_t room = output_file_window(file).columns;
     size_t screenful = table->is_whole ? SIZE_MAX : table_screenful(file, LINES_BESIDE_ROWS);
     /* One more row takes no more room than saying that it is left out. */
     size_t shown = rows && rows - 1 > screenful ? screenful : rows;
 
-    for (size_t i = 0; i < (shown + 1) * table->column_count; i++) {
-        size_t width = text_width(cell_at(table, i)), *widest = &widths[i % table->column_count];
+    for (size_t row = 0; row <= shown; row++) {
+        size_t first = fetch_row(source, row) * table->column_count;
 
-        *widest = MAX_OF(*widest, room ? width : MIN_OF(width, WIDEST_PADDING));
+        for (size_t i = 0; i < table->column_count; i++) {
+            size_t width = text_width(cell_at(table, first + i));
+
+            widths[i] = MAX_OF(widths[i], room ? width : MIN_OF(width, WIDEST_PADDING));
+        }
     }
     if (room && file->is_redrawn)
         drop_columns(table, widths, room);
@@ -157,10 +204,21 @@ void table_write(const struct table *table, struct output_file *file)
     for (size_t row = 0; row <= shown && output_file_drain(file); row++) {
         size_t start = file->text.len;
 
-        append_row(table, row, widths, room, &file->text);
+        append_row(table, fetch_row(source, row), widths, room, &file->text);
         table_end_line(&file->text, start, file->is_redrawn ? room : 0);
     }
     table_tell_of_rest(file, rows - shown);
+}
+
+void table_write(const struct table *table, struct output_file *file)
+{
+    write_rows(table, file, table->cell_ends.len / table->column_count - 1, NULL);
+}
+
+void table_write_rows(struct table *table, struct output_file *file, size_t count, table_row_adder *add_row,
+                      const void *context)
+{
+    write_rows(table, file, count, &(struct row_source){ table, add_row, context });
 }
 
 void table_append_line(struct output_file *file, const char *format, ...)

@@ -26,10 +26,18 @@ void table_deinit(struct table *table);
 void table_add(struct table *table, struct slice cell);
 /* Adds the buffer's text and empties it. */
 void table_take(struct table *table, struct buffer *cell);
+/* As in `12.50%`. */
+void table_add_percent(struct table *table, double percent);
+void table_add_count(struct table *table, uint64_t count);
 
 /* On a terminal, long cells lose their middle so that the rows fit. If the file has a `way_to_rest`, a
  * terminal gets only a screenful of them. */
 void table_write(const struct table *table, struct output_file *file);
+
+/* Likewise for a table with no rows yet, and perhaps too many to hold. `add_row` is called twice for each. */
+typedef void table_row_adder(struct table *table, size_t index, const void *context);
+void table_write_rows(struct table *table, struct output_file *file, size_t count, table_row_adder *add_row,
+                      const void *context);
 
 /* A line of text above or below a table. Its arguments are made safe, and it fits a screen that is redrawn.
  */

@@ -129,15 +129,55 @@ enum id_type name_table_type(const struct name_table *table, uint32_t id)
     return entry_of(table, id).type;
 }
 
+/* Most bytes of a frame are 0, and there may be a frame for each address. So it is stored as the id of its
+ * name, a bit for each further byte, and those that are not 0. */
+struct packed_frame {
+    uint32_t name;
+    unsigned char is_set[7], bytes[7 * 8];
+};
+
 uint32_t name_table_intern_record(struct name_table *table, enum id_type type, const void *record,
                                   size_t size)
 {
-    return intern(table, type, (struct slice){ record, size });
+    if (type != ID_FRAME)
+        return intern(table, type, (struct slice){ record, size });
+
+    struct packed_frame packed = { 0 };
+    const unsigned char *rest = (const unsigned char *)record + sizeof(packed.name);
+    size_t len = 0;
+    uint64_t is_set = 0;
+
+    memcpy(&packed, record, sizeof(packed.name));
+    for (size_t i = 0; i + sizeof(packed.name) < size; i++) {
+        packed.bytes[len] = rest[i];
+        is_set |= (uint64_t)(rest[i] != 0) << i;
+        len += rest[i] != 0;
+    }
+    for (size_t i = 0; i < sizeof(packed.is_set); i++)
+        packed.is_set[i] = (unsigned char)(is_set >> 8 * i);
+    return intern(table, type,
+                  (struct slice){ (const char *)&packed, offsetof(struct packed_frame, bytes) + len });
 }
 
 void name_table_get_record(const struct name_table *table, uint32_t id, void *record, size_t size)
 {
-    memcpy(record, entry_of(table, id).data, size);
+    struct entry entry = entry_of(table, id);
+
+    if (entry.type != ID_FRAME) {
+        memcpy(record, entry.data, size);
+        return;
+    }
+
+    const unsigned char *bits = (const unsigned char *)entry.data + offsetof(struct packed_frame, is_set);
+    const char *next = entry.data + offsetof(struct packed_frame, bytes);
+    uint64_t is_set = 0;
+
+    for (size_t i = 0; bits + i < (const unsigned char *)next; i++)
+        is_set |= (uint64_t)bits[i] << 8 * i;
+    memset(record, 0, size);
+    memcpy(record, entry.data, sizeof(uint32_t));
+    for (; is_set; is_set &= is_set - 1)
+        ((char *)record)[sizeof(uint32_t) + (size_t)__builtin_ctzll(is_set)] = *next++;
 }
 
 uint32_t name_table_count(const struct name_table *table)

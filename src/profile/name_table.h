@@ -33,7 +33,8 @@ enum id_type {
 
 enum id_type name_table_type(const struct name_table *table, uint32_t id);
 
-/* A record is a struct with no padding. That of a frame starts with the id of its name. */
+/* A record is a struct with no padding. That of a frame starts with the id of its name, and has at most 60
+ * bytes. */
 uint32_t name_table_intern_record(struct name_table *table, enum id_type type, const void *record,
                                   size_t size);
 void name_table_get_record(const struct name_table *table, uint32_t id, void *record, size_t size);

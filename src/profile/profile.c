@@ -50,8 +50,22 @@ void frame_map_add(struct frame_map *map, uint32_t old, uint32_t frame)
     vector_push(&map->frames, frame);
 }
 
+static bool changes_any(const struct profile *profile, const struct frame_map *map)
+{
+    vector_for_each (node, &profile->tree.nodes) {
+        struct frame_span span = map->spans[node->frame];
+
+        if (span.is_replaced && (span.len != 1 || map->frames.items[span.first] != node->frame))
+            return true;
+    }
+    return false;
+}
+
 void profile_map_frames(struct profile *profile, const struct frame_map *map)
 {
+    if (!changes_any(profile, map))
+        return;
+
     const struct stack_tree *old = &profile->tree;
     CLEANUP(memory_release) uint32_t *places = memory_zeroed(old->nodes.len, sizeof(*places));
     struct stack_tree tree;
