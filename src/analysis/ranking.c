@@ -3,15 +3,20 @@
 #include <inttypes.h>
 
 #include "base/decimal.h"
+#include "base/threshold.h"
 
 const char *const rank_key_names[] = { "pid",    "tid",     "cpu",     "comm",   "input", "dso",
                                        "symbol", "srcline", "srcfile", "parent", "time",  NULL };
 
+/* Leaves are many, and each is needed only a few times. */
+#define LEAF_PARTS_MAX THRESHOLD(65536, 4)
+
 /* What a frame, or a set of labels, gives to a row. It has a cell for each key, which is 0 for the others'.
  */
 struct part {
-    uint32_t as_parent : 29; /* 1 + the index in `matches` of its symbol, if --parent matches it */
-    uint32_t is_known : 1, is_root : 1, continues_caller : 1;
+    uint32_t id;
+    uint32_t as_parent; /* its symbol, if --parent matches it */
+    bool is_known, is_root, continues_caller;
     uint32_t cells[];
 };
 
@@ -19,9 +24,8 @@ struct ranker {
     struct ranking *ranking;
     const struct profile *profile;
     const char *const *paths;
-    char *parts; /* by the id of a frame or of labels */
-    size_t part_size;
-    id_vector matches;
+    char *parts; /* a cache, by the id of a frame or of labels */
+    size_t part_size, part_count;
     uint32_t *parents;      /* by node: the symbol of the nearest matching caller; NULL without --parent */
     VECTOR(uint64_t) times; /* by row, if time is a key: where its slice starts */
     VECTOR(uint64_t) last_stacks; /* by row: the last added to its children, so recursion counts once */
@@ -148,33 +152,31 @@ static void make_part(struct ranker *ranker, uint32_t id, struct part *part)
     struct frame frame = frame_get(names, id);
     uint32_t values[RANK_KEY_COUNT] = { 0 };
 
-    part->is_known = true;
-    part->is_root = frame.kind == FRAME_ROOT;
-    part->continues_caller = (frame.flags & FRAME_CONTINUES_FUNCTION) != 0;
+    *part = (struct part){ id, .is_known = true, .is_root = frame.kind == FRAME_ROOT,
+                           .continues_caller = frame.flags & FRAME_CONTINUES_FUNCTION };
     if (name_table_type(names, id) == ID_LABELS) {
         read_labels(ranker, labels_get(names, id), values);
     } else if (!part->is_root) {
         read_frame(ranker, &frame, values);
-        if (regex_vector_matches(&options->parents, name_table_get(names, values[RANK_SYMBOL]))) {
-            vector_push(&ranker->matches, values[RANK_SYMBOL]);
-            part->as_parent = (uint32_t)ranker->matches.len;
-        }
+        if (regex_vector_matches(&options->parents, name_table_get(names, values[RANK_SYMBOL])))
+            part->as_parent = values[RANK_SYMBOL];
     }
     for (size_t i = 0; i < options->keys.len; i++)
         part->cells[i] = values[options->keys.items[i]];
 }
 
+/* Valid until the next call. */
 static const struct part *part_of(struct ranker *ranker, uint32_t id)
 {
-    struct part *part = (void *)(ranker->parts + id * ranker->part_size);
+    struct part *part = (void *)(ranker->parts + (id & (ranker->part_count - 1)) * ranker->part_size);
 
-    if (!part->is_known)
+    if (part->id != id || !part->is_known)
         make_part(ranker, id, part);
     return part;
 }
 
-/* The row of a frame at `node`. `labels` may be NULL. */
-static uint32_t row_of(struct ranker *ranker, const struct part *labels, uint32_t function, uint32_t node)
+/* The row of a frame at `node`. `labels` are the cells of the stack's labels. */
+static uint32_t row_of(struct ranker *ranker, const uint32_t *labels, uint32_t function, uint32_t node)
 {
     struct ranking *ranking = ranker->ranking;
     const struct rank_keys *keys = &ranking->options->keys;
@@ -184,7 +186,7 @@ static uint32_t row_of(struct ranker *ranker, const struct part *labels, uint32_
     for (size_t i = 0; i < keys->len; i++)
         cells[i] = keys->items[i] == RANK_PARENT ? ranker->parents[node]
                    : keys->items[i] == RANK_TIME ? ranker->time_cell
-                                                 : (labels ? labels->cells[i] : 0) | part->cells[i];
+                                                 : labels[i] | part->cells[i];
 
     uint32_t row =
         key_set_intern(&ranking->cells, (struct slice){ (const char *)cells, keys->len * sizeof(*cells) });
@@ -225,9 +227,13 @@ static void add_stack(struct ranker *ranker, uint32_t stack, const struct tally 
 {
     const struct stack_node *nodes = ranker->profile->tree.nodes.items;
     bool has_labels = name_table_type(ranker->ranking->names, nodes[stack].frame) == ID_LABELS;
-    const struct part *labels = has_labels ? part_of(ranker, nodes[stack].frame) : NULL;
+    uint32_t labels[RANK_KEY_COUNT] = { 0 };
     uint32_t leaf = has_labels ? nodes[stack].parent : stack, top = ranker->profile->top;
     bool has_leaf = leaf != top && !part_of(ranker, nodes[leaf].frame)->is_root;
+
+    if (has_labels)
+        memcpy(labels, part_of(ranker, nodes[stack].frame)->cells, ranker->part_size - sizeof(struct part));
+
     uint32_t row = row_of(ranker, labels, has_leaf ? nodes[leaf].frame : ranker->unknown, leaf);
 
     ranker->stacks_added++;
@@ -354,8 +360,7 @@ static void find_parents(struct ranker *ranker)
         uint32_t match = caller == profile->top ? 0 : part_of(ranker, nodes[caller].frame)->as_parent;
 
         /* A symbol is not its own caller. */
-        ranker->parents[i] = match && !continues_caller(ranker, i) ? ranker->matches.items[match - 1]
-                                                                   : ranker->parents[caller];
+        ranker->parents[i] = match && !continues_caller(ranker, i) ? match : ranker->parents[caller];
     }
 }
 
@@ -379,23 +384,26 @@ void ranking_init(struct ranking *ranking, const struct profile *profile, const 
         .part_size = sizeof(struct part) + options->keys.len * sizeof(uint32_t),
         .unknown = name_table_intern(profile->names, SLICE("[unknown]")),
     };
-    size_t parts_size = name_table_count(profile->names) * ranker.part_size;
+    size_t wanted = MIN_OF(name_table_count(profile->names),
+                           ranking_needs(options).only_leaves ? LEAF_PARTS_MAX : SIZE_MAX);
+
+    for (ranker.part_count = 1; ranker.part_count < wanted;)
+        ranker.part_count *= 2;
 
     *ranking =
         (struct ranking){ options, profile->names, profile_first_event(profile), profile_total(profile) };
-    ranker.parts = mapped_resize(NULL, 0, parts_size);
+    ranker.parts = mapped_resize(NULL, 0, ranker.part_count * ranker.part_size);
     if (rank_keys_have(&options->keys, RANK_PARENT))
         find_parents(&ranker);
     if (rank_keys_have(&options->keys, RANK_TIME))
         add_by_time(&ranker);
     else
         add_stacks(&ranker);
-    mapped_resize(ranker.parts, parts_size, 0);
+    mapped_resize(ranker.parts, ranker.part_count * ranker.part_size, 0);
     key_set_trim(&ranking->cells);
     key_set_trim(&ranking->lines);
     sort_and_limit(&ranker);
     free(ranker.parents);
-    vector_deinit(&ranker.matches);
     vector_deinit(&ranker.times);
     vector_deinit(&ranker.last_stacks);
     buffer_deinit(&ranker.line);

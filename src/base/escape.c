@@ -42,8 +42,14 @@ void escape_for_xml(struct buffer *out, struct slice text)
     }
 }
 
+static bool is_printable(char byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
+
 static void escape_controls(struct buffer *out, struct slice text, bool keeps_layout)
 {
+    buffer_append(out, slice_take_while(&text, is_printable));
     while (text.len) {
         struct slice bytes;
         uint32_t character = text_take_character(&text, &bytes);

@@ -19,7 +19,7 @@ void key_set_deinit(struct key_set *set)
 
 static bool is_crowded(const struct key_set *set)
 {
-    return set->ends.len * 2 >= set->slot_count;
+    return set->ends.len * 3 >= set->slot_count * 2;
 }
 
 static void grow(struct key_set *set)

@@ -23,9 +23,14 @@ static size_t take_width(struct slice *text)
     return width < 0 ? 1 : (size_t)width;
 }
 
+static bool is_ascii(char byte)
+{
+    return (unsigned char)byte < 0x80;
+}
+
 size_t text_width(struct slice text)
 {
-    size_t width = 0;
+    size_t width = slice_take_while(&text, is_ascii).len;
 
     while (text.len)
         width += take_width(&text);

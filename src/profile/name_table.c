@@ -5,24 +5,26 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
-#include "base/id_map.h"
 #include "base/macros.h"
 #include "base/memory.h"
 #include "base/threshold.h"
 
 #define SHARD_COUNT THRESHOLD(64, 2)
+#define HASH_BITS 30
 #define PAGE_BITS 16
 #define PAGE_LEN (1U << PAGE_BITS)
 
 struct entry {
     const char *data;
     uint32_t len;
-    enum id_type type;
+    unsigned type : 2; /* enum id_type */
+    unsigned hash : HASH_BITS;
 };
 
 struct shard {
     pthread_mutex_t lock; /* guards the rest of the shard */
-    struct id_map ids;    /* by hash; names that collide take the next free key */
+    uint32_t *slots;      /* ids, by hash */
+    size_t len, slot_count;
     struct arena bytes;
 };
 
@@ -65,7 +67,7 @@ void name_table_destroy(struct name_table *table)
         return;
     for (size_t i = 0; i < SHARD_COUNT; i++) {
         pthread_mutex_destroy(&table->shards[i].lock);
-        id_map_deinit(&table->shards[i].ids);
+        free(table->shards[i].slots);
         arena_deinit(&table->shards[i].bytes);
     }
     for (size_t i = 0; i < ARRAY_LEN(table->pages) && table->pages[i]; i++)
@@ -80,27 +82,60 @@ static inline struct entry entry_of(const struct name_table *table, uint32_t id)
     return page[id % PAGE_LEN];
 }
 
-static bool is_entry(struct entry entry, enum id_type type, struct slice bytes)
+static void grow_slots(const struct name_table *table, struct shard *shard)
 {
-    return entry.type == type && slice_equal((struct slice){ entry.data, entry.len }, bytes);
+    size_t count = MAX_OF(shard->slot_count * 2, THRESHOLD(16, 4));
+    uint32_t *slots = memory_zeroed(count, sizeof(*slots));
+
+    for (size_t i = 0; i < shard->slot_count; i++) {
+        if (!shard->slots[i])
+            continue;
+
+        size_t index = entry_of(table, shard->slots[i]).hash & (count - 1);
+        while (slots[index])
+            index = (index + 1) & (count - 1);
+        slots[index] = shard->slots[i];
+    }
+    free(shard->slots);
+    shard->slots = slots;
+    shard->slot_count = count;
+}
+
+/* That of the bytes, or else an empty one. */
+static uint32_t *find_slot(const struct name_table *table, const struct shard *shard, enum id_type type,
+                           struct slice bytes, uint32_t hash)
+{
+    size_t mask = shard->slot_count - 1, index = hash & mask;
+
+    for (; shard->slots[index]; index = (index + 1) & mask) {
+        struct entry entry = entry_of(table, shard->slots[index]);
+
+        if (entry.hash == hash && entry.type == type &&
+            slice_equal((struct slice){ entry.data, entry.len }, bytes))
+            break;
+    }
+    return &shard->slots[index];
 }
 
 static uint32_t intern(struct name_table *table, enum id_type type, struct slice bytes)
 {
     uint64_t key = hash_slice(bytes);
     struct shard *shard = &table->shards[key % SHARD_COUNT];
-    uint32_t id;
+    uint32_t hash = (uint32_t)(key >> (64 - HASH_BITS));
 
     pthread_mutex_lock(&shard->lock);
-    while ((id = id_map_get(&shard->ids, key)) && !is_entry(entry_of(table, id), type, bytes))
-        key++;
+    if (shard->len * 2 >= shard->slot_count)
+        grow_slots(table, shard);
+
+    uint32_t *slot = find_slot(table, shard, type, bytes, hash), id = *slot;
     if (!id) {
         id = table->count++;
         if (id == UINT32_MAX || bytes.len > UINT32_MAX)
             memory_exhausted();
         *place_of(table, id) =
-            (struct entry){ arena_copy(&shard->bytes, bytes).data, (uint32_t)bytes.len, type };
-        id_map_intern(&shard->ids, key, id);
+            (struct entry){ arena_copy(&shard->bytes, bytes).data, (uint32_t)bytes.len, type, hash };
+        *slot = id;
+        shard->len++;
     }
     pthread_mutex_unlock(&shard->lock);
     return id;
