@@ -29,10 +29,14 @@ static double between(double low, double high)
     return low + (high - low) * rand_r(&seed) / RAND_MAX;
 }
 
+/* A leaf with nothing on the stack would get no frame, and its caller would be missing from the samples. */
 KEPT void hash(int rounds)
 {
+    volatile unsigned long sum = sink;
+
     for (int i = 0; i < rounds; i++)
-        sink = sink * 31 + (unsigned long)i;
+        sum = sum * 31 + (unsigned long)i;
+    sink = sum;
 }
 
 static int compare(const void *left, const void *right)

@@ -7,6 +7,7 @@ import random
 
 import pytest
 from program import CORPORA, ROOT, TINY_CHUNKS, run, sample
+from terminal import shown
 
 USUAL = [("main", "serve", name) for name in ("parse", "query", "render", "reply")]
 
@@ -35,6 +36,12 @@ def found(text, *options):
 
 SLOW = ("main", "serve", "maintain", "compact")
 PERIODIC = thread(1, {(start, start + 100): SLOW for start in (300, 800, 1300)}) + thread(2)
+
+
+def test_all_functions_share_one_screenful():
+    text = PERIODIC + thread(3, {(1000, 1060): ("main", "serve", "collect")})
+    lines = shown("bursts", stdin=text, lines=10)
+    assert len(lines) <= 9 and lines[-2] == "... and 1 more row; pipe into less to see them"
 
 
 def test_the_table_groups_by_function_and_tells_the_period():

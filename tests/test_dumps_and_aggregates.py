@@ -86,6 +86,8 @@ def test_totals_are_those_that_the_tools_print():
     (GDB + "(More stack frames follow...)\n", "", "app;[truncated];main;f"),
     (GDB.replace("#1", "--Type <RET> for more, q to quit, c to continue without paging--#1"), "", "app;main;f"),
     (GDB.replace("main", "\033[33mmain\033[m"), "", "app;main;f"),
+    (GDB.replace("#1", "\033[?2004l\r#1"), "", "app;main;f"),
+    (GDB.replace("#1", "\033[32m#1") + "\033[0m\n", "", "app;main;f"),
     ("(gdb) #0  0x01 in ?? () from /lib/a.so\n#1  0x02 in f (a=1,\n    b=2)\n    at /x/a.c:9\n", "--srcline",
      "f:a.c:9;[unknown]"),
     ('#0  operator<< <char> (s=0x1 ") at b.c:1") at a.c:2\n#1  0x02 in decltype (g) h<int>(int) ()\n', "--srcline",
@@ -97,6 +99,14 @@ def test_totals_are_those_that_the_tools_print():
 ])
 def test_one_stack(text, options, want):
     assert fold(text, *options.split()) == f"{want} 1\n"
+
+
+def test_frames_that_a_terminal_has_wrapped():
+    frame = "#1  0x0000000000401136 in shop::Till::checkout (this=0x7ffc, items=3) at /srv/demo/till.cpp:1234"
+    text = "".join(f"#0  f (n=1) at a.c:7\n{frame[:width].rstrip()}\n{frame[width:]}\n[Inferior 1 detached]\n"
+                   for width in range(30, len(frame)))
+    assert fold(text) == f"shop::Till::checkout;f {len(frame) - 30}\n"
+    assert fold(text, "--srcline") == f"shop::Till::checkout:till.cpp:1234;f:a.c:7 {len(frame) - 30}\n"
 
 
 def test_times():

@@ -45,6 +45,19 @@ def test_times_of_a_cpuprofile(span):
     assert folded(cpuprofile(), "--time", span) == {f"{MAIN};a:b": 1, f"{MAIN};work": 1}
 
 
+def test_the_runs_of_a_cpuprofile_lie_between_its_idle_samples():
+    samples = [2] * 10 + [4] * 30 + [2] * 10 + [15] * 5 + [2] * 10
+    done = run("runs", "--format=json", stdin=text(cpuprofile(samples=samples, timeDeltas=[1000] * len(samples))))
+    assert [(part["start"], part["samples"], part["stack"]) for part in json.loads(done.stdout)["inputs"][0]["runs"]] \
+        == [(5.011, 30, f"{MAIN};work"), (5.051, 5, f"{MAIN};a:b")]
+    assert not done.said
+
+
+def test_a_pause_in_a_cpuprofile_is_no_burst():
+    samples = [4, 15] * 500 + [2] * 200 + [4, 15] * 500
+    assert b"no bursts" in run("bursts", stdin=text(cpuprofile(samples=samples, timeDeltas=[1000] * 2200))).stdout
+
+
 def test_a_cpuprofile_without_deltas_has_only_an_order():
     document = cpuprofile(timeDeltas=None, samples=[4, 2, 4])
     assert fold(text(document), "--time-order") == f"{MAIN};work 1\n(idle) 1\n{MAIN};work 1\n"

@@ -198,6 +198,7 @@ def test_a_bad_repetition_is_named_and_never_passes(sides, damage):
 def test_doubtful_repetitions_get_a_warning(sides):
     arguments = sides(BASE)
     assert "given twice" in run("diff", *arguments, arguments[-1]).said
+    assert "on both sides" in run("diff", *arguments, arguments[1]).said
     arguments[-1].write_text("app;main;parse 24000\n")
     assert re.search(r"after4' weighs 2\d% of", run("diff", *arguments, "--strict", status=1).said)
 

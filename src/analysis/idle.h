@@ -1,5 +1,5 @@
-/* Tells busy samples from idle ones: those of the kernel's idle task, those with a frame that matches --idle,
- * and those that a filter has left out. */
+/* Tells busy samples from idle ones: those of the kernel's idle task, those with a frame that matches --idle
+ * or that their format calls idle, and those that a filter has left out. */
 #pragma once
 
 #include "base/regex.h"

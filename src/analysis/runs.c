@@ -220,11 +220,12 @@ static struct error *report_on(struct finder *finder, struct timeline *timeline,
     report->samples = timeline->len;
     report->first_time = timeline->samples[0].time;
     report->last_time = timeline->samples[timeline->len - 1].time;
+    report->is_one_thread = timeline->traits.is_one_thread;
     report->has_cpus = true;
     for (size_t i = 0; i < timeline->len; i++)
         report->has_cpus &= timeline->samples[i].cpu != CPU_UNKNOWN;
     report->by = report->has_cpus ? finder->options.by : RUN_BY_THREAD;
-    for (size_t i = 0; report->by == RUN_BY_THREAD && i < timeline->len; i++) {
+    for (size_t i = 0; report->by == RUN_BY_THREAD && !report->is_one_thread && i < timeline->len; i++) {
         if (labels_get(names, timeline->samples[i].labels).tid == ID_UNKNOWN)
             return error_create(ERROR_FAILED, "finding runs needs %s; print them with perf script -F +tid",
                                 report->has_cpus ? "thread ids, for --by=thread"

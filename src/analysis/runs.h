@@ -46,6 +46,7 @@ struct broken_run {
 
 struct run_report {
     size_t input;
+    bool is_one_thread;                      /* so it needs no thread ids */
     uint64_t samples, first_time, last_time; /* idle ones included */
     uint64_t interval;                       /* 0 if there are too few samples to estimate it */
     bool has_cpus;

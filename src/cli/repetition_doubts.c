@@ -59,6 +59,24 @@ static void check_twins(struct doubts *doubts, enum side side)
     }
 }
 
+/* A pattern such as `--before *.data` also takes in the other side. */
+static void note_shared_files(const struct repetition_job *job)
+{
+    const string_vector *before = &job->paths[SIDE_BEFORE];
+    CLEANUP(id_map_deinit) struct id_map seen = { 0 };
+
+    for (uint32_t i = 0; i < before->len; i++)
+        id_map_intern(&seen, hash_slice(slice_from_string(before->items[i])), i + 1);
+    vector_for_each (path, &job->paths[SIDE_AFTER]) {
+        uint32_t twin = id_map_get(&seen, hash_slice(slice_from_string(*path)));
+
+        if (twin && !strcmp(before->items[twin - 1], *path)) {
+            message_note("'%s' is on both sides, which hides changes", *path);
+            return;
+        }
+    }
+}
+
 struct error *repetition_doubts_tell(const struct repetition_job *job, const struct verdict *verdict)
 {
     bool is_strict = job->job.settings->is_strict;
@@ -69,6 +87,7 @@ struct error *repetition_doubts_tell(const struct repetition_job *job, const str
         if (!verdict->options.judges_shares)
             check_totals(&doubts, side);
     }
+    note_shared_files(job);
     if (verdict->basis == BASIS_SAMPLING) {
         message_note("with one file on a side only the sampling error is known, and a machine's noise is "
                      "usually larger");

@@ -71,7 +71,7 @@ static void tell_about(const struct run_report *report, const struct run_options
 
     if (!report->samples)
         return;
-    if (!report->has_cpus && options->by == RUN_BY_CPU)
+    if (!report->has_cpus && !report->is_one_thread && options->by == RUN_BY_CPU)
         message_note(
             "%s has no CPU numbers, so it is taken by thread; record them with perf record --sample-cpu",
             name);

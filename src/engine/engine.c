@@ -84,6 +84,8 @@ static void report(const struct engine_job *job, struct open_input *input)
     input->text = (struct kept_text){ 0 };
     if (job->options->needs.timeline || merger->timeline.len) {
         merger->timeline.input = input->index;
+        if (result.format)
+            merger->timeline.traits = result.format->timeline;
         vector_push(&merger->profile.timelines, merger->timeline);
         merger->timeline = (struct timeline){ 0 };
     }

@@ -8,7 +8,7 @@
 
 /* Raise this whenever the same input and options give other stacks, or another line in a batch's ledger. A
  * batch then reads its files again. */
-#define READERS_VERSION 4
+#define READERS_VERSION 5
 
 enum chunk_end {
     CHUNK_CLOSED,       /* at a boundary, or at the end of an input whose last line is terminated */
@@ -87,6 +87,7 @@ struct format {
     const char *const *field_hints; /* by enum sample_field: how to get one that is asked for and missing */
     const struct folder_layout *folder; /* may be NULL */
     bool is_own_result; /* what folding writes, so a file of it may be merged with others in place */
+    struct timeline_traits timeline;
 
     /* A binary format has this, and may peek at as much as it needs of the decompressed bytes. It is asked
      * before anything is taken for text. */

@@ -11,6 +11,10 @@
 #include "output/table.h"
 #include "output/units.h"
 
+/* A function's heading, that of its columns and a blank line; the summary, and the line about the rest. */
+#define LINES_PER_FUNCTION 3
+#define LINES_BESIDE_FUNCTIONS 2
+
 static const char *const scope_names[BURST_SCOPE_COUNT] = { "thread", "pool", "all" };
 
 void bursts_append_time(struct buffer *out, const struct burst *burst)
@@ -82,7 +86,7 @@ static void write_heading(struct buffer *out, const struct name_table *names, co
 }
 
 static void write_rows(struct output_file *file, const struct name_table *names,
-                       const struct burst_report *report, const struct group *group)
+                       const struct burst_report *report, const struct group *group, size_t count)
 {
     static const struct column columns[] = { { "--time", true },  { "After", true },  { "Duration", true },
                                              { "Samples", true }, { "Share", true },  { "Usual", true },
@@ -91,7 +95,8 @@ static void write_rows(struct output_file *file, const struct name_table *names,
     CLEANUP(table_deinit) struct table table;
 
     table_init(&table, columns, ARRAY_LEN(columns));
-    for (size_t i = 0; i < group->bursts.len; i++) {
+    table.is_whole = true;
+    for (size_t i = 0; i < count; i++) {
         const struct burst *burst = group->bursts.items[i];
 
         bursts_append_time(&cell, burst);
@@ -119,13 +124,22 @@ static void write_report(struct output_file *file, const struct name_table *name
                          const struct burst_report *report)
 {
     group_vector groups = group_by_function(report);
+    size_t room = table_screenful(file, LINES_BESIDE_FUNCTIONS), left_out = report->bursts.len;
 
     vector_for_each (group, &groups) {
-        write_heading(&file->text, names, group);
-        write_rows(file, names, report, group);
-        buffer_append_byte(&file->text, '\n');
+        if (room > LINES_PER_FUNCTION || group == groups.items) {
+            size_t count =
+                MIN_OF(group->bursts.len, MAX_OF(room, LINES_PER_FUNCTION + 1) - LINES_PER_FUNCTION);
+
+            write_heading(&file->text, names, group);
+            write_rows(file, names, report, group, count);
+            buffer_append_byte(&file->text, '\n');
+            room -= MIN_OF(room, LINES_PER_FUNCTION + count);
+            left_out -= count;
+        }
         vector_deinit(&group->bursts);
     }
+    table_tell_of_rest(file, left_out);
     if (groups.len)
         buffer_printf(&file->text, "%zu burst%s of %zu function%s in ", report->bursts.len,
                       plural(report->bursts.len), groups.len, plural(groups.len));
@@ -152,42 +166,28 @@ static struct error *write_table(struct output_file *file, void *result, const s
     return NULL;
 }
 
-static void append_csv_seconds(struct buffer *out, uint64_t nanoseconds)
-{
-    units_append_seconds(out, nanoseconds, 6, '.');
-    buffer_append_byte(out, ',');
-}
-
-static void append_csv_text(struct output_file *file, struct slice text)
-{
-    buffer_append_byte(&file->text, ',');
-    csv_append_text(file, text);
-}
-
 static void write_csv_row(struct output_file *file, const struct profile *profile, const struct burst *burst,
                           const char *path)
 {
     CLEANUP(buffer_deinit) struct buffer stack = { 0 };
     struct buffer *out = &file->text;
 
-    append_csv_seconds(out, burst->start);
-    append_csv_seconds(out, burst->end);
-    append_csv_seconds(out, burst->end - burst->start);
-    buffer_printf(out, "%" PRIu64, burst->samples);
-    append_csv_text(file, name_table_get(profile->names, burst->function));
-    buffer_printf(out, ",%.2f,%.2f,%s,%u,", burst->share, burst->usual_share, scope_names[burst->scope],
+    units_append_seconds(out, burst->start, 6, '.');
+    csv_add_seconds(file, burst->end);
+    csv_add_seconds(file, burst->end - burst->start);
+    buffer_printf(out, ",%" PRIu64, burst->samples);
+    csv_add_text(file, name_table_get(profile->names, burst->function));
+    buffer_printf(out, ",%.2f,%.2f,%s,%u", burst->share, burst->usual_share, scope_names[burst->scope],
                   burst->threads);
-    if (burst->labels.tid != ID_UNKNOWN)
-        buffer_printf(out, "%d", burst->labels.tid);
-    append_csv_text(file,
-                    burst->labels.comm ? name_table_get(profile->names, burst->labels.comm) : SLICE(""));
+    csv_add_id(file, burst->labels.tid);
+    csv_add_text(file, burst->labels.comm ? name_table_get(profile->names, burst->labels.comm) : SLICE(""));
     buffer_append_byte(out, ',');
     if (burst->period)
         units_append_seconds(out, burst->period, 6, '.');
     buffer_append_string(out, burst->is_edge ? ",true" : ",false");
     folded_append_stack(&stack, profile, burst->stack);
-    append_csv_text(file, buffer_slice(&stack));
-    append_csv_text(file, slice_from_string(path));
+    csv_add_text(file, buffer_slice(&stack));
+    csv_add_text(file, slice_from_string(path));
     buffer_append_byte(out, '\n');
 }
 

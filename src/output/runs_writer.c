@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "input/input.h"
+#include "output/csv.h"
 #include "output/folded_writer.h"
 #include "output/json.h"
 #include "output/table.h"
@@ -158,6 +159,54 @@ static struct error *write_json(struct output_file *file, void *result, const st
     return NULL;
 }
 
+static void start_csv_row(struct output_file *file, const char *kind, uint64_t start, uint64_t end,
+                          uint64_t duration)
+{
+    buffer_append_string(&file->text, kind);
+    csv_add_seconds(file, start);
+    csv_add_seconds(file, end);
+    csv_add_seconds(file, duration);
+}
+
+static void write_csv_rows(struct output_file *file, const struct profile *profile,
+                           const struct run_report *report, struct slice path)
+{
+    CLEANUP(buffer_deinit) struct buffer stack = { 0 };
+
+    vector_for_each (run, &report->runs) {
+        start_csv_row(file, "run", run->start, run->end, run->duration);
+        buffer_printf(&file->text, ",%zu,%u", run->len, run->threads);
+        csv_add_id(file, run->cpu == CPU_UNKNOWN ? ID_UNKNOWN : run->cpu);
+        csv_add_id(file, run->labels.pid);
+        csv_add_id(file, run->labels.tid);
+        csv_add_text(file, run->labels.comm ? name_table_get(profile->names, run->labels.comm) : SLICE(""));
+        stack.len = 0;
+        folded_append_stack(&stack, profile, run->stack);
+        csv_add_text(file, buffer_slice(&stack));
+        csv_add_text(file, path);
+        buffer_append_byte(&file->text, '\n');
+        output_file_drain(file);
+    }
+    vector_for_each (gap, &report->gaps) {
+        start_csv_row(file, "gap", gap->start, gap->end, gap->end - gap->start);
+        buffer_append_string(&file->text, ",0,0,,,,,");
+        csv_add_text(file, path);
+        buffer_append_byte(&file->text, '\n');
+        output_file_drain(file);
+    }
+}
+
+static struct error *write_csv(struct output_file *file, void *result, const struct write_options *options)
+{
+    const struct runs_result *found = result;
+
+    buffer_append_string(&file->text,
+                         "kind,start,end,duration,samples,threads,cpu,pid,tid,comm,stack,path\n");
+    vector_for_each (report, found->reports)
+        write_csv_rows(file, found->profile, report, slice_from_string(found->paths[report->input]));
+    return NULL;
+}
+
 static struct error *write_timestamps(struct output_file *file, void *result,
                                       const struct write_options *options)
 {
@@ -262,4 +311,11 @@ const struct writer runs_json_writer = {
     .suffix = ".json",
     .shows = RESULT_RUNS,
     .write = write_json,
+};
+
+const struct writer runs_csv_writer = {
+    .name = "csv",
+    .suffix = ".csv",
+    .shows = RESULT_RUNS,
+    .write = write_csv,
 };

@@ -14,7 +14,7 @@ struct runs_result {
 };
 
 extern const struct writer runs_table_writer, runs_perf_writer, runs_folded_writer, runs_timestamps_writer,
-    runs_json_writer;
+    runs_json_writer, runs_csv_writer;
 
 /* As in `app (4242) +2`, for a run of three threads. */
 void runs_append_thread(struct buffer *out, const struct name_table *names, const struct run *run);

@@ -46,6 +46,7 @@ static const struct writer *const writers[] = {
     &runs_timestamps_writer,
     &runs_svg_writer,
     &runs_json_writer,
+    &runs_csv_writer,
     &bursts_table_writer,
     &bursts_csv_writer,
     &bursts_json_writer,

@@ -20,9 +20,16 @@ struct timed_sample {
 #define CPU_UNKNOWN (-2)
 #define CPU_LIMIT (1 << 22)
 
+/* What a format tells of its samples in place of thread ids. */
+struct timeline_traits {
+    bool is_one_thread;
+    const char *idle_frame; /* the name of the frame that stands for waiting, or NULL */
+};
+
 /* Zero is empty. */
 struct timeline {
     size_t input;
+    struct timeline_traits traits;
     struct timed_sample *samples;
     size_t len, capacity;
 };

@@ -195,12 +195,26 @@ bool backtrace_parse_continuation(struct slice line, struct frame_text *frame)
     return frame->source.len > 0;
 }
 
+/* What follows ESC in a control sequence: `[`, parameters and a letter. */
+static struct slice after_sequence(struct slice text)
+{
+    if (!slice_cut_prefix(&text, "["))
+        return text;
+    while (is_digit(slice_first(text)) || is_one_of(slice_first(text), ";:?"))
+        text = slice_skip(text, 1);
+    return slice_skip(text, text.len > 0);
+}
+
 struct slice backtrace_without_prompt(struct slice line)
 {
     const char *end;
 
-    while (slice_cut_prefix(&line, "(gdb) "))
-        continue;
+    for (;;) {
+        if (slice_cut_prefix(&line, "\033"))
+            line = after_sequence(line);
+        else if (!slice_cut_prefix(&line, "(gdb) ") && !slice_cut_prefix(&line, "\r"))
+            break;
+    }
     if (slice_starts_with(line, "--") &&
         ((end = slice_find(line, "paging--")) || (end = slice_find(line, "quit---"))))
         line = slice_from(end + strlen(*end == 'p' ? "paging--" : "quit---"), line);
@@ -211,7 +225,7 @@ struct slice backtrace_without_colours(struct slice text, struct buffer *scratch
 {
     if (!slice_find_byte(text, '\033'))
         return text;
-    for (scratch->len = 0; text.len; slice_take_until(&text, 'm'))
+    for (scratch->len = 0; text.len; text = after_sequence(text))
         buffer_append(scratch, slice_take_until(&text, '\033'));
     return buffer_slice(scratch);
 }

@@ -32,7 +32,7 @@ enum backtrace_ending backtrace_parse_frame(struct slice text, struct frame_text
 /* Takes the file or the library from a line below a frame's first, if the line has one. */
 bool backtrace_parse_continuation(struct slice line, struct frame_text *frame);
 
-/* Without gdb's prompt, or the question of its pager. */
+/* Without gdb's prompt, the question of its pager, or a terminal's control sequences before them. */
 struct slice backtrace_without_prompt(struct slice line);
 
 /* Without a terminal's colours. The result may lie in `scratch`. */

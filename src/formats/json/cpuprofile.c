@@ -279,6 +279,7 @@ const struct format cpuprofile_format = {
     .event_label = "cpuprofile",
     .empty_hint = "let the program run for longer, or lower --cpu-prof-interval",
     .field_hints = field_hints,
+    .timeline = { .is_one_thread = true, .idle_frame = "(idle)" },
     .recognise = recognise,
     .whole = &(const struct whole_reader){ read_input },
 };

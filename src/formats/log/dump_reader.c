@@ -11,6 +11,7 @@ void dump_reader_deinit(struct dump_reader *reader)
     log_stretch_deinit(&reader->log);
     buffer_deinit(&reader->name);
     buffer_deinit(&reader->line);
+    buffer_deinit(&reader->joined);
 }
 
 void *dump_reader_create(const struct dump_syntax *syntax, struct collector *collector)

@@ -26,8 +26,8 @@ struct dump_reader {
     const uint64_t
         *log_lines; /* for lines that were taken out of a log: the number of each there; else NULL */
     struct log_stretch log;
-    struct buffer name; /* for the format to put one together in */
-    struct buffer line; /* likewise */
+    struct buffer name;         /* for the format to put one together in */
+    struct buffer line, joined; /* likewise */
 };
 
 /* The context of such a format. */

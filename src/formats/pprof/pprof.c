@@ -68,6 +68,13 @@ static bool next_chunk(void *context, size_t size, struct buffer *chunk, struct 
     return reading->rest.len;
 }
 
+static uint64_t position(const void *context)
+{
+    const struct reading *reading = context;
+
+    return reading->file.len - reading->rest.len;
+}
+
 static void *parser_create(struct collector *collector)
 {
     struct parser *parser = memory_new(struct parser);
@@ -293,5 +300,5 @@ const struct format pprof_format = {
     .recognise_bytes = pprof_file_recognise,
     .parser_create = parser_create,
     .parser_destroy = parser_destroy,
-    .chunks = &(const struct chunk_reader){ open_reading, next_chunk, close_reading, parse },
+    .chunks = &(const struct chunk_reader){ open_reading, next_chunk, close_reading, parse, position },
 };

@@ -1,4 +1,6 @@
 """The stretches in which one CPU is busy, by the six steps of docs/runs.md."""
+import csv
+import io
 import json
 from collections import Counter
 from fractions import Fraction
@@ -120,10 +122,23 @@ def check_json(output, inputs, timelines, options):
             expect("the gaps", [times(gap, "start", "end") for gap in got["gaps"]], want.gaps)
 
 
+def check_csv(output, inputs, timelines, options):
+    want = []
+    for source, timeline in zip(inputs, timelines):
+        want += [("run", run[0].sample.time, run[-1].sample.time, len(run), source.path) for run in timeline.runs]
+        want += [("gap", *gap, 0, source.path) for gap in timeline.gaps if "--gaps" in options]
+    rows = csv.DictReader(io.StringIO(output.decode(errors="replace"), newline=""))
+    expect("the rows", [(row["kind"], Fraction(row["start"]) * SECOND, Fraction(row["end"]) * SECOND,
+                         int(row["samples"]), row["path"]) for row in rows],
+           [(kind, start // 1000 * 1000, end // 1000 * 1000, *rest) for kind, start, end, *rest in want])
+
+
 def check_output(output, format, inputs, timelines, options):
     in_runs = [item for timeline in timelines for run in timeline.runs for item in run]
     if format == "json":
         check_json(output, inputs, timelines, options)
+    elif format == "csv":
+        check_csv(output, inputs, timelines, options)
     elif format == "folded":
         expect("the lines", lines_of(output), as_lines(sorted(totals(in_runs).items())))
     elif format == "perf":
@@ -135,7 +150,7 @@ def check_output(output, format, inputs, timelines, options):
 
 
 def check(case):
-    format = case.random.choice(["json", "json", "json", "folded", "perf", "timestamps"])
+    format = case.random.choice(["json", "json", "csv", "folded", "perf", "timestamps"])
     inputs = case.inputs([generate.perf] if format == "perf" else generate.TIMED, keeps_text=format == "perf")
     drawer = Drawer(case, inputs)
     drawer.eagerness /= 2
@@ -147,7 +162,7 @@ def check(case):
     drawer.maybe(0.3, "--min-duration", drawer.one_of("3000us", "5000us", "12000us"))
     drawer.maybe(0.4, "--tolerate", drawer.one_of("0", "10", "12.5", "25", "49.9"))
     drawer.maybe(0.25, "--idle", drawer.several(drawer.pattern))
-    if format == "json":
+    if format in ("json", "csv"):
         drawer.maybe(0.5, "--gaps")
     if format == "perf":
         options.pop("--no-comm", None)
