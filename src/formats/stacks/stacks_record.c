@@ -1,5 +1,7 @@
 #include "formats/stacks/stacks_record.h"
 
+#include "base/lanes.h"
+
 #define NANOSECONDS_PER_MICROSECOND 1000
 
 void stacks_record_deinit(struct stacks_record *record)
@@ -26,7 +28,23 @@ void stacks_record_start(struct stacks_record *record)
 static uint32_t key_variant(const struct stacks_layout *layout)
 {
     return KEY_AGGREGATED_FRAME +
-           KEY_KIND_END * (layout->tracer + TRACER_COUNT * (uint32_t)layout->frame_indent);
+           2 * KEY_KIND_END * (layout->tracer + TRACER_COUNT * (uint32_t)layout->frame_indent);
+}
+
+/* Lines that differ only in a hex offset are one frame. One key for them all keeps the cache small. */
+static ALWAYS_INLINE struct frame_key key_of(struct slice line, uint32_t variant)
+{
+    const size_t sign_len = strlen("+0x");
+
+    if (line.len >= LANE_COUNT + sign_len) {
+        size_t digits = lanes_count_last(lanes_mask(lanes_are_hex(lanes_load(slice_end(line) - LANE_COUNT))));
+
+        if (digits && !memcmp(slice_end(line) - digits - sign_len, "+0x", sign_len)) {
+            line.len -= digits + sign_len;
+            variant += KEY_KIND_END;
+        }
+    }
+    return frame_key_make(line, variant);
 }
 
 void stacks_record_take_known_frames(struct stacks_record *record)
@@ -38,7 +56,7 @@ void stacks_record_take_known_frames(struct stacks_record *record)
 
     while (rest.len && rest.data[0] != '\n' && record->frames.len <= DEPTH_LIMIT) {
         struct slice line = slice_between(rest.data, memchr(rest.data, '\n', rest.len));
-        const struct frame_list *known = frame_cache_find(cache, frame_key_make(line, variant));
+        const struct frame_list *known = frame_cache_find(cache, key_of(line, variant));
 
         if (!known)
             break;
@@ -59,7 +77,7 @@ void stacks_record_add_frame(struct stacks_record *record, struct slice whole)
     struct stacks_frame frame =
         stacks_name_frame(collector, record->layout->tracer, slice_trim_start(whole), &record->scratch);
     struct slice untrimmed = slice_between(whole.data, record->cursor.rest.data - 1);
-    struct frame_key key = frame_key_make(untrimmed, key_variant(record->layout));
+    struct frame_key key = key_of(untrimmed, key_variant(record->layout));
 
     if (!frame_cache_find(&collector->cache, key))
         frame_cache_add(&collector->cache, key,
