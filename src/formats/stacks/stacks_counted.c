@@ -206,6 +206,10 @@ bool stacks_counted_read(void *self)
     struct stacks_record *record = self;
     struct line_cursor *cursor = &record->cursor;
 
+    if (slice_first(cursor->rest) == '\n') {
+        line_cursor_take(cursor);
+        return true;
+    }
     stacks_record_start(record);
     for (stacks_record_take_known_frames(record); stacks_record_goes_on(record);
          stacks_record_take_known_frames(record)) {

@@ -1,8 +1,10 @@
 #include "formats/stacks/stacks_record.h"
 
 #include "base/lanes.h"
+#include "base/threshold.h"
 
 #define NANOSECONDS_PER_MICROSECOND 1000
+#define LINES_AT_ONCE THRESHOLD(24, 2)
 
 void stacks_record_deinit(struct stacks_record *record)
 {
@@ -47,28 +49,48 @@ static ALWAYS_INLINE struct frame_key key_of(struct slice line, uint32_t variant
     return frame_key_make(line, variant);
 }
 
-void stacks_record_take_known_frames(struct stacks_record *record)
+/* Makes the keys of the next lines, up to a blank one, and fetches their entries while it does. `ends` gets
+ * where each line ends, after its line end. */
+static size_t prepare_keys(const struct stacks_record *record, struct frame_key *keys, const char **ends)
 {
     const struct frame_cache *cache = &record->collector->cache;
     const uint32_t variant = key_variant(record->layout);
-    const size_t known_before = record->frames.len;
     struct slice rest = record->cursor.rest;
+    size_t count = 0;
 
-    while (rest.len && rest.data[0] != '\n' && record->frames.len <= DEPTH_LIMIT) {
+    for (; count < LINES_AT_ONCE && rest.len && rest.data[0] != '\n'; count++) {
         struct slice line = slice_between(rest.data, memchr(rest.data, '\n', rest.len));
-        const struct frame_list *known = frame_cache_find(cache, key_of(line, variant));
 
-        if (!known)
-            break;
-        vector_push(&record->frames, (struct stacks_frame){ known->ids[0], known->ids[1], known->ids[2] });
+        keys[count] = key_of(line, variant);
+        frame_cache_prefetch(cache, keys[count]);
         rest = slice_skip(rest, line.len + 1);
-        if (UNLIKELY(record->cursor.chunk->offset + (size_t)(rest.data - record->cursor.chunk->text.data) -
-                         record->sample.offset >
-                     SAMPLE_LIMIT))
-            break;
+        ends[count] = rest.data;
     }
-    record->cursor.rest = rest;
-    record->cursor.lines_passed += record->frames.len - known_before;
+    for (size_t i = 0; i < count; i++)
+        frame_cache_prefetch_list(cache, keys[i]);
+    return count;
+}
+
+void stacks_record_take_known_frames(struct stacks_record *record)
+{
+    const struct frame_cache *cache = &record->collector->cache;
+    struct line_cursor *cursor = &record->cursor;
+    struct frame_key keys[LINES_AT_ONCE];
+    const char *ends[LINES_AT_ONCE];
+
+    for (size_t taken = LINES_AT_ONCE; taken == LINES_AT_ONCE && stacks_record_goes_on(record);) {
+        size_t count = prepare_keys(record, keys, ends);
+        const struct frame_list *known;
+
+        vector_reserve(&record->frames, record->frames.len + count);
+        for (taken = 0; taken < count && (known = frame_cache_find(cache, keys[taken])); taken++)
+            record->frames.items[record->frames.len + taken] =
+                (struct stacks_frame){ known->ids[0], known->ids[1], known->ids[2] };
+        if (taken)
+            cursor->rest = slice_from(ends[taken - 1], cursor->rest);
+        record->frames.len += taken;
+        cursor->lines_passed += taken;
+    }
 }
 
 void stacks_record_add_frame(struct stacks_record *record, struct slice whole)
