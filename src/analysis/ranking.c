@@ -16,6 +16,8 @@ const char *const rank_key_names[] = { "pid",    "tid",     "cpu",     "comm",  
 struct part {
     uint32_t id;
     uint32_t as_parent; /* its symbol, if --parent matches it */
+    uint32_t last_row,
+        last_labels; /* as a caller: its row plus 1, and the id of the labels that went with it */
     bool is_known, is_root, continues_caller;
     uint32_t cells[];
 };
@@ -166,7 +168,7 @@ static void make_part(struct ranker *ranker, uint32_t id, struct part *part)
 }
 
 /* Valid until the next call. */
-static const struct part *part_of(struct ranker *ranker, uint32_t id)
+static inline struct part *part_of(struct ranker *ranker, uint32_t id)
 {
     struct part *part = (void *)(ranker->parts + (id & (ranker->part_count - 1)) * ranker->part_size);
 
@@ -200,6 +202,20 @@ static uint32_t row_of(struct ranker *ranker, const uint32_t *labels, uint32_t f
     return row;
 }
 
+/* A caller is met in many stacks. Unless time or --parent is a key, only their labels can change its row. */
+static inline uint32_t row_of_caller(struct ranker *ranker, const uint32_t *labels, uint32_t labels_id,
+                                     uint32_t node)
+{
+    uint32_t frame = ranker->profile->tree.nodes.items[node].frame;
+    struct part *part = part_of(ranker, frame);
+
+    if (!part->last_row || part->last_labels != labels_id || ranker->parents || ranker->time_cell) {
+        part->last_row = row_of(ranker, labels, frame, node) + 1;
+        part->last_labels = labels_id;
+    }
+    return part->last_row - 1;
+}
+
 static void add_to_children(struct ranker *ranker, uint32_t row, uint64_t weight)
 {
     if (ranker->ranking->options->has_children) {
@@ -212,7 +228,7 @@ static void add_to_children(struct ranker *ranker, uint32_t row, uint64_t weight
 
 /* Whether the node and its caller are parts of one symbol, as in a JIT's `f->g`. The flag alone does not
  * tell, since --hide may have removed the part before it. */
-static bool continues_caller(struct ranker *ranker, uint32_t node)
+static inline bool continues_caller(struct ranker *ranker, uint32_t node)
 {
     const struct profile *profile = ranker->profile;
     const struct stack_node *nodes = profile->tree.nodes.items;
@@ -227,7 +243,7 @@ static void add_stack(struct ranker *ranker, uint32_t stack, const struct tally 
 {
     const struct stack_node *nodes = ranker->profile->tree.nodes.items;
     bool has_labels = name_table_type(ranker->ranking->names, nodes[stack].frame) == ID_LABELS;
-    uint32_t labels[RANK_KEY_COUNT] = { 0 };
+    uint32_t labels[RANK_KEY_COUNT] = { 0 }, labels_id = has_labels ? nodes[stack].frame : NAME_NONE;
     uint32_t leaf = has_labels ? nodes[stack].parent : stack, top = ranker->profile->top;
     bool has_leaf = leaf != top && !part_of(ranker, nodes[leaf].frame)->is_root;
 
@@ -243,7 +259,7 @@ static void add_stack(struct ranker *ranker, uint32_t stack, const struct tally 
     for (uint32_t node = leaf; ranker->ranking->options->has_children && node != top;
          node = nodes[node].parent) {
         if (!part_of(ranker, nodes[node].frame)->is_root)
-            add_to_children(ranker, row_of(ranker, labels, nodes[node].frame, node), tally->weight);
+            add_to_children(ranker, row_of_caller(ranker, labels, labels_id, node), tally->weight);
         /* Only the last part of a symbol has its source line, so the others would add rows of their own. */
         while (continues_caller(ranker, node))
             node = nodes[node].parent;
