@@ -109,6 +109,16 @@ def test_frames_that_a_terminal_has_wrapped():
     assert fold(text, "--srcline") == f"shop::Till::checkout:till.cpp:1234;f:a.c:7 {len(frame) - 30}\n"
 
 
+@pytest.mark.parametrize("ending, status, message", [
+    ("    /srv/de", 3, "half a line"), ("    at a.", 3, "half a line"), ("        count", 3, "half a line"),
+    ("        count = 1", 0, "may be cut short"), ("    /srv/a.c:3", 0, ""), ("    (gdb) quit", 0, ""),
+])
+def test_a_backtrace_that_ends_below_a_frame(ending, status, message):
+    done = run(stdin=GDB * 2 + ending, status=status)
+    assert done.stdout == b"app;main;f %d\n" % (1 if status else 2)
+    assert message in done.said if message else not done.said
+
+
 def test_times():
     text = TEXTS["stacks-bcc-profile"].replace("Sampling at 49 Hertz", "Tracing off-CPU time (us)")
     assert weights(fold(text, "--weight=time", "--only-tid=9")) == Counter({"bare": 120000})
@@ -146,6 +156,9 @@ def test_a_cut_stack_is_dropped(text, cut):
     ("v8-version,11,3,244,8,-node.26,0\nshared-library,/bin/node,0x1,0x2,0\n", "V8"),
     ("Statistical profiling result from isolate.log, (9 ticks, 0 unaccounted, 0 excluded).\n", "--prof-process"),
     ("# callgrind format\nversion: 1\nevents: Ir\nfn=(1) main\n16 20\n17 4\n18 1\n19 1\n", "callgrind"),
+    ("File: app\nType: cpu\n-----------+---------\n      10ms   main.work\n", "text of pprof"),
+    ("Type: cpu\nShowing nodes accounting for 1.74s, 100% of 1.74s total\n", "text of pprof"),
+    ("PeriodType: cpu nanoseconds\nPeriod: 10000000\nSamples:\n", "text of pprof"),
     ("::: {a}{b}\n   Hot threads at 2026-01-18T08:42:32Z, interval=500ms:\n", "hot_threads"),
     ("heap profile: 1: 8 [2: 16] @ heap/1048576\n1: 8 [2: 16] @ 0x1\n#\t0x1\tmain.f+0x1\t/m.go:1\n", "debug=1"),
     ("--- mutex:\ncycles/second=1\n900 4 @ 0x1\n#\t0x1\tmain.f+0x1\t/m.go:1\n", "debug=1"),

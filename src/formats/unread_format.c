@@ -91,6 +91,14 @@ static bool is_go_profile_text(struct slice head)
            find_line(head, "--- contention:").data;
 }
 
+/* What -top, -traces and -raw print. */
+static bool is_pprof_listing(struct slice head)
+{
+    return find_line(head, "Showing nodes accounting for ").data ||
+           (find_line(head, "Type: ").data && find_line(head, "-----------+-----").data) ||
+           (find_line(head, "PeriodType: ").data && find_line(head, "Samples:").data);
+}
+
 /* offwaketime and wakeuptime print two tasks in each record. */
 static bool is_wakeup_text(struct slice head)
 {
@@ -119,6 +127,7 @@ static const struct {
       "take thread dumps of the node with jstack" },
     { is_go_profile_text, "a heap, mutex or block profile as text",
       "fetch it without debug=1, which gives pprof" },
+    { is_pprof_listing, "the text of pprof", "give the profile itself, or what pprof -proto writes" },
     { is_wakeup_text, "the text of offwaketime or wakeuptime",
       "run that with -f, which prints folded stacks" },
     { is_bpftrace_json, "the JSON of bpftrace", "run bpftrace without -f json" },

@@ -115,6 +115,18 @@ static bool read_frame(struct dump_reader *reader, struct thread *thread, struct
     return true;
 }
 
+/* The input ends without a line end in an indented line below a frame: its place, or one of its variables. */
+static void judge_last_detail(struct thread *thread, struct slice line)
+{
+    struct frame_text frame = { 0 };
+
+    if (slice_find(line, " = "))
+        thread->may_be_cut = true;
+    else if (is_word_byte(slice_first(line)) || is_one_of(slice_first(line), "/."))
+        thread->is_cut = !backtrace_parse_continuation(line, &frame) &&
+                         (!slice_find_byte(line, ' ') || slice_starts_with(line, "at "));
+}
+
 /* Reads frames up to the start of the next backtrace. False if the chunk holds too few lines. */
 static bool read_frames(struct dump_reader *reader, struct thread *thread, const struct sample *start)
 {
@@ -122,7 +134,7 @@ static bool read_frames(struct dump_reader *reader, struct thread *thread, const
 
     while (dump_reader_goes_on(reader, start, collector->frames.len)) {
         bool is_indented = is_blank(reader->cursor.rest.data[0]);
-        struct slice line = backtrace_without_prompt(dump_reader_take(reader)), text = line;
+        struct slice whole = dump_reader_take(reader), line = backtrace_without_prompt(whole), text = line;
         uint64_t number;
 
         if (backtrace_take_number(&text, &number)) {
@@ -144,6 +156,8 @@ static bool read_frames(struct dump_reader *reader, struct thread *thread, const
         } else if (line_cursor_is_unterminated(&reader->cursor)) {
             thread->is_cut = (line.len && line.data[0] == '#' && (line.len == 1 || is_digit(line.data[1]))) ||
                              slice_is(line, "?");
+            if (is_indented && !thread->gap && line.data == whole.data)
+                judge_last_detail(thread, line);
         }
     }
     return !line_cursor_is_starved(&reader->cursor);
@@ -181,7 +195,7 @@ static void count_thread(struct collector *collector, const struct backtrace_hea
 
 static enum verdict read_thread(struct dump_reader *reader, struct slice line, struct sample start)
 {
-    static const struct note_kind unclosed = { "a name may be cut short in ", ", which has no line end",
+    static const struct note_kind unclosed = { "a stack may be cut short in ", ", which has no line end",
                                                SEVERITY_CAVEAT };
     struct backtrace_header header;
     struct thread thread = { .end = reader->cursor };
