@@ -15,3 +15,9 @@ static inline uint64_t hash_number(uint64_t number)
 {
     return XXH3_64bits(&number, sizeof(number));
 }
+
+/* A weaker and faster hash, for the slot of a cache in which a collision only costs a miss. */
+static inline size_t hash_to_bits(uint64_t number, unsigned bits)
+{
+    return number * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
+}

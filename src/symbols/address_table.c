@@ -31,10 +31,13 @@ static void sort_by_start(struct address_table *table)
 {
     size_t len = table->symbols.len;
     uint64_t differing = 0;
+    bool is_sorted = true;
 
-    vector_for_each (symbol, &table->symbols)
-        differing |= symbol->start ^ table->symbols.items[0].start;
-    if (!differing)
+    for (size_t i = 1; i < len; i++) {
+        differing |= table->symbols.items[i].start ^ table->symbols.items[0].start;
+        is_sorted &= table->symbols.items[i - 1].start <= table->symbols.items[i].start;
+    }
+    if (is_sorted)
         return;
 
     struct address_symbol *from = table->symbols.items, *to = memory_resize(NULL, len, sizeof(*to));

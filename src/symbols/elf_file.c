@@ -153,7 +153,7 @@ const char *elf_file_section_name(const struct elf_file *file, Elf_Scn *section,
     return name ? name : "";
 }
 
-static Elf_Scn *find_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+Elf_Scn *elf_file_find_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
 {
     Elf_Scn *section = NULL;
 
@@ -174,14 +174,14 @@ struct slice elf_file_section_bytes(const struct elf_file *file, const char *nam
 {
     GElf_Shdr header;
 
-    return elf_file_bytes_of(find_section(file, name, &header));
+    return elf_file_bytes_of(elf_file_find_section(file, name, &header));
 }
 
 bool elf_file_has_lines(const struct elf_file *file)
 {
     GElf_Shdr header;
 
-    return (find_section(file, ".debug_line", &header) || find_section(file, ".zdebug_line", &header)) &&
+    return (elf_file_find_section(file, ".debug_line", &header) || elf_file_find_section(file, ".zdebug_line", &header)) &&
            header.sh_type != SHT_NOBITS;
 }
 
@@ -189,7 +189,7 @@ bool elf_file_lacks_code(const struct elf_file *file)
 {
     GElf_Shdr header;
 
-    return find_section(file, ".text", &header) && header.sh_type == SHT_NOBITS;
+    return elf_file_find_section(file, ".text", &header) && header.sh_type == SHT_NOBITS;
 }
 
 Elf_Scn *elf_file_section(const struct elf_file *file, uint32_t type)

@@ -47,6 +47,9 @@ bool elf_file_lacks_code(const struct elf_file *file);
 /* Also reads the section's header. "" if either is damaged. */
 const char *elf_file_section_name(const struct elf_file *file, Elf_Scn *section, GElf_Shdr *header);
 
+/* Also reads its header. NULL if there is none. */
+Elf_Scn *elf_file_find_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+
 /* A section's content. Empty if it is missing. */
 struct slice elf_file_bytes_of(Elf_Scn *section);
 struct slice elf_file_section_bytes(const struct elf_file *file, const char *name);

@@ -20,6 +20,7 @@ void image_deinit(struct image *image)
     dwarf_cfi_end(image->frames);
     dwarf_end(image->debug_frames);
     address_table_deinit(&image->symbols);
+    vector_deinit(&image->code);
     elf_file_close(image->binary);
     elf_file_close(image->detached);
     elf_file_close(image->mini_debug);
@@ -42,6 +43,25 @@ static void load_stripped(struct image *image)
         address_table_load_elf(&image->symbols, image->mini_debug);
 }
 
+static void find_code_and_frames(struct image *image)
+{
+    const struct elf_file *debug = image->detached ? image->detached : image->binary;
+    GElf_Shdr header;
+    GElf_Phdr segment;
+
+    image->has_debug_frames = elf_file_find_section(debug, ".debug_frame", &header) ||
+                              elf_file_find_section(debug, ".zdebug_frame", &header);
+    if (image->lacks_code)
+        return;
+    for (int i = 0; gelf_getphdr(image->binary->elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+            vector_push(&image->code, segment);
+    }
+    image->frames = dwarf_getcfi_elf(image->binary->elf);
+    if (image->frames)
+        image->short_rules = short_rules_of(image->binary);
+}
+
 static void load_file(struct image *image)
 {
     uint64_t address = 0;
@@ -61,7 +81,7 @@ static void load_file(struct image *image)
     else
         load_stripped(image);
     plt_stubs_add(&image->symbols, image->binary, image->detached ? image->detached : image->binary);
-    image->frames = image->lacks_code ? NULL : dwarf_getcfi_elf(image->binary->elf);
+    find_code_and_frames(image);
 }
 
 static bool load_vmlinux(struct image *image)
@@ -123,7 +143,7 @@ static void load_jit_map(struct image *image)
         image->is_found = address_table_load_jit_map(&image->symbols, buffer_string(&path));
 }
 
-static void load(struct image *image)
+void image_load(struct image *image)
 {
     static void (*const loaders[])(struct image *) = {
         [IMAGE_FILE] = load_file,
@@ -132,6 +152,8 @@ static void load(struct image *image)
         [IMAGE_KERNEL_MODULE] = load_kernel_module,
     };
 
+    if (LIKELY(image->is_loaded))
+        return;
     pthread_mutex_lock(&image->lock);
     if (!image->is_loaded) {
         shortage_watch();
@@ -142,17 +164,18 @@ static void load(struct image *image)
     pthread_mutex_unlock(&image->lock);
 }
 
-static bool to_address(struct image *image, uint64_t *place)
+static bool to_address(const struct image *image, uint64_t *place)
 {
-    bool is_known = image->is_found;
-
     *place -= image->shift;
-    if (is_known && image->kind == IMAGE_FILE && !image->lacks_code) {
-        pthread_mutex_lock(&image->lock);
-        is_known = elf_file_code_at_offset(image->binary, *place, place);
-        pthread_mutex_unlock(&image->lock);
+    if (!image->is_found || image->kind != IMAGE_FILE || image->lacks_code)
+        return image->is_found;
+    vector_for_each (segment, &image->code) {
+        if (*place - segment->p_offset < segment->p_filesz) {
+            *place += segment->p_vaddr - segment->p_offset;
+            return true;
+        }
     }
-    return is_known;
+    return false;
 }
 
 static const struct address_symbol *find_symbol(struct image *image, uint64_t *place)
@@ -160,8 +183,8 @@ static const struct address_symbol *find_symbol(struct image *image, uint64_t *p
     bool is_module = image->kind == IMAGE_KERNEL_MODULE;
 
     if (is_module)
-        load(image->kernel);
-    load(image);
+        image_load(image->kernel);
+    image_load(image);
 
     struct image *owner = is_module ? image->kernel : image;
     const struct address_symbol *symbol =
@@ -170,6 +193,16 @@ static const struct address_symbol *find_symbol(struct image *image, uint64_t *p
         return symbol->module == kernel_symbols_module_key(slice_from_string(image->path)) ? symbol : NULL;
     /* A module that the recording does not list can only be named by symbols of the same boot. */
     return symbol && symbol->module && image->has_moved ? NULL : symbol;
+}
+
+bool image_find_function(struct image *image, uint64_t *place)
+{
+    uint64_t address = *place;
+
+    if (image->kind == IMAGE_GENERATED || image->kind == IMAGE_JIT_DUMP || image->dump)
+        return false;
+    *place = (uintptr_t)find_symbol(image, &address);
+    return true;
 }
 
 enum image_answer image_append_symbol(struct image *image, uint64_t place, struct buffer *out,
@@ -231,19 +264,30 @@ void image_prepare_source(struct image *image, enum image_answer answer, bool sh
     }
 }
 
+struct short_rule image_find_short_rule(struct image *image, const struct unwind_machine *machine, uint64_t place)
+{
+    image_load(image);
+    if (!to_address(image, &place))
+        return (struct short_rule){ RULE_NONE };
+
+    struct short_rule rule =
+        image->frames ? short_rules_find(&image->short_rules, machine, place) : (struct short_rule){ RULE_NONE };
+    return rule.kind == RULE_NONE && image->has_debug_frames ? (struct short_rule){ RULE_TOO_LONG } : rule;
+}
+
 Dwarf_Frame *image_find_frame(struct image *image, uint64_t place)
 {
     Dwarf_Frame *frame = NULL;
 
     if (image->kind != IMAGE_FILE)
         return NULL;
-    load(image);
+    image_load(image);
     if (!to_address(image, &place))
         return NULL;
     pthread_mutex_lock(&image->lock);
     if (!image->frames || dwarf_cfi_addrframe(image->frames, place, &frame)) {
         /* Go, and code built without unwind tables, has only .debug_frame. */
-        if (!image->debug_frames)
+        if (!image->debug_frames && image->has_debug_frames)
             image->debug_frames = elf_file_begin_dwarf(image->detached ? image->detached : image->binary);
 
         Dwarf_CFI *others = image->debug_frames ? dwarf_getcfi(image->debug_frames) : NULL;

@@ -10,6 +10,7 @@
 #include "symbols/address_table.h"
 #include "symbols/debug_search.h"
 #include "symbols/jit_dump.h"
+#include "symbols/short_rules.h"
 
 enum image_kind {
     IMAGE_FILE,
@@ -38,14 +39,18 @@ struct image {
      */
     struct jit_dump *_Atomic dump;
 
-    pthread_mutex_t lock; /* guards the rest */
-    bool is_loaded, is_found;
+    pthread_mutex_t lock; /* guards the rest while it is loaded, and libdw's state afterwards */
+    atomic_bool is_loaded;
+    bool is_found;
     struct elf_file *binary, *detached, *mini_debug;
     struct file_fault fault;
     struct address_table symbols;
     uint64_t shift;  /* place less address, in a vmlinux or a debug file */
     bool lacks_code; /* `binary` is a debug file */
     bool has_moved;  /* the kernel's symbols are of another boot */
+    VECTOR(GElf_Phdr) code; /* the segments of `binary` */
+    struct short_rules short_rules;
+    bool has_debug_frames;
     Dwarf_CFI *frames;
     Dwarf *debug_frames;
 };
@@ -55,6 +60,12 @@ void image_deinit(struct image *image);
 
 /* `place` is an offset in a file, a place of a jitdump, and otherwise a run-time address. Any thread may call
  * these. */
+
+/* Loads it now, and not at the first look-up. */
+void image_load(struct image *image);
+
+/* Replaces `*place` with a number that is the same for all places that have its name. False if it cannot. */
+bool image_find_function(struct image *image, uint64_t *place);
 
 enum image_answer {
     IMAGE_SYMBOL,
@@ -74,5 +85,7 @@ void image_note_faults(struct image *image, enum image_answer answer, struct nam
 void image_prepare_source(struct image *image, enum image_answer answer, bool shows_full_paths,
                           struct name_table *names, struct frame *frame);
 
-/* The unwinding rules there, which the caller frees; or NULL. */
+struct short_rule image_find_short_rule(struct image *image, const struct unwind_machine *machine, uint64_t place);
+
+/* All unwinding rules there, which the caller frees; or NULL. */
 Dwarf_Frame *image_find_frame(struct image *image, uint64_t place);

@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "base/hash.h"
+
 #define RULES_MAX 200000
 #define VALUES_MAX 16
 /* AArch64 may sign a return address in its top bits. */
@@ -192,14 +194,59 @@ uint64_t unwinder_caller_in_link(struct unwinder *unwinder, const struct unwind_
     return rule->is_known && !rule->is_outermost ? state->registers[state->machine->link] & ADDRESS_MASK : 0;
 }
 
-bool unwinder_step(struct unwinder *unwinder, struct unwind_state *state, struct unwind_site site)
+static inline struct short_rule find_short_rule(struct unwinder *unwinder, const struct unwind_machine *machine,
+                                                struct unwind_site site)
 {
-    uint64_t stack_pointer = state->registers[state->machine->stack_pointer], pc = state->pc;
+    if (!site.image)
+        return (struct short_rule){ RULE_NONE };
+
+    struct kept_short_rule *kept = &unwinder->short_rules[hash_to_bits(site.key, SHORT_RULE_BITS)];
+    if (UNLIKELY(kept->key != site.key))
+        *kept = (struct kept_short_rule){ site.key, image_find_short_rule(site.image, machine, site.place) };
+    return kept->rule;
+}
+
+static inline bool apply_short(struct short_rule rule, struct unwind_state *state)
+{
+    const struct unwind_machine *machine = state->machine;
+    uint64_t *registers = state->registers;
+
+    if (UNLIKELY(rule.kind < RULE_FROM_STACK))
+        return rule.kind == RULE_NONE && follow_frame_pointer(state);
+
+    uint64_t frame = registers[rule.kind == RULE_FROM_STACK ? machine->stack_pointer : machine->frame_pointer] +
+                     (uint64_t)rule.distance;
+    if (rule.link_at && !load_word(state, frame + (uint64_t)rule.link_at, &registers[machine->link]))
+        return false;
+    if (rule.frame_pointer_at)
+        load_word(state, frame + (uint64_t)rule.frame_pointer_at, &registers[machine->frame_pointer]);
+    registers[machine->stack_pointer] = frame;
+    state->has_taken_short_rule = true;
+    return true;
+}
+
+static __attribute__((noinline)) bool take_full_rule(struct unwinder *unwinder, struct unwind_state *state,
+                                                     struct unwind_site site)
+{
     const struct unwind_rule *rule = find_rule(unwinder, state->machine, site);
 
-    if (!(rule->is_known ? apply(unwinder, rule, state) : follow_frame_pointer(state)))
-        return false;
-    state->pc = state->registers[state->machine->link] & ADDRESS_MASK;
     state->is_exact = rule->is_signal;
-    return state->pc && (state->pc != pc || state->registers[state->machine->stack_pointer] != stack_pointer);
+    return rule->is_known ? apply(unwinder, rule, state) : follow_frame_pointer(state);
+}
+
+enum unwind_result unwinder_step(struct unwinder *unwinder, struct unwind_state *state, struct unwind_site site)
+{
+    uint64_t stack_pointer = state->registers[state->machine->stack_pointer], pc = state->pc;
+    struct short_rule rule = UNLIKELY(state->takes_full_rules) ? (struct short_rule){ RULE_TOO_LONG }
+                                                               : find_short_rule(unwinder, state->machine, site);
+
+    if (UNLIKELY(rule.kind == RULE_TOO_LONG && state->has_taken_short_rule))
+        return UNWOUND_TOO_SHORTLY;
+    state->is_exact = false;
+    if (!(LIKELY(rule.kind != RULE_TOO_LONG) ? apply_short(rule, state) : take_full_rule(unwinder, state, site)))
+        return UNWOUND_TO_END;
+    state->pc = state->registers[state->machine->link] & ADDRESS_MASK;
+    return state->pc && (state->pc != pc || state->registers[state->machine->stack_pointer] != stack_pointer)
+               ? UNWOUND_TO_CALLER
+               : UNWOUND_TO_END;
 }

@@ -1,16 +1,16 @@
-/* Walks a copy of a thread's stack on x86-64 or AArch64. libdw reads the call frame information, and the
- * rule for each address is kept, since reading it costs far more than applying it. One per worker. */
+/* Walks a copy of a thread's stack on x86-64 or AArch64. One per worker.
+ *
+ * Nearly every frame can be left by a short rule, which restores only the stack pointer, the frame pointer and
+ * the return address. libdw reads the full rule of any other. Both kinds are kept for each address, since
+ * reading one costs far more than applying it. */
 #pragma once
 
 #include "base/id_map.h"
+#include "base/threshold.h"
 #include "symbols/image.h"
 
 #define UNWIND_REGISTERS 32
-
-/* Registers by their DWARF numbers. */
-struct unwind_machine {
-    unsigned count, frame_pointer, stack_pointer, link;
-};
+#define SHORT_RULE_BITS THRESHOLD(16, 2)
 
 extern const struct unwind_machine unwind_x86_64, unwind_aarch64;
 
@@ -18,6 +18,8 @@ struct unwind_state {
     const struct unwind_machine *machine;
     uint64_t registers[UNWIND_REGISTERS], pc;
     bool is_exact; /* `pc` is no return address */
+    bool takes_full_rules;
+    bool has_taken_short_rule; /* so most registers are out of date */
     uint64_t stack_start;
     struct slice stack;
 };
@@ -29,8 +31,14 @@ struct unwind_site {
     uint64_t key; /* stands for the image and the place together */
 };
 
+struct kept_short_rule {
+    uint64_t key;
+    struct short_rule rule;
+};
+
 /* Zero is empty. */
 struct unwinder {
+    struct kept_short_rule short_rules[1 << SHORT_RULE_BITS]; /* a collision replaces the entry */
     struct id_map indexes;
     VECTOR(struct unwind_rule) rules;
     VECTOR(Dwarf_Op) operations;
@@ -38,8 +46,14 @@ struct unwinder {
 
 void unwinder_deinit(struct unwinder *unwinder);
 
-/* Moves from `site` to its caller; false if there is none. */
-bool unwinder_step(struct unwinder *unwinder, struct unwind_state *state, struct unwind_site site);
+enum unwind_result {
+    UNWOUND_TO_CALLER,
+    UNWOUND_TO_END,
+    UNWOUND_TOO_SHORTLY, /* registers are needed that were not restored: start again with `takes_full_rules` */
+};
+
+/* Moves from `site` to its caller. */
+enum unwind_result unwinder_step(struct unwinder *unwinder, struct unwind_state *state, struct unwind_site site);
 
 /* The address in the link register, if the call frame information says that the function at `site` still has
  * its return address there; else 0. */

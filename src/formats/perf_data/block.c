@@ -40,6 +40,7 @@ static void describe(struct indexed_record *indexed, struct slice record, const 
     indexed->time = fields.time;
     indexed->pid = fields.pid;
     indexed->tid = fields.tid;
+    indexed->is_in_kernel = (record_misc(record) & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
     if (type == PERF_RECORD_SAMPLE && !fields.counters.len && !attr->is_wait_in_raw && !attr->defers_chain)
         indexed->attr = attr;
 }
@@ -58,7 +59,7 @@ size_t block_index(struct block *block, size_t at, const struct metadata *metada
         if (!is_indexed_type(record_type(record)))
             break;
         vector_push(&block->records,
-                    (struct indexed_record){ .at = (uint32_t)at, .len = (uint16_t)record.len });
+                    (struct indexed_record){ .at = at & INT32_MAX, .len = (uint16_t)record.len });
 
         struct indexed_record *added = vector_last(&block->records),
                               *first = &block->records.items[run_start];

@@ -15,7 +15,7 @@ struct indexed_record {
     uint64_t time;     /* 0 for one that is not sorted by time */
     struct attr *attr; /* only of a plain sample: one with no counters, no wait and no deferred chain */
     int32_t pid, tid;
-    uint32_t at;
+    uint32_t at : 31, is_in_kernel : 1;
     uint16_t len;
     uint16_t run_len; /* set in the first record of each run */
 };

@@ -14,9 +14,9 @@ static inline void add_frame(struct frames *frames, const struct address_space *
     vector_push(&frames->list, (struct located_frame){ address, space });
 }
 
-static inline struct unwind_site site_at(const struct address_space *space, uint64_t address)
+static inline struct unwind_site site_at(struct frames *frames, const struct address_space *space, uint64_t address)
 {
-    const struct mapping *mapping = address_space_find(space, address);
+    const struct mapping *mapping = frames_mapping(frames, (struct located_frame){ address, space });
     uint64_t place = address - (mapping ? mapping->bias : 0);
 
     if (!mapping || mapping->image->kind != IMAGE_FILE || place >> 32)
@@ -41,21 +41,33 @@ static void load_registers(struct unwind_state *state, uint64_t mask, struct sli
     }
 }
 
-static void unwind(struct frames *frames, const struct prepared_record *prepared,
-                   const struct record_fields *fields)
+static enum unwind_result walk_stack(struct frames *frames, const struct prepared_record *prepared,
+                                     const struct record_fields *fields, bool takes_full_rules)
 {
-    struct unwind_state state = { prepared->attr->machine, .is_exact = true, .stack = fields->stack };
+    struct unwind_state state = { prepared->attr->machine, .is_exact = true, takes_full_rules,
+                                  .stack = fields->stack };
+    enum unwind_result result = UNWOUND_TO_CALLER;
 
     load_registers(&state, prepared->attr->user_registers, fields->registers);
     state.stack_start = state.registers[state.machine->stack_pointer];
-    for (int depth = 0; depth < UNWOUND_MAX; depth++) {
+    for (int depth = 0; depth < UNWOUND_MAX && result == UNWOUND_TO_CALLER; depth++) {
         /* A return address belongs to whatever follows the call. */
         uint64_t address = state.pc - !state.is_exact;
 
         add_frame(frames, prepared->user, address);
-        if (!unwinder_step(&frames->unwinder, &state, site_at(prepared->user, address)))
-            break;
+        result = unwinder_step(&frames->unwinder, &state, site_at(frames, prepared->user, address));
     }
+    return result;
+}
+
+static void unwind(struct frames *frames, const struct prepared_record *prepared,
+                   const struct record_fields *fields)
+{
+    size_t len = frames->list.len;
+
+    for (bool takes_full_rules = false;
+         walk_stack(frames, prepared, fields, takes_full_rules) == UNWOUND_TOO_SHORTLY; takes_full_rules = true)
+        frames->list.len = len;
 }
 
 /* On AArch64, a function that has not saved the link register has no frame record, so the kernel's chain
@@ -68,7 +80,7 @@ static void insert_caller_of_leaf(struct frames *frames, size_t leaf, const stru
     load_registers(&state, prepared->attr->user_registers, fields->registers);
 
     uint64_t caller = unwinder_caller_in_link(&frames->unwinder, &state,
-                                              site_at(prepared->user, frames->list.items[leaf].address));
+                                              site_at(frames, prepared->user, frames->list.items[leaf].address));
     if (!caller || (leaf + 1 < frames->list.len && frames->list.items[leaf + 1].address == caller))
         return;
     add_frame(frames, prepared->user, caller);

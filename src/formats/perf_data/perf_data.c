@@ -1,31 +1,21 @@
-/* The parallel step: from a sample's addresses to its frames, which are named as those of perf's text are. */
+/* The parallel step: decodes the samples of a parcel, and counts them. */
 #include "formats/perf_data/perf_data.h"
 
-#include "base/threshold.h"
-#include "formats/perf/perf_address.h"
-#include "formats/perf/perf_stack.h"
 #include "formats/perf/perf_switch.h"
-#include "formats/perf_data/frames.h"
 #include "formats/perf_data/recording_files.h"
+#include "formats/perf_data/resolver.h"
 #include "formats/perf_data/sequencer.h"
 #include "formats/perf_data/tracing_data.h"
 #include "symbols/shortage.h"
 
-#define RECENT_BITS THRESHOLD(14, 3)
-
-/* A small cache of addresses that stand for exactly one frame. A hit saves searching the maps and the
- * collector's larger cache. */
-struct recent_frame {
-    uint64_t address;
-    uint32_t space; /* twice the address space's number, plus 1 for a Java thread */
-    uint32_t name;
-};
+#define CACHE_LINE 64
+#define PREFETCHED_LEN 1024U
 
 struct parser {
-    struct recent_frame recent[1 << RECENT_BITS];
     struct collector *collector;
     struct perf_stack stack;
     struct frames frames;
+    struct resolver resolver;
 };
 
 static const char *const field_hints[] = {
@@ -42,6 +32,7 @@ static void *parser_create(struct collector *collector)
 
     parser->collector = collector;
     perf_stack_init(&parser->stack, collector);
+    parser->resolver.namer = &parser->stack.namer;
     return parser;
 }
 
@@ -51,90 +42,8 @@ static void parser_destroy(void *self)
 
     perf_stack_deinit(&parser->stack);
     frames_deinit(&parser->frames);
+    resolver_deinit(&parser->resolver);
     free(parser);
-}
-
-/* What a frame depends on. */
-struct frame_identity {
-    uint64_t place;
-    uint32_t image;
-    uint16_t is_java, is_return_address;
-};
-
-/* The list starts with the path of a file that is missing, or NAME_NONE. Then come the frames. */
-static __attribute__((noinline)) const struct frame_list *
-name_frame(struct parser *parser, struct image *image, struct frame_identity identity, struct frame_key key)
-{
-    struct collector *collector = parser->collector;
-    struct perf_namer *namer = &parser->stack.namer;
-
-    namer->ids.len = 0;
-    vector_push(&namer->ids, NAME_NONE);
-
-    uint32_t missing =
-        perf_name_address(namer, image, identity.place, identity.is_return_address, identity.is_java);
-    namer->ids.items[0] = missing;
-    return frame_cache_add(&collector->cache, key, namer->ids.items, namer->ids.len);
-}
-
-static inline const struct frame_list *find_frame(struct parser *parser, struct located_frame frame,
-                                                  bool is_java, bool is_return_address)
-{
-    struct collector *collector = parser->collector;
-    const struct mapping *mapping = address_space_find(frame.space, frame.address);
-    struct frame_identity identity = { frame.address - (mapping ? mapping->bias : 0),
-                                       mapping ? mapping->number : 0, is_java, is_return_address };
-    struct frame_key key =
-        frame_key_make((struct slice){ (const char *)&identity, sizeof(identity) }, KEY_ADDRESS);
-    const struct frame_list *list = frame_cache_find(&collector->cache, key);
-
-    if (UNLIKELY(!list))
-        list = name_frame(parser, mapping ? mapping->image : NULL, identity, key);
-    if (UNLIKELY(list->ids[0]))
-        perf_note_missing_file(collector, list->ids[0]);
-    return list;
-}
-
-static inline uint32_t descend(struct collector *collector, uint32_t node, const struct frame_list *list)
-{
-    for (uint32_t i = 1; i < list->len; i++)
-        node = stack_tree_child(&collector->tree, node, list->ids[i]);
-    return node;
-}
-
-static uint32_t resolve(struct parser *parser, const struct perf_thread *thread)
-{
-    struct collector *collector = parser->collector;
-    const struct located_frame *frames = parser->frames.list.items;
-    size_t count =
-        collector->options->needs.only_leaves ? MIN_OF(parser->frames.list.len, 1) : parser->frames.list.len;
-    uint32_t node = thread->root;
-
-    if (read_options_symbolise(collector->options)) {
-        for (size_t i = count; i-- > 0;)
-            node = descend(collector, node,
-                           find_frame(parser, frames[i], thread->is_java,
-                                      i && i < parser->frames.first_branch &&
-                                          perf_is_return_address(frames[i].address, frames[i - 1].address)));
-        return node;
-    }
-    for (size_t i = count; i-- > 0;) {
-        struct located_frame frame = frames[i];
-        uint32_t space = (frame.space ? frame.space->number : 0) * 2 + thread->is_java;
-        struct recent_frame *recent =
-            &parser->recent[(frame.address + space) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
-
-        if (LIKELY(recent->address == frame.address && recent->space == space && recent->name)) {
-            node = stack_tree_child(&collector->tree, node, recent->name);
-            continue;
-        }
-
-        const struct frame_list *list = find_frame(parser, frame, thread->is_java, false);
-        if (list->len == 2 && !list->ids[0])
-            *recent = (struct recent_frame){ frame.address, space, list->ids[1] };
-        node = descend(collector, node, list);
-    }
-    return node;
 }
 
 static void read_switch(struct collector *collector, struct sample *sample, const struct attr *event,
@@ -220,10 +129,19 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
             outcome_note(&collector->outcome, result == FRAMES_NOT_UNWOUND ? &not_unwound : &no_chain,
                          "samples", 1);
         perf_note_unit(event, &thread->event, &sample, has_period);
-        collector_count(collector, event, &sample, resolve(parser, thread));
+        collector_count(collector, event, &sample, resolver_find_node(&parser->resolver, &parser->frames, prepared, thread));
     } else if (options->needs.timeline) {
         collector_record(collector, &sample, STACK_NONE);
     }
+}
+
+/* A record has waited for a round or two since it was read, and has left this core's cache. The length of a
+ * copied stack comes after it. */
+static void prefetch_record(const struct prepared_record *sample)
+{
+    for (size_t at = 0; at < MIN_OF(sample->len, PREFETCHED_LEN); at += CACHE_LINE)
+        __builtin_prefetch(sample->record + at);
+    __builtin_prefetch(sample->record + sample->len - MIN_OF(sample->len, 16));
 }
 
 static void parse(void *self, const struct chunk *chunk)
@@ -235,8 +153,11 @@ static void parse(void *self, const struct chunk *chunk)
     if (parcel.errand)
         errand_run(parcel.errand);
     perf_stack_start_chunk(&parser->stack, NULL);
-    vector_for_each (sample, &parcel.samples)
+    vector_for_each (sample, &parcel.samples) {
+        if (sample != vector_last(&parcel.samples))
+            prefetch_record(sample + 1);
         read_record(parser, sample, parcel.start_time);
+    }
     parser->collector->outcome.lines += parcel.samples.len;
     parcel_deinit(&parcel);
     error_keep_first(&parser->collector->outcome.refusal, shortage_take());

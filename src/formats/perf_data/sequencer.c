@@ -5,6 +5,7 @@
 
 #include "formats/perf_data/counters.h"
 #include "formats/perf_data/deferred_chains.h"
+#include "formats/perf_data/kernel_wait.h"
 #include "formats/perf_data/machine.h"
 #include "formats/perf_data/record_queue.h"
 #include "formats/perf_data/recording.h"
@@ -22,12 +23,15 @@ struct sequencer {
     uint64_t horizon;          /* a folder's, that has yet to take effect; or 0 */
     uint64_t latest, latest_of_last_round;
 
+    struct kernel_wait kernel_wait;
     struct counters counters;
     struct deferred_chains deferred;
     uint64_t samples, start_time;
     uint64_t lost[2]; /* by LOST_SAMPLES and by LOST records, which may both count the same loss */
 
     struct parcel parcel; /* that is being filled */
+    uint64_t parcels;
+    bool has_handed_out_all; /* but for `kernel_wait` */
     struct outcome *outcome;
 };
 
@@ -40,6 +44,7 @@ struct error *sequencer_open(struct input *input, const char *path, const struct
     struct stat status;
 
     self->options = options;
+    self->kernel_wait.is_over = options->needs.early_samples;
     self->deferred.last_number = &self->samples;
     self->machine = (struct machine){ &self->recording.metadata,
                                       options->debug_paths ? options->debug_paths : &usual_paths };
@@ -52,6 +57,7 @@ void sequencer_close(void *context)
 {
     struct sequencer *self = context;
 
+    kernel_wait_deinit(&self->kernel_wait);
     deferred_chains_deinit(&self->deferred);
     machine_deinit(&self->machine);
     record_queue_deinit(&self->queue);
@@ -127,7 +133,9 @@ static inline void emit_plain(struct sequencer *self, struct slice record,
     struct prepared_record prepared = prepare(self, record, sample);
 
     describe_thread(self, &prepared);
-    parcel_add(&self->parcel, &prepared);
+    if (LIKELY(self->kernel_wait.is_over || !sample->is_in_kernel) ||
+        !kernel_wait_put_aside(&self->kernel_wait, &prepared))
+        parcel_add(&self->parcel, &prepared);
 }
 
 static void emit(struct sequencer *self, struct slice record, struct attr *attr, struct attr *event,
@@ -337,25 +345,36 @@ static enum filling fill_parcel(struct sequencer *self, size_t size)
     return FILLING_GOES_ON;
 }
 
-bool sequencer_next_chunk(void *context, size_t size, struct buffer *chunk, struct outcome *outcome)
+static void make_parcel(struct sequencer *self, size_t size)
 {
-    struct sequencer *self = context;
     struct parcel *parcel = &self->parcel;
     size_t last_len = parcel->samples.len;
 
-    *parcel = (struct parcel){ .number = parcel->number + 1 };
+    *parcel = (struct parcel){ .number = ++self->parcels };
     vector_reserve(&parcel->samples, last_len + last_len / 4);
-    self->outcome = outcome;
     look_ahead(self, size);
 
     enum filling filling = fill_parcel(self, size);
-    if (filling != FILLING_ENDED)
+    self->has_handed_out_all = filling == FILLING_ENDED;
+    if (self->has_handed_out_all)
+        return;
+    parcel->errand = kernel_wait_find_errand(&self->kernel_wait, &self->recording.errands);
+    if (!parcel->errand)
         parcel->errand = recording_find_errand(&self->recording);
     if (filling == FILLING_STARVED && !parcel->errand && !parcel->samples.len)
         recording_wait(&self->recording);
-    parcel->start_time = self->start_time;
-    buffer_append(chunk, (struct slice){ (const char *)parcel, sizeof(*parcel) });
-    return filling != FILLING_ENDED;
+}
+
+bool sequencer_next_chunk(void *context, size_t size, struct buffer *chunk, struct outcome *outcome)
+{
+    struct sequencer *self = context;
+
+    self->outcome = outcome;
+    if (!kernel_wait_take_parcel(&self->kernel_wait, self->has_handed_out_all, &self->parcel))
+        make_parcel(self, size);
+    self->parcel.start_time = self->start_time;
+    buffer_append(chunk, (struct slice){ (const char *)&self->parcel, sizeof(self->parcel) });
+    return !self->has_handed_out_all || self->kernel_wait.aside.samples.len;
 }
 
 uint64_t sequencer_position(const void *context)
