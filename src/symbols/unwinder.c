@@ -194,6 +194,22 @@ uint64_t unwinder_caller_in_link(struct unwinder *unwinder, const struct unwind_
     return rule->is_known && !rule->is_outermost ? state->registers[state->machine->link] & ADDRESS_MASK : 0;
 }
 
+static __attribute__((noinline)) struct short_rule
+read_short_rule(struct place_memo *memo, const struct unwind_machine *machine, struct unwind_site site)
+{
+    struct place_key key = { site.place, (uint32_t)(site.key >> 32), FACT_SHORT_RULE };
+    union {
+        struct short_rule rule;
+        uint64_t value;
+    } found = { .value = 0 };
+
+    if (!place_memo_find(memo, key, &found.value)) {
+        found.rule = image_find_short_rule(site.image, machine, site.place);
+        place_memo_add(memo, key, found.value);
+    }
+    return found.rule;
+}
+
 static inline struct short_rule find_short_rule(struct unwinder *unwinder, const struct unwind_machine *machine,
                                                 struct unwind_site site)
 {
@@ -202,7 +218,7 @@ static inline struct short_rule find_short_rule(struct unwinder *unwinder, const
 
     struct kept_short_rule *kept = &unwinder->short_rules[hash_to_bits(site.key, SHORT_RULE_BITS)];
     if (UNLIKELY(kept->key != site.key))
-        *kept = (struct kept_short_rule){ site.key, image_find_short_rule(site.image, machine, site.place) };
+        *kept = (struct kept_short_rule){ site.key, read_short_rule(unwinder->memo, machine, site) };
     return kept->rule;
 }
 

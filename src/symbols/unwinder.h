@@ -8,9 +8,10 @@
 #include "base/id_map.h"
 #include "base/threshold.h"
 #include "symbols/image.h"
+#include "symbols/place_memo.h"
 
 #define UNWIND_REGISTERS 32
-#define SHORT_RULE_BITS THRESHOLD(16, 2)
+#define SHORT_RULE_BITS THRESHOLD(14, 2)
 
 extern const struct unwind_machine unwind_x86_64, unwind_aarch64;
 
@@ -28,7 +29,7 @@ struct unwind_state {
 struct unwind_site {
     struct image *image;
     uint64_t place;
-    uint64_t key; /* stands for the image and the place together */
+    uint64_t key; /* the image's number in the upper half, and the place in the lower */
 };
 
 struct kept_short_rule {
@@ -39,6 +40,7 @@ struct kept_short_rule {
 /* Zero is empty. */
 struct unwinder {
     struct kept_short_rule short_rules[1 << SHORT_RULE_BITS]; /* a collision replaces the entry */
+    struct place_memo *memo; /* of the current recording; may be NULL */
     struct id_map indexes;
     VECTOR(struct unwind_rule) rules;
     VECTOR(Dwarf_Op) operations;

@@ -47,9 +47,9 @@ void block_release(struct block *block);
  * corrupt, or that the perf tool wrote and that is not the end of a round. */
 size_t block_index(struct block *block, size_t at, const struct metadata *metadata);
 
-/* Records have no mark at their start, so this is only the first place from which several plausible headers
+/* Records have no mark at their start, so this is only an early place from which several plausible headers
  * follow each other; or the block's length. */
-size_t block_guess_start(const struct block *block);
+size_t block_guess_start(const struct block *block, const struct metadata *metadata);
 
 static inline struct slice block_rest(const struct block *block, size_t at)
 {

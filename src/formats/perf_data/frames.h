@@ -45,7 +45,7 @@ static inline const struct mapping *frames_mapping(struct frames *frames, struct
 
     uint32_t space = frame.space->number;
     struct recent_mapping *recent =
-        &frames->recent_mappings[hash_to_bits((frame.address >> 20) + space, RECENT_MAPPING_BITS)];
+        &frames->recent_mappings[hash_to_bits((frame.address >> 17) + space, RECENT_MAPPING_BITS)];
 
     if (UNLIKELY(recent->space != space || frame.address < recent->mapping->start ||
                  frame.address >= recent->mapping->end)) {

@@ -5,6 +5,7 @@
 void kernel_wait_deinit(struct kernel_wait *wait)
 {
     parcel_deinit(&wait->aside);
+    buffer_deinit(&wait->samples);
 }
 
 bool kernel_wait_put_aside(struct kernel_wait *wait, const struct prepared_record *sample)
@@ -14,7 +15,7 @@ bool kernel_wait_put_aside(struct kernel_wait *wait, const struct prepared_recor
         const struct mapping *core = address_space_find(sample->kernel, UINT64_MAX - 1);
 
         wait->image = core && core->image->kind == IMAGE_KERNEL ? core->image : NULL;
-        wait->aside.number = UINT64_MAX;
+        wait->aside = (struct parcel){ UINT64_MAX, .samples = &wait->samples };
     }
     wait->is_over = !wait->image || wait->errand.is_done || wait->aside.size >= ASIDE_MAX;
     /* Those before the errand stay with the worker that gets it. */
@@ -36,8 +37,11 @@ struct errand *kernel_wait_find_errand(struct kernel_wait *wait, struct errands 
 
 bool kernel_wait_take_parcel(struct kernel_wait *wait, bool is_urgent, struct parcel *parcel)
 {
-    if (!wait->aside.samples.len || !(is_urgent || wait->errand.is_done))
+    if (!wait->samples.len || !(is_urgent || wait->errand.is_done))
         return false;
+    buffer_append(parcel->samples, buffer_slice(&wait->samples));
+    buffer_deinit(&wait->samples);
+    wait->aside.samples = parcel->samples;
     *parcel = wait->aside;
     wait->aside = (struct parcel){ 0 };
     wait->is_over = true;

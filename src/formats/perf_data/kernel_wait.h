@@ -11,6 +11,7 @@ struct kernel_wait {
     struct image *image;
     bool is_over; /* no more samples are put aside */
     struct parcel aside;
+    struct buffer samples; /* of `aside` */
 };
 
 void kernel_wait_deinit(struct kernel_wait *wait);
@@ -21,5 +22,5 @@ bool kernel_wait_put_aside(struct kernel_wait *wait, const struct prepared_recor
 /* NULL unless it is time to load the symbols. */
 struct errand *kernel_wait_find_errand(struct kernel_wait *wait, struct errands *errands);
 
-/* Sets `parcel` to the samples that were put aside, if the symbols are there or `is_urgent`. */
+/* Fills an empty parcel with the samples that were put aside, if the symbols are there or `is_urgent`. */
 bool kernel_wait_take_parcel(struct kernel_wait *wait, bool is_urgent, struct parcel *parcel);

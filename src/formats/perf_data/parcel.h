@@ -4,6 +4,7 @@
 #include "formats/perf_data/address_space.h"
 #include "formats/perf_data/block.h"
 #include "formats/perf_data/errand.h"
+#include "symbols/place_memo.h"
 
 struct prepared_record {
     const struct attr *attr;  /* gives the record's layout */
@@ -22,8 +23,9 @@ struct parcel {
     uint64_t number;       /* unique within its recording, and never 0 */
     struct errand *errand; /* to run first, as others may wait for it; or NULL */
     uint64_t start_time;   /* of the recording's first sample */
-    VECTOR(struct prepared_record) samples;
-    size_t size; /* of their records */
+    struct place_memo *memo; /* the recording's; or NULL */
+    struct buffer *samples;  /* borrowed; an array of struct prepared_record */
+    size_t size;             /* of their records */
 
     VECTOR(struct block *) blocks;
     VECTOR(struct address_space *) spaces;
@@ -48,15 +50,26 @@ static inline void parcel_hold_space(struct parcel *parcel, struct address_space
     vector_push(&parcel->spaces, address_space_hold(space));
 }
 
-/* The parcel must hold the block of the sample's record. */
-static inline void parcel_add(struct parcel *parcel, const struct prepared_record *sample)
+/* Where to write a sample, which counts once parcel_add() is called. */
+static inline struct prepared_record *parcel_next_sample(struct parcel *parcel)
 {
-    parcel_hold_space(parcel, sample->user);
-    parcel_hold_space(parcel, sample->kernel);
-    vector_push(&parcel->samples, *sample);
-    parcel->size += sample->len;
+    return (struct prepared_record *)(void *)buffer_reserve(parcel->samples, sizeof(struct prepared_record));
+}
+
+/* The parcel must hold the block of the sample's record. */
+static inline void parcel_add(struct parcel *parcel, const struct prepared_record *next_sample)
+{
+    parcel_hold_space(parcel, next_sample->user);
+    parcel_hold_space(parcel, next_sample->kernel);
+    parcel->samples->len += sizeof(*next_sample);
+    parcel->size += next_sample->len;
 }
 
 /* For a sample whose record and deferred chain lie elsewhere. */
 void parcel_add_copy(struct parcel *parcel, struct prepared_record sample, struct slice record,
                      struct slice chain);
+
+/* A chunk is the samples, and then the parcel itself. So they lie in memory that the worker uses again and again. */
+void parcel_close(struct parcel *parcel);
+/* The caller owns the parcel. Returns the number of samples. */
+size_t parcel_open(struct slice chunk, struct parcel *parcel, const struct prepared_record **samples);

@@ -148,17 +148,19 @@ static void parse(void *self, const struct chunk *chunk)
 {
     struct parser *parser = self;
     struct parcel parcel;
+    const struct prepared_record *samples;
+    size_t count = parcel_open(chunk->text, &parcel, &samples);
 
-    memcpy(&parcel, chunk->text.data, sizeof(parcel));
+    parser->resolver.memo = parser->frames.unwinder.memo = parcel.memo;
     if (parcel.errand)
         errand_run(parcel.errand);
     perf_stack_start_chunk(&parser->stack, NULL);
-    vector_for_each (sample, &parcel.samples) {
-        if (sample != vector_last(&parcel.samples))
-            prefetch_record(sample + 1);
-        read_record(parser, sample, parcel.start_time);
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count)
+            prefetch_record(&samples[i + 1]);
+        read_record(parser, &samples[i], parcel.start_time);
     }
-    parser->collector->outcome.lines += parcel.samples.len;
+    parser->collector->outcome.lines += count;
     parcel_deinit(&parcel);
     error_keep_first(&parser->collector->outcome.refusal, shortage_take());
 }

@@ -43,7 +43,7 @@ static void read_by_guess(struct errand *errand)
 
     read_up_to(order, order->range.len);
 
-    size_t at = block_index(block, block_guess_start(block), order->metadata);
+    size_t at = block_index(block, block_guess_start(block, order->metadata), order->metadata);
     if (at < block->len) {
         read_up_to(order, at + RECORD_HEADER_LEN);
         read_up_to(order, at + record_size(block_rest(block, at)));

@@ -168,6 +168,13 @@ bool record_stream_is_cut(const struct record_stream *stream)
     return cursor_rest(&stream->stored).len || cursor_rest(&stream->unpacked).len || stream->tracing_left;
 }
 
+size_t record_stream_lacks(const struct record_stream *stream)
+{
+    struct slice rest = cursor_rest(&stream->stored);
+
+    return MAX_OF(record_size(rest), RECORD_HEADER_LEN) - rest.len;
+}
+
 struct block *record_stream_make_room(struct record_stream *stream)
 {
     return cursor_make_room(&stream->stored);

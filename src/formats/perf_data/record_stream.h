@@ -52,6 +52,8 @@ uint64_t record_stream_end(const struct record_stream *stream);
 
 /* After STREAM_NEEDS_BYTES: whether it is in the middle of a record. */
 bool record_stream_is_cut(const struct record_stream *stream);
+/* Likewise: how many bytes it needs at least. Never 0. */
+size_t record_stream_lacks(const struct record_stream *stream);
 
 /* After STREAM_NEEDS_BYTES, one of these adds bytes. The first returns a block with room for BLOCK_LEN more,
  * to whose length the caller adds. The second takes over a block that covers the position, or any block for a

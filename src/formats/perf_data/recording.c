@@ -96,7 +96,9 @@ static size_t read_from_pipe(struct recording *self, struct block *block)
 static size_t read_from_file(struct recording *self, struct block *block)
 {
     uint64_t offset = block->offset + block->len;
-    size_t wanted = MIN_OF(BLOCK_LEN, self->state.end - offset);
+    /* If a worker has guessed wrongly, only one record is missing before the next worker's block. */
+    size_t enough = self->ahead.first ? MIN_OF(record_stream_lacks(&self->stream), BLOCK_LEN) : BLOCK_LEN;
+    size_t wanted = MIN_OF(enough, self->state.end - offset);
     size_t count = block_read_more(block, self->file.fd, self->file.start, wanted, &self->state.failure);
 
     /* A recording that does not say how long it is must still be as long as it was at first. */

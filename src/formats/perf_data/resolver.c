@@ -90,6 +90,21 @@ static inline struct known_name *find_known(struct resolver *resolver, const str
     return &resolver->known[hash_to_bits(wanted->place + ((uint64_t)wanted->image << 32), KNOWN_NAME_BITS)];
 }
 
+static struct place_key key_of(struct known_name name)
+{
+    return (struct place_key){ name.place, name.image / 2, name.image % 2 ? FACT_NAME_IN_JAVA : FACT_NAME };
+}
+
+static bool ask_memo(const struct place_memo *memo, struct known_name wanted, struct known_name *known)
+{
+    uint64_t name;
+
+    if (!place_memo_find(memo, key_of(wanted), &name))
+        return false;
+    *known = (struct known_name){ wanted.place, wanted.image, (uint32_t)name };
+    return true;
+}
+
 /* Keeps of the thread's last stack what the new one shares, unless something else has changed. */
 static struct last_stack *cut_last_stack(struct resolver *resolver, const struct located_frame *end, size_t count,
                                          const struct prepared_record *sample, const struct perf_thread *thread)
@@ -139,14 +154,17 @@ uint32_t resolver_find_node(struct resolver *resolver, struct frames *frames, co
         const struct mapping *mapping = frames_mapping(frames, list[i]);
         struct known_name *known = find_known(resolver, mapping, list[i].address, thread->is_java, &wanted);
 
-        if (LIKELY(known->place == wanted.place && known->image == wanted.image && known->name)) {
+        if (LIKELY(known->place == wanted.place && known->image == wanted.image && known->name) ||
+            ask_memo(resolver->memo, wanted, known)) {
             node = stack_tree_child(&collector->tree, node, known->name);
         } else {
             const struct frame_list *names =
                 find_frames(resolver->namer, mapping, list[i].address, thread->is_java, false);
 
-            if (names->len == 2 && !names->ids[0])
+            if (names->len == 2 && !names->ids[0]) {
                 *known = (struct known_name){ wanted.place, wanted.image, names->ids[1] };
+                place_memo_add(resolver->memo, key_of(wanted), known->name);
+            }
             /* Such frames are counted for the warning, so they must be looked up each time. */
             is_missing_a_file |= names->ids[0] != NAME_NONE;
             node = descend(collector, node, names);

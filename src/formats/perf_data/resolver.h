@@ -5,7 +5,7 @@
 #include "formats/perf/perf_stack.h"
 #include "formats/perf_data/frames.h"
 
-#define KNOWN_NAME_BITS THRESHOLD(16, 3)
+#define KNOWN_NAME_BITS THRESHOLD(14, 3)
 #define LAST_STACKS THRESHOLD(32, 2)
 
 /* A place that stands for exactly one frame. */
@@ -26,6 +26,7 @@ struct last_stack {
 /* Zero, with `namer` set, is empty. */
 struct resolver {
     struct perf_namer *namer;
+    struct place_memo *memo; /* of the current recording; may be NULL */
     struct last_stack last_stacks[LAST_STACKS]; /* by tid; a collision replaces the entry */
     struct known_name known[1 << KNOWN_NAME_BITS];
 };

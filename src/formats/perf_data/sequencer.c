@@ -12,6 +12,8 @@
 #include "formats/perf_data/tracing_data.h"
 #include "symbols/unwinder.h"
 
+#define SAMPLES_WORTH_A_MEMO THRESHOLD(2000, 5)
+
 struct sequencer {
     const struct read_options *options;
     struct recording recording;
@@ -31,6 +33,7 @@ struct sequencer {
 
     struct parcel parcel; /* that is being filled */
     uint64_t parcels;
+    struct place_memo *memo;
     bool has_handed_out_all; /* but for `kernel_wait` */
     struct outcome *outcome;
 };
@@ -62,6 +65,7 @@ void sequencer_close(void *context)
     machine_deinit(&self->machine);
     record_queue_deinit(&self->queue);
     recording_close(&self->recording);
+    place_memo_destroy(self->memo);
     counters_deinit(&self->counters);
     free(self);
 }
@@ -108,55 +112,60 @@ static bool has_swapped_ids(struct sequencer *self, const struct record_fields *
            machine_task(&self->machine, fields->tid)->space;
 }
 
-static ALWAYS_INLINE struct prepared_record prepare(struct sequencer *self, struct slice record,
-                                                    const struct indexed_record *sample)
+/* Fills in the parcel's next sample, but for its thread. */
+static ALWAYS_INLINE struct prepared_record *prepare(struct sequencer *self, struct slice record,
+                                                     const struct indexed_record *sample)
 {
+    struct prepared_record *prepared = parcel_next_sample(&self->parcel);
+
     if (UNLIKELY(self->machine.has_jit_dumps))
         machine_follow_jit(&self->machine, sample->pid, sample->time);
     if (!self->samples++)
         self->start_time = sample->time;
     start_using(self, sample->attr);
-    return (struct prepared_record){ .attr = sample->attr,
-                                     .event = sample->attr,
-                                     .kernel = self->machine.kernel_space,
-                                     .record = record.data,
-                                     .len = (uint16_t)record.len,
-                                     .pid = sample->pid,
-                                     .tid = sample->tid,
-                                     .number = self->samples };
+    prepared->attr = prepared->event = sample->attr;
+    prepared->kernel = self->machine.kernel_space;
+    prepared->record = record.data;
+    prepared->len = (uint16_t)record.len;
+    prepared->deferred_chain = NULL;
+    prepared->deferred_len = 0;
+    prepared->pid = sample->pid;
+    prepared->tid = sample->tid;
+    prepared->rise = 0;
+    prepared->number = self->samples;
+    return prepared;
 }
 
 /* Nearly all samples come this way, which does not touch their bytes. */
-static inline void emit_plain(struct sequencer *self, struct slice record,
-                              const struct indexed_record *sample)
+static inline void emit_plain(struct sequencer *self, struct slice record, const struct indexed_record *sample)
 {
-    struct prepared_record prepared = prepare(self, record, sample);
+    struct prepared_record *prepared = prepare(self, record, sample);
 
-    describe_thread(self, &prepared);
+    describe_thread(self, prepared);
     if (LIKELY(self->kernel_wait.is_over || !sample->is_in_kernel) ||
-        !kernel_wait_put_aside(&self->kernel_wait, &prepared))
-        parcel_add(&self->parcel, &prepared);
+        !kernel_wait_put_aside(&self->kernel_wait, prepared))
+        parcel_add(&self->parcel, prepared);
 }
 
 static void emit(struct sequencer *self, struct slice record, struct attr *attr, struct attr *event,
                  const struct record_fields *fields, uint64_t rise)
 {
-    struct prepared_record prepared =
+    struct prepared_record *prepared =
         prepare(self, record, &(struct indexed_record){ fields->time, attr, fields->pid, fields->tid });
 
     start_using(self, event);
-    prepared.event = event;
-    prepared.rise = rise;
+    prepared->event = event;
+    prepared->rise = rise;
     if (attr->is_wait_in_raw && has_swapped_ids(self, fields)) {
-        prepared.pid = fields->tid;
-        prepared.tid = fields->pid;
+        prepared->pid = fields->tid;
+        prepared->tid = fields->pid;
     }
-    describe_thread(self, &prepared);
+    describe_thread(self, prepared);
     if (attr->defers_chain && record_chain_cookie(fields->chain))
-        deferred_chains_add_sample(&self->deferred, prepared, record, record_chain_cookie(fields->chain),
+        deferred_chains_add_sample(&self->deferred, *prepared, record, record_chain_cookie(fields->chain),
                                    &self->parcel);
     else
-        parcel_add(&self->parcel, &prepared);
+        parcel_add(&self->parcel, prepared);
 }
 
 /* A sample that reads a group's counters is one sample for each that has risen. */
@@ -348,10 +357,7 @@ static enum filling fill_parcel(struct sequencer *self, size_t size)
 static void make_parcel(struct sequencer *self, size_t size)
 {
     struct parcel *parcel = &self->parcel;
-    size_t last_len = parcel->samples.len;
 
-    *parcel = (struct parcel){ .number = ++self->parcels };
-    vector_reserve(&parcel->samples, last_len + last_len / 4);
     look_ahead(self, size);
 
     enum filling filling = fill_parcel(self, size);
@@ -361,7 +367,7 @@ static void make_parcel(struct sequencer *self, size_t size)
     parcel->errand = kernel_wait_find_errand(&self->kernel_wait, &self->recording.errands);
     if (!parcel->errand)
         parcel->errand = recording_find_errand(&self->recording);
-    if (filling == FILLING_STARVED && !parcel->errand && !parcel->samples.len)
+    if (filling == FILLING_STARVED && !parcel->errand && !parcel->size)
         recording_wait(&self->recording);
 }
 
@@ -370,11 +376,15 @@ bool sequencer_next_chunk(void *context, size_t size, struct buffer *chunk, stru
     struct sequencer *self = context;
 
     self->outcome = outcome;
+    self->parcel = (struct parcel){ ++self->parcels, .samples = chunk };
     if (!kernel_wait_take_parcel(&self->kernel_wait, self->has_handed_out_all, &self->parcel))
         make_parcel(self, size);
+    if (!self->memo && self->samples > SAMPLES_WORTH_A_MEMO)
+        self->memo = place_memo_create();
+    self->parcel.memo = self->memo;
     self->parcel.start_time = self->start_time;
-    buffer_append(chunk, (struct slice){ (const char *)&self->parcel, sizeof(self->parcel) });
-    return !self->has_handed_out_all || self->kernel_wait.aside.samples.len;
+    parcel_close(&self->parcel);
+    return !self->has_handed_out_all || self->kernel_wait.samples.len;
 }
 
 uint64_t sequencer_position(const void *context)
