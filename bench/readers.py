@@ -3,7 +3,7 @@ import gzip
 import random
 import struct
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from dtrace import dtrace_text
@@ -48,9 +48,9 @@ def pprof(folded: Path) -> Iterator[bytes]:
     yield subprocess.run([FOLDSTACK, str(folded), "--format=pprof"], stdout=subprocess.PIPE, check=True).stdout
 
 
-def reader_inputs(size: int, folder: Path) -> dict[str, Path]:
+def reader_inputs(size: int, folder: Path, shapes: Iterable[str] = SHAPES) -> dict[str, Path]:
     """`size` is in MB, roughly."""
-    inputs = {name: write_shape(name, size, folder)[0] for name in SHAPES}
+    inputs = {name: write_shape(name, size, folder)[0] for name in shapes}
     for name, corpora in (("corpora", PERF_CORPORA), ("jstack", JSTACK_CORPORA), ("java-json", ["jstack-21.json"])):
         inputs[name] = folder / f"{name}-{size}.txt"
         repeat_corpora(corpora, size * 10**6, inputs[name])

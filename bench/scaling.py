@@ -3,31 +3,55 @@ import argparse
 import re
 import subprocess
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from folding import captures
 from measure import FOLDSTACK, Contender, Summary, compare, same_text, same_weight
+from readers import OPTIONS, reader_inputs
 from shapes import write_shape
 
 STAGE = re.compile(r"^(read, parse|merge|sort, write) +([\d.]+) s\n(?:  parallel +([\d.]+) s)?", re.MULTILINE)
 
 
-def serial_shares(path: Path) -> dict[str, float]:
+def serial_shares(path: Path, options: Sequence[str]) -> dict[str, float]:
     """On one thread, whatever --stats does not call parallel is serial."""
     start = time.perf_counter()
-    stats = subprocess.run([FOLDSTACK, "-j1", "--stats", path], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
-                           text=True, check=True).stderr
+    stats = subprocess.run([FOLDSTACK, "-j1", "--stats", *options, path], stdout=subprocess.DEVNULL,
+                           stderr=subprocess.PIPE, text=True, check=True).stderr
     total, stages = time.perf_counter() - start, STAGE.findall(stats)
     shares = {name: (float(seconds) - float(parallel or 0)) / total for name, seconds, parallel in stages}
     return {**shares, "start, exit": 1 - sum(float(seconds) for _, seconds, _ in stages) / total}
 
 
+def median_shares(path: Path, rounds: int, options: Sequence[str] = ()) -> dict[str, float]:
+    runs = (serial_shares(path, options) for _ in range(rounds))
+    return sorted(runs, key=lambda shares: sum(shares.values()))[rounds // 2]
+
+
+def speedup(serial: float, cores: int) -> float:
+    """By Amdahl's law."""
+    return 1 / (serial + (1 - serial) / cores)
+
+
 def print_serial_share(path: Path, rounds: int) -> None:
-    median = sorted((serial_shares(path) for _ in range(rounds)), key=lambda shares: sum(shares.values()))[rounds // 2]
+    median = median_shares(path, rounds)
     serial = sum(median.values())
     print(f"  serial: {serial:.1%} ({'; '.join(f'{name} {share:.1%}' for name, share in median.items())})")
-    for cores in (16, 64):
-        print(f"  which allows {1 / (serial + (1 - serial) / cores):.0f} times one core on {cores}")
+    print(f"  which allows {speedup(serial, 16):.1f} times one core on 16, and {speedup(serial, 64):.1f} on 64")
+
+
+def bench_serial(arguments: argparse.Namespace) -> None:
+    """For one input of each format, or for the named files."""
+    inputs = {path.name: path for path in arguments.files}
+    options = [] if inputs else OPTIONS
+    inputs = inputs or reader_inputs(arguments.size or 200, arguments.folder, ["ordinary"])
+    print(f"{'':20}{'serial':>8}{'reading':>9}{'16 cores':>10}{'64 cores':>10}")
+    for name, path in inputs.items():
+        shares = median_shares(path, arguments.rounds, options)
+        serial = sum(shares.values())
+        print(f"{name:20}{serial:8.1%}{shares['read, parse']:9.1%}"
+              f"{speedup(serial, 16):10.1f}{speedup(serial, 64):10.1f}", flush=True)
 
 
 def bench_cores(arguments: argparse.Namespace) -> None:

@@ -35,7 +35,8 @@ def test_each_shape_folds_to_its_known_answer_and_gets_a_row(tmp_path):
     assert "many-stacks" in ElementTree.parse(tmp_path / "images/performance.svg").getroot().itertext()
 
 
-@pytest.mark.parametrize("suite, words", [("streams", "gzip -t"), ("cores", "sort, write"), ("growth", "200 copies")])
+@pytest.mark.parametrize("suite, words", [("streams", "gzip -t"), ("cores", "sort, write"), ("growth", "200 copies"),
+                                          ("serial", "jfr-chunks")])
 def test_a_suite_runs(tmp_path, suite, words):
     done = bench(tmp_path, suite)
     assert done.returncode == 0, done.stderr

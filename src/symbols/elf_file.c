@@ -181,7 +181,8 @@ bool elf_file_has_lines(const struct elf_file *file)
 {
     GElf_Shdr header;
 
-    return (elf_file_find_section(file, ".debug_line", &header) || elf_file_find_section(file, ".zdebug_line", &header)) &&
+    return (elf_file_find_section(file, ".debug_line", &header) ||
+            elf_file_find_section(file, ".zdebug_line", &header)) &&
            header.sh_type != SHT_NOBITS;
 }
 

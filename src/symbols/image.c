@@ -264,14 +264,15 @@ void image_prepare_source(struct image *image, enum image_answer answer, bool sh
     }
 }
 
-struct short_rule image_find_short_rule(struct image *image, const struct unwind_machine *machine, uint64_t place)
+struct short_rule image_find_short_rule(struct image *image, const struct unwind_machine *machine,
+                                        uint64_t place)
 {
     image_load(image);
     if (!to_address(image, &place))
         return (struct short_rule){ RULE_NONE };
 
-    struct short_rule rule =
-        image->frames ? short_rules_find(&image->short_rules, machine, place) : (struct short_rule){ RULE_NONE };
+    struct short_rule rule = image->frames ? short_rules_find(&image->short_rules, machine, place)
+                                           : (struct short_rule){ RULE_NONE };
     return rule.kind == RULE_NONE && image->has_debug_frames ? (struct short_rule){ RULE_TOO_LONG } : rule;
 }
 

@@ -45,9 +45,9 @@ struct image {
     struct elf_file *binary, *detached, *mini_debug;
     struct file_fault fault;
     struct address_table symbols;
-    uint64_t shift;  /* place less address, in a vmlinux or a debug file */
-    bool lacks_code; /* `binary` is a debug file */
-    bool has_moved;  /* the kernel's symbols are of another boot */
+    uint64_t shift;         /* place less address, in a vmlinux or a debug file */
+    bool lacks_code;        /* `binary` is a debug file */
+    bool has_moved;         /* the kernel's symbols are of another boot */
     VECTOR(GElf_Phdr) code; /* the segments of `binary` */
     struct short_rules short_rules;
     bool has_debug_frames;
@@ -85,7 +85,8 @@ void image_note_faults(struct image *image, enum image_answer answer, struct nam
 void image_prepare_source(struct image *image, enum image_answer answer, bool shows_full_paths,
                           struct name_table *names, struct frame *frame);
 
-struct short_rule image_find_short_rule(struct image *image, const struct unwind_machine *machine, uint64_t place);
+struct short_rule image_find_short_rule(struct image *image, const struct unwind_machine *machine,
+                                        uint64_t place);
 
 /* All unwinding rules there, which the caller frees; or NULL. */
 Dwarf_Frame *image_find_frame(struct image *image, uint64_t place);

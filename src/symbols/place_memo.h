@@ -1,11 +1,16 @@
-/* What workers have worked out about places in a recording's code, so that each is worked out once and not once
- * by each of them. Any thread may call, and none waits. It has a fixed size: what finds no room is not kept. */
+/* What workers have worked out about places in a recording's code, so that each is worked out once and not
+ * once by each of them. Any thread may call, and none waits. It has a fixed size: what finds no room is not
+ * kept. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum place_fact { FACT_SHORT_RULE = 1, FACT_NAME, FACT_NAME_IN_JAVA };
+enum place_fact {
+    FACT_SHORT_RULE = 1,
+    FACT_NAME,
+    FACT_NAME_IN_JAVA
+};
 
 struct place_key {
     uint64_t place;

@@ -29,7 +29,8 @@ struct interpreter {
 
 struct short_rules short_rules_of(const struct elf_file *file)
 {
-    static const char usual_start[] = { 1, RELATIVE_4_BYTES, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4 };
+    static const char usual_start[] = { 1, RELATIVE_4_BYTES, DW_EH_PE_udata4,
+                                        DW_EH_PE_datarel | DW_EH_PE_sdata4 };
     GElf_Shdr index_header, frames_header;
     struct slice index = elf_file_bytes_of(elf_file_find_section(file, ".eh_frame_hdr", &index_header));
     struct slice frames = elf_file_bytes_of(elf_file_find_section(file, ".eh_frame", &frames_header));
@@ -227,5 +228,6 @@ struct short_rule short_rules_find(const struct short_rules *rules, const struct
         return (struct short_rule){ RULE_NONE };
     interpreter.location = start;
     interpreter.address = address;
-    return run(&interpreter, function) ? shorten(interpreter.row, machine) : (struct short_rule){ RULE_TOO_LONG };
+    return run(&interpreter, function) ? shorten(interpreter.row, machine)
+                                       : (struct short_rule){ RULE_TOO_LONG };
 }

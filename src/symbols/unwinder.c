@@ -210,8 +210,8 @@ read_short_rule(struct place_memo *memo, const struct unwind_machine *machine, s
     return found.rule;
 }
 
-static inline struct short_rule find_short_rule(struct unwinder *unwinder, const struct unwind_machine *machine,
-                                                struct unwind_site site)
+static inline struct short_rule find_short_rule(struct unwinder *unwinder,
+                                                const struct unwind_machine *machine, struct unwind_site site)
 {
     if (!site.image)
         return (struct short_rule){ RULE_NONE };
@@ -230,8 +230,9 @@ static inline bool apply_short(struct short_rule rule, struct unwind_state *stat
     if (UNLIKELY(rule.kind < RULE_FROM_STACK))
         return rule.kind == RULE_NONE && follow_frame_pointer(state);
 
-    uint64_t frame = registers[rule.kind == RULE_FROM_STACK ? machine->stack_pointer : machine->frame_pointer] +
-                     (uint64_t)rule.distance;
+    uint64_t frame =
+        registers[rule.kind == RULE_FROM_STACK ? machine->stack_pointer : machine->frame_pointer] +
+        (uint64_t)rule.distance;
     if (rule.link_at && !load_word(state, frame + (uint64_t)rule.link_at, &registers[machine->link]))
         return false;
     if (rule.frame_pointer_at)
@@ -250,16 +251,19 @@ static __attribute__((noinline)) bool take_full_rule(struct unwinder *unwinder, 
     return rule->is_known ? apply(unwinder, rule, state) : follow_frame_pointer(state);
 }
 
-enum unwind_result unwinder_step(struct unwinder *unwinder, struct unwind_state *state, struct unwind_site site)
+enum unwind_result unwinder_step(struct unwinder *unwinder, struct unwind_state *state,
+                                 struct unwind_site site)
 {
     uint64_t stack_pointer = state->registers[state->machine->stack_pointer], pc = state->pc;
-    struct short_rule rule = UNLIKELY(state->takes_full_rules) ? (struct short_rule){ RULE_TOO_LONG }
-                                                               : find_short_rule(unwinder, state->machine, site);
+    struct short_rule rule = UNLIKELY(state->takes_full_rules)
+                                 ? (struct short_rule){ RULE_TOO_LONG }
+                                 : find_short_rule(unwinder, state->machine, site);
 
     if (UNLIKELY(rule.kind == RULE_TOO_LONG && state->has_taken_short_rule))
         return UNWOUND_TOO_SHORTLY;
     state->is_exact = false;
-    if (!(LIKELY(rule.kind != RULE_TOO_LONG) ? apply_short(rule, state) : take_full_rule(unwinder, state, site)))
+    if (!(LIKELY(rule.kind != RULE_TOO_LONG) ? apply_short(rule, state)
+                                             : take_full_rule(unwinder, state, site)))
         return UNWOUND_TO_END;
     state->pc = state->registers[state->machine->link] & ADDRESS_MASK;
     return state->pc && (state->pc != pc || state->registers[state->machine->stack_pointer] != stack_pointer)

@@ -1,7 +1,7 @@
 /* Walks a copy of a thread's stack on x86-64 or AArch64. One per worker.
  *
- * Nearly every frame can be left by a short rule, which restores only the stack pointer, the frame pointer and
- * the return address. libdw reads the full rule of any other. Both kinds are kept for each address, since
+ * Nearly every frame can be left by a short rule, which restores only the stack pointer, the frame pointer
+ * and the return address. libdw reads the full rule of any other. Both kinds are kept for each address, since
  * reading one costs far more than applying it. */
 #pragma once
 
@@ -40,7 +40,7 @@ struct kept_short_rule {
 /* Zero is empty. */
 struct unwinder {
     struct kept_short_rule short_rules[1 << SHORT_RULE_BITS]; /* a collision replaces the entry */
-    struct place_memo *memo; /* of the current recording; may be NULL */
+    struct place_memo *memo;                                  /* of the current recording; may be NULL */
     struct id_map indexes;
     VECTOR(struct unwind_rule) rules;
     VECTOR(Dwarf_Op) operations;
@@ -51,11 +51,13 @@ void unwinder_deinit(struct unwinder *unwinder);
 enum unwind_result {
     UNWOUND_TO_CALLER,
     UNWOUND_TO_END,
-    UNWOUND_TOO_SHORTLY, /* registers are needed that were not restored: start again with `takes_full_rules` */
+    UNWOUND_TOO_SHORTLY, /* registers are needed that were not restored: start again with `takes_full_rules`
+                          */
 };
 
 /* Moves from `site` to its caller. */
-enum unwind_result unwinder_step(struct unwinder *unwinder, struct unwind_state *state, struct unwind_site site);
+enum unwind_result unwinder_step(struct unwinder *unwinder, struct unwind_state *state,
+                                 struct unwind_site site);
 
 /* The address in the link register, if the call frame information says that the function at `site` still has
  * its return address there; else 0. */

@@ -1,9 +1,11 @@
-/* The parts of an ELF file that foldstack decodes itself: stubs, MiniDebugInfo, and the index of a .dwp file.
+/* The parts of an ELF file that foldstack decodes itself: stubs, unwinding rules, MiniDebugInfo, and the
+ * index of a .dwp file.
  */
 #include "fuzz/target.h"
 #include "symbols/dwarf_package.h"
 #include "symbols/mini_debug.h"
 #include "symbols/plt_stubs.h"
+#include "symbols/unwinder.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -24,6 +26,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         address_table_load_elf(&table, mini);
     plt_stubs_add(&table, file, file);
     elf_file_place_mapping(file, 4096, 4096, &address);
+
+    struct short_rules rules = short_rules_of(file);
+    vector_for_each (symbol, &table.symbols)
+        short_rules_find(&rules, &unwind_x86_64, symbol->start + symbol->size - 1);
     for (size_t i = 1; i < table.symbols.len; i++) {
         if (table.symbols.items[i - 1].start >= table.symbols.items[i].start)
             abort();

@@ -85,15 +85,16 @@ static bool is_plausible_start(const struct block *block, size_t at)
     return true;
 }
 
-/* The unused part of a copied stack has what lay in perf's ring buffer a lap before: whole records, one after the
- * other. But those are older. */
+/* The unused part of a copied stack has what lay in perf's ring buffer a lap before: whole records, one after
+ * the other. But those are older. */
 size_t block_guess_start(const struct block *block, const struct metadata *metadata)
 {
     size_t best = block->len, end = block->len;
     uint64_t best_time = 0;
 
     for (size_t at = 0; at < end; at += 8) {
-        struct slice record = is_plausible_start(block, at) ? record_at_head(block_rest(block, at)) : SLICE("");
+        struct slice record =
+            is_plausible_start(block, at) ? record_at_head(block_rest(block, at)) : SLICE("");
         struct indexed_record candidate = { 0 };
 
         if (!record.len)

@@ -14,7 +14,8 @@ static inline void add_frame(struct frames *frames, const struct address_space *
     vector_push(&frames->list, (struct located_frame){ address, space });
 }
 
-static inline struct unwind_site site_at(struct frames *frames, const struct address_space *space, uint64_t address)
+static inline struct unwind_site site_at(struct frames *frames, const struct address_space *space,
+                                         uint64_t address)
 {
     const struct mapping *mapping = frames_mapping(frames, (struct located_frame){ address, space });
     uint64_t place = address - (mapping ? mapping->bias : 0);
@@ -66,7 +67,8 @@ static void unwind(struct frames *frames, const struct prepared_record *prepared
     size_t len = frames->list.len;
 
     for (bool takes_full_rules = false;
-         walk_stack(frames, prepared, fields, takes_full_rules) == UNWOUND_TOO_SHORTLY; takes_full_rules = true)
+         walk_stack(frames, prepared, fields, takes_full_rules) == UNWOUND_TOO_SHORTLY;
+         takes_full_rules = true)
         frames->list.len = len;
 }
 
@@ -79,8 +81,8 @@ static void insert_caller_of_leaf(struct frames *frames, size_t leaf, const stru
 
     load_registers(&state, prepared->attr->user_registers, fields->registers);
 
-    uint64_t caller = unwinder_caller_in_link(&frames->unwinder, &state,
-                                              site_at(frames, prepared->user, frames->list.items[leaf].address));
+    uint64_t caller = unwinder_caller_in_link(
+        &frames->unwinder, &state, site_at(frames, prepared->user, frames->list.items[leaf].address));
     if (!caller || (leaf + 1 < frames->list.len && frames->list.items[leaf + 1].address == caller))
         return;
     add_frame(frames, prepared->user, caller);

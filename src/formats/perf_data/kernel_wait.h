@@ -1,6 +1,6 @@
 /* Reading the kernel's symbols takes as long as folding tens of thousands of samples, and every worker would
- * soon be waiting for it. So it is an errand, and until that is done, samples in the kernel are put aside while
- * the workers go on with the others. The order in which samples are counted makes no difference. */
+ * soon be waiting for it. So it is an errand, and until that is done, samples in the kernel are put aside
+ * while the workers go on with the others. The order in which samples are counted makes no difference. */
 #pragma once
 
 #include "formats/perf_data/parcel.h"

@@ -20,9 +20,9 @@ struct prepared_record {
 
 /* It holds each block and address space of its samples once, since workers would fight over their counts. */
 struct parcel {
-    uint64_t number;       /* unique within its recording, and never 0 */
-    struct errand *errand; /* to run first, as others may wait for it; or NULL */
-    uint64_t start_time;   /* of the recording's first sample */
+    uint64_t number;         /* unique within its recording, and never 0 */
+    struct errand *errand;   /* to run first, as others may wait for it; or NULL */
+    uint64_t start_time;     /* of the recording's first sample */
     struct place_memo *memo; /* the recording's; or NULL */
     struct buffer *samples;  /* borrowed; an array of struct prepared_record */
     size_t size;             /* of their records */
@@ -69,7 +69,8 @@ static inline void parcel_add(struct parcel *parcel, const struct prepared_recor
 void parcel_add_copy(struct parcel *parcel, struct prepared_record sample, struct slice record,
                      struct slice chain);
 
-/* A chunk is the samples, and then the parcel itself. So they lie in memory that the worker uses again and again. */
+/* A chunk is the samples, and then the parcel itself. So they lie in memory that the worker uses again and
+ * again. */
 void parcel_close(struct parcel *parcel);
 /* The caller owns the parcel. Returns the number of samples. */
 size_t parcel_open(struct slice chunk, struct parcel *parcel, const struct prepared_record **samples);

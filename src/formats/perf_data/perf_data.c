@@ -129,7 +129,8 @@ static void read_record(struct parser *parser, const struct prepared_record *pre
             outcome_note(&collector->outcome, result == FRAMES_NOT_UNWOUND ? &not_unwound : &no_chain,
                          "samples", 1);
         perf_note_unit(event, &thread->event, &sample, has_period);
-        collector_count(collector, event, &sample, resolver_find_node(&parser->resolver, &parser->frames, prepared, thread));
+        collector_count(collector, event, &sample,
+                        resolver_find_node(&parser->resolver, &parser->frames, prepared, thread));
     } else if (options->needs.timeline) {
         collector_record(collector, &sample, STACK_NONE);
     }

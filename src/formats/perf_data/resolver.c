@@ -106,16 +106,15 @@ static bool ask_memo(const struct place_memo *memo, struct known_name wanted, st
 }
 
 /* Keeps of the thread's last stack what the new one shares, unless something else has changed. */
-static struct last_stack *cut_last_stack(struct resolver *resolver, const struct located_frame *end, size_t count,
-                                         const struct prepared_record *sample, const struct perf_thread *thread)
+static struct last_stack *cut_last_stack(struct resolver *resolver, const struct located_frame *end,
+                                         size_t count, const struct prepared_record *sample,
+                                         const struct perf_thread *thread)
 {
     struct last_stack *last = &resolver->last_stacks[(uint32_t)sample->tid % LAST_STACKS];
-    struct last_stack now = { resolver->namer->collector->tree.generation,
-                              thread->root,
-                              sample->user ? sample->user->number : 0,
-                              sample->kernel ? sample->kernel->number : 0,
-                              thread->is_java,
-                              last->steps };
+    struct last_stack now = {
+        resolver->namer->collector->tree.generation, thread->root,    sample->user ? sample->user->number : 0,
+        sample->kernel ? sample->kernel->number : 0, thread->is_java, last->steps
+    };
     bool is_valid = last->generation == now.generation && last->root == now.root && last->user == now.user &&
                     last->kernel == now.kernel && last->is_java == now.is_java;
     size_t most = is_valid ? MIN_OF(last->steps.len, count) : 0, shared = 0;
@@ -131,8 +130,8 @@ static struct last_stack *cut_last_stack(struct resolver *resolver, const struct
     return last;
 }
 
-uint32_t resolver_find_node(struct resolver *resolver, struct frames *frames, const struct prepared_record *sample,
-                            const struct perf_thread *thread)
+uint32_t resolver_find_node(struct resolver *resolver, struct frames *frames,
+                            const struct prepared_record *sample, const struct perf_thread *thread)
 {
     struct collector *collector = resolver->namer->collector;
     const struct located_frame *list = frames->list.items;

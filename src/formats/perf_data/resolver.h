@@ -1,5 +1,5 @@
-/* From a sample's addresses to a node of the tree, with frames that are named as those of perf's text are. One
- * per worker. */
+/* From a sample's addresses to a node of the tree, with frames that are named as those of perf's text are.
+ * One per worker. */
 #pragma once
 
 #include "formats/perf/perf_stack.h"
@@ -17,7 +17,7 @@ struct known_name {
 
 /* A thread's next stack mostly has the same callers, which need no second look-up. */
 struct last_stack {
-    uint64_t generation; /* of the tree */
+    uint64_t generation;         /* of the tree */
     uint32_t root, user, kernel; /* a node, and the numbers of two address spaces */
     bool is_java;
     VECTOR(struct stack_step) steps; /* from the root */
@@ -26,12 +26,12 @@ struct last_stack {
 /* Zero, with `namer` set, is empty. */
 struct resolver {
     struct perf_namer *namer;
-    struct place_memo *memo; /* of the current recording; may be NULL */
+    struct place_memo *memo;                    /* of the current recording; may be NULL */
     struct last_stack last_stacks[LAST_STACKS]; /* by tid; a collision replaces the entry */
     struct known_name known[1 << KNOWN_NAME_BITS];
 };
 
 void resolver_deinit(struct resolver *resolver);
 
-uint32_t resolver_find_node(struct resolver *resolver, struct frames *frames, const struct prepared_record *sample,
-                            const struct perf_thread *thread);
+uint32_t resolver_find_node(struct resolver *resolver, struct frames *frames,
+                            const struct prepared_record *sample, const struct perf_thread *thread);

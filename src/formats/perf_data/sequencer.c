@@ -137,7 +137,8 @@ static ALWAYS_INLINE struct prepared_record *prepare(struct sequencer *self, str
 }
 
 /* Nearly all samples come this way, which does not touch their bytes. */
-static inline void emit_plain(struct sequencer *self, struct slice record, const struct indexed_record *sample)
+static inline void emit_plain(struct sequencer *self, struct slice record,
+                              const struct indexed_record *sample)
 {
     struct prepared_record *prepared = prepare(self, record, sample);
 
