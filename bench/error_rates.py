@@ -77,7 +77,7 @@ def real(arguments: argparse.Namespace, scratch: Path) -> None:
 def detectable(pool: GeneratedPool, share: float, count: int) -> int:
     """In percent: what the verdict says it would find 9 times in 10, as the median of some comparisons."""
     claims = []
-    for _ in range(5):
+    for _ in range(21):
         rows = csv.DictReader(verdict(pool.draw(share, count, 100)).stdout.splitlines())
         claims.append(next(float(row["detectable"]) for row in rows if row["function"] == pool.FUNCTION))
     return math.ceil(statistics.median(claims))

@@ -129,7 +129,7 @@ def check_csv(output, inputs, timelines, options):
         want += [("gap", *gap, 0, source.path) for gap in timeline.gaps if "--gaps" in options]
     rows = csv.DictReader(io.StringIO(output.decode(errors="replace"), newline=""))
     expect("the rows", [(row["kind"], Fraction(row["start"]) * SECOND, Fraction(row["end"]) * SECOND,
-                         int(row["samples"]), row["path"]) for row in rows],
+                         int(row["samples"]), row["path"].removeprefix("'")) for row in rows],
            [(kind, start // 1000 * 1000, end // 1000 * 1000, *rest) for kind, start, end, *rest in want])
 
 
