@@ -17,7 +17,7 @@ RELEASE = ROOT / "build/foldstack"
 # A sanitizer's own status would be 1, which foldstack uses too.
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 ENVIRONMENT.pop("DEBUGINFOD_URLS", None)
-COMMANDS = ["collapse", "runs", "bursts", "report", "flamegraph", "diff", "batch"]
+COMMANDS = ["collapse", "runs", "bursts", "report", "flamegraph", "diff", "batch", "trend"]
 TINY_CHUNKS = ["-j", "4", "--chunk-size", "64"]
 
 

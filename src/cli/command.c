@@ -7,10 +7,9 @@
 #include "base/spelling.h"
 #include "cli/released.h"
 
-const struct command *const commands[] = { &collapse_command,   &runs_command,
-                                           &bursts_command,     &report_command,
-                                           &flamegraph_command, &diff_command,
-                                           &batch_command,      NULL };
+const struct command *const commands[] = { &collapse_command, &runs_command,       &bursts_command,
+                                           &report_command,   &flamegraph_command, &diff_command,
+                                           &batch_command,    &trend_command,      NULL };
 
 const struct old_name old_names[] = {
     { "stackcollapse-perf", ".pl", &collapse_command },

@@ -18,7 +18,7 @@ struct command {
 };
 
 extern const struct command collapse_command, runs_command, bursts_command, report_command,
-    flamegraph_command, diff_command, batch_command;
+    flamegraph_command, diff_command, batch_command, trend_command;
 
 /* The first is the default. Ends in NULL. */
 extern const struct command *const commands[];

@@ -18,6 +18,7 @@ enum result_kind {
     RESULT_RUNS,        /* struct runs_result */
     RESULT_VERDICT,     /* struct verdict_result */
     RESULT_BURSTS,      /* struct bursts_result */
+    RESULT_TREND,       /* struct trend_result */
     RESULT_KIND_COUNT,
 };
 

@@ -12,6 +12,7 @@
 #include "output/runs_svg.h"
 #include "output/runs_writer.h"
 #include "output/speedscope_writer.h"
+#include "output/trend/trend_writers.h"
 #include "output/verdict/verdict_writers.h"
 
 /* clang-format off */
@@ -50,6 +51,10 @@ static const struct writer *const writers[] = {
     &bursts_table_writer,
     &bursts_csv_writer,
     &bursts_json_writer,
+    &trend_table_writer,
+    &trend_csv_writer,
+    &trend_json_writer,
+    &trend_svg_writer,
 };
 /* clang-format on */
 

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from ..case import Case, Mismatch
-from . import batch, bursts, collapse, diff, exports, flamegraph, focus, report, runs, verdict
+from . import batch, bursts, collapse, diff, exports, flamegraph, focus, history, report, runs, verdict
 
 CHECKS = {
     "collapse": collapse.check,
@@ -19,6 +19,8 @@ CHECKS = {
     "runs": runs.check,
     "bursts": bursts.check,
     "batch": batch.check,
+    "trend": history.check_trend,
+    "folder-verdict": history.check_verdict,
     "flamegraph": flamegraph.check,
     "exports": exports.check,
 }
