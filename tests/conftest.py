@@ -14,6 +14,7 @@ from program import ROOT, SANITIZED
 FULL_FILES = {
     "test_against_reference.py",
     "test_bench.py",
+    "test_explorer_in_browser.py",
     "test_faults.py",
     "test_flame_graph_in_browser.py",
     "test_fuzz_findings.py",

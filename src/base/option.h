@@ -28,7 +28,7 @@ struct cli_option {
     const char *value_name;
     const char *help; /* NULL for another spelling of an option, which --help leaves out */
     uint64_t most;
-    const char *const *choices; /* ends in NULL; of a custom option, only for completion */
+    const char *const *choices; /* ends in NULL; unless the option is a choice, only for completion */
     /* An error says what is wrong with the value, and need not name the option. */
     struct error *(*parse)(void *field, const char *value);
 };

@@ -29,6 +29,8 @@ static const struct cli_option collapse_options[] = {
 static const struct cli_option runs_option[] = {
     { .name = "runs", .kind = OPTION_TEXT, .field = FIELD(runs_path), .value_name = "FILE",
       .help = "also write the single-CPU runs to FILE" },
+    { .name = "by", .kind = OPTION_TEXT, .field = FIELD(explorer.by), .value_name = "LANE", .choices = run_lane_names,
+      .help = "a run is on one cpu (default) or thread; or see --over" },
     { 0 },
 };
 /* clang-format on */
@@ -44,6 +46,24 @@ static struct needs needs_of_stacks(const struct collapse_settings *settings)
     return needs;
 }
 
+/* --by names a key where the explorer shows a batch's folder, and otherwise the lane of a run. */
+static struct error *choose_lane(struct collapse_settings *settings)
+{
+    const char *name = settings->explorer.by;
+    unsigned lane = 0;
+
+    if (!name || (settings->writer->is_explorer && job_settings_have_folder(&settings->job)))
+        return NULL;
+
+    struct error *reason = option_parse_choice(run_lane_names, name, &lane);
+    struct error *error =
+        reason ? error_create(ERROR_USAGE, "invalid value '%s' for '--by': %s", name, reason->message) : NULL;
+    error_destroy(reason);
+    settings->runs.by = lane;
+    settings->explorer.by = NULL;
+    return error;
+}
+
 static struct error *prepare(struct collapse_settings *settings, struct output_file *runs)
 {
     const char *path = settings->job.output;
@@ -51,6 +71,8 @@ static struct error *prepare(struct collapse_settings *settings, struct output_f
         output_choose_writer(RESULT_PROFILE, settings->format, path, NULL, &settings->writer);
 
     settings->job.is_mergeable = settings->writer->is_mergeable;
+    if (!error)
+        error = choose_lane(settings);
     if (!error)
         error = exploring_prepare(&settings->explorer, &settings->job, settings->writer);
     if (!error && settings->runs_path) {

@@ -13,9 +13,7 @@ const struct cli_option explorer_option_table[] = {
     { .name = "source-dir", .kind = OPTION_TEXTS, .field = FIELD(source_folders), .value_name = "DIR",
       .help = "look for them in DIR" },
     { .name = "over", .kind = OPTION_TEXT, .field = FIELD(over), .value_name = "KEY",
-      .help = "the key of a batch's folder that stands for time" },
-    { .name = "by", .kind = OPTION_TEXT, .field = FIELD(by), .value_name = "KEY",
-      .help = "and the one that has a track for each value" },
+      .help = "of a batch's folder, as time; --by KEY gives tracks" },
     { 0 },
 };
 /* clang-format on */
@@ -101,11 +99,9 @@ struct error *exploring_prepare(struct explorer_options *options, struct job_set
 
     if (options->source_folders.len && !options->embeds_source)
         return error_create(ERROR_USAGE, "--source-dir needs --embed-source");
-    if (!writer->is_explorer && (options->embeds_source || options->over || options->by))
+    if (!writer->is_explorer && (options->embeds_source || options->over))
         return error_create(ERROR_USAGE, "%s is for the explorer; write one with -o FILE.html",
-                            options->embeds_source ? "--embed-source"
-                            : options->over        ? "--over"
-                                                   : "--by");
+                            options->embeds_source ? "--embed-source" : "--over");
     if (!writer->is_explorer)
         return NULL;
     vector_for_each (folder, &options->source_folders) {

@@ -23,10 +23,16 @@ static struct error *parse_tolerance(void *field, const char *value)
 
 #define FIELD(member) offsetof(struct run_options, member)
 
+const char *const run_lane_names[] = { "cpu", "thread", NULL };
+
 /* clang-format off */
+const struct cli_option run_lane_option[] = {
+    { .name = "by", .kind = OPTION_CHOICE, .field = FIELD(by), .value_name = "LANE", .choices = run_lane_names,
+      .help = "a run is on one cpu (default) or thread" },
+    { 0 },
+};
+
 const struct cli_option run_option_table[] = {
-    { .name = "by", .kind = OPTION_CHOICE, .field = FIELD(by), .value_name = "LANE",
-      .choices = (const char *const[]){ "cpu", "thread", NULL }, .help = "a run is on one cpu (default) or thread" },
     { .name = "interval", .kind = OPTION_CUSTOM, .field = FIELD(interval), .value_name = "TIME",
       .parse = option_parse_interval, .help = "between two samples (default: the median)" },
     { .name = "min-samples", .kind = OPTION_COUNT, .field = FIELD(min_samples), .value_name = "N",

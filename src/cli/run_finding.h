@@ -7,7 +7,8 @@
 #include "output/output_file.h"
 
 /* For a struct run_options. */
-extern const struct cli_option run_option_table[];
+extern const struct cli_option run_lane_option[], run_option_table[];
+extern const char *const run_lane_names[];
 
 /* Checks that the options allow finding runs, and chooses the writer as output_choose_writer() does. */
 struct error *run_finding_prepare(const struct job_settings *settings, const char *path, unsigned format,

@@ -41,7 +41,9 @@ static inline bool read_options_symbolise(const struct read_options *options)
 /* Whether that is only for the lines of leaves, which no name depends on. */
 static inline bool read_options_only_leaf_lines(const struct read_options *options)
 {
-    return options->needs.only_leaf_lines && options->needs.frame_fields == FRAME_FIELD_SOURCE &&
+    return options->needs.only_leaf_lines &&
+           (options->needs.frame_fields & ~(FRAME_FIELD_ROOT | FRAME_FIELD_POSSIBLE_ROOT)) ==
+               FRAME_FIELD_SOURCE &&
            !options->show_source_lines && !options->adds_inlined && !options->follows_symbols;
 }
 

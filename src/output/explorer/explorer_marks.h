@@ -5,6 +5,17 @@
 #include "output/explorer/explorer_rows.h"
 #include "output/json.h"
 
-/* A list of objects with `kind`, `name`, and `from` and `to` in ticks. The profile stays as it is. */
-json_t *explorer_marks_find(const struct profile *profile, const struct explorer_rows *rows,
-                            const regex_vector *idle);
+struct mark {
+    const char *kind;
+    uint32_t name;
+    uint64_t first, last; /* times */
+};
+
+typedef VECTOR(struct mark) mark_vector;
+
+/* The profile stays as it is. */
+void explorer_marks_find(mark_vector *marks, const struct profile *profile, const regex_vector *idle);
+
+/* page/capture.js has the type of this list's items. */
+json_t *explorer_marks_describe(const mark_vector *marks, const struct name_table *names,
+                                const struct explorer_rows *rows);

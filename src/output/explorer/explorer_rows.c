@@ -51,8 +51,7 @@ struct explorer_rows explorer_rows_plan(const struct profile *profile, const str
             rows.count++;
         }
     }
-    /* perf gives the waits that it has summed up the greatest time there is. */
-    rows.is_timed = rows.count && rows.last_time < INT64_MAX;
+    rows.is_timed = rows.count && explorer_is_time(rows.last_time);
     rows.is_by_sample = !is_comparison && (rows.is_timed || has_labels);
     for (size_t i = 0; i < tree->leaves.len; i++) {
         rows.is_by_sample &= sums[i].weight == tree->leaves.items[i].weight;

@@ -11,6 +11,12 @@ struct explorer_rows {
     uint64_t first_time, last_time, origin, tick;
 };
 
+/* Not TIME_UNKNOWN, nor the greatest time there is, which perf gives to the waits that it has summed up. */
+static inline bool explorer_is_time(uint64_t time)
+{
+    return time < INT64_MAX;
+}
+
 /* Looks at what the profile has. Samples are taken one by one only if they add up to its stacks exactly. */
 struct explorer_rows explorer_rows_plan(const struct profile *profile, const struct explorer_tree *tree,
                                         bool is_comparison);

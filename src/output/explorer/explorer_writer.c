@@ -1,6 +1,9 @@
 #include "output/explorer/explorer_writer.h"
 
+#include <stdatomic.h>
+
 #include "analysis/bursts/bursts.h"
+#include "engine/worker_pool.h"
 #include "output/explorer/explorer_about.h"
 #include "output/explorer/explorer_keys.h"
 #include "output/explorer/explorer_marks.h"
@@ -21,11 +24,15 @@ struct explorer {
     struct explorer_tree tree;
     struct explorer_rows rows;
     struct columns columns;
+    mark_vector marks;
+    atomic_uint next_task;
+    struct error *refusal;
 };
 
 static void explorer_deinit(struct explorer *self)
 {
     vector_deinit(&self->keyed_rows);
+    vector_deinit(&self->marks);
     explorer_tree_deinit(&self->tree);
     for (size_t i = 0; i < COLUMN_COUNT; i++)
         buffer_deinit(&self->columns.of[i]);
@@ -63,40 +70,55 @@ static struct error *check_limits(const struct explorer *self)
     return NULL;
 }
 
-static json_t *describe(const struct explorer *self)
-{
-    const regex_vector *idle = self->options->explorer->idle;
-    json_t *about = explorer_about_describe(self->profile, &self->tree, &self->rows, self->options);
-
-    json_object_set_new(about, "marks",
-                        self->rows.is_timed && idle ? explorer_marks_find(self->profile, &self->rows, idle)
-                                                    : json_array());
-    json_object_set_new(about, "verdict",
-                        self->verdict ? explorer_verdict_describe(self->verdict) : json_null());
-    return about;
-}
-
-static struct error *write_explorer(struct output_file *file, struct explorer *self)
+static void fill_columns(struct explorer *self)
 {
     const struct explorer_options *options = self->options->explorer;
-    CLEANUP(buffer_deinit) struct buffer title = { 0 };
-    CLEANUP(buffer_deinit) struct buffer about = { 0 };
 
     explorer_tree_init(&self->tree, self->profile, self->verdict ? self->verdict->comparison->befores : NULL,
                        &self->columns);
     self->rows = explorer_rows_plan(self->profile, &self->tree, self->verdict);
-
-    struct error *error = check_limits(self);
-    if (error)
-        return error;
+    self->refusal = check_limits(self);
+    if (self->refusal)
+        return;
     if (self->keyed_rows.len)
         explorer_keys_put(&self->keyed_rows, self->profile, &self->tree, options, &self->columns);
     else
         explorer_rows_put(&self->rows, self->profile, &self->tree, self->verdict, &self->columns);
     explorer_about_put_words(options, self->verdict ? &self->verdict->left_out : NULL, &self->columns);
+}
+
+/* The two tasks take about as long as each other. */
+static void work(void *context)
+{
+    struct explorer *self = context;
+    const regex_vector *idle = self->options->explorer->idle;
+
+    for (unsigned task; (task = self->next_task++) < 2;) {
+        if (!task)
+            fill_columns(self);
+        else if (idle && !self->verdict)
+            explorer_marks_find(&self->marks, self->profile, idle);
+    }
+}
+
+static struct error *write_explorer(struct output_file *file, struct explorer *self)
+{
+    CLEANUP(buffer_deinit) struct buffer title = { 0 };
+    CLEANUP(buffer_deinit) struct buffer text = { 0 };
+    struct error *error =
+        worker_pool_run(&(struct pool_task){ MIN_OF(self->options->threads, 2), work, .context = self });
+
+    if (error || self->refusal)
+        return error ? error : self->refusal;
+
+    json_t *about = explorer_about_describe(self->profile, &self->tree, &self->rows, self->options);
+    json_object_set_new(about, "marks",
+                        explorer_marks_describe(&self->marks, self->profile->names, &self->rows));
+    json_object_set_new(about, "verdict",
+                        self->verdict ? explorer_verdict_describe(self->verdict) : json_null());
+    json_append(&text, about);
     explorer_about_append_title(&title, self->options);
-    json_append(&about, describe(self));
-    explorer_page_write(file, buffer_slice(&title), buffer_slice(&about), &self->columns);
+    explorer_page_write(file, buffer_slice(&title), buffer_slice(&text), &self->columns);
     return NULL;
 }
 

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from ..case import Case, Mismatch
-from . import batch, bursts, collapse, diff, exports, flamegraph, focus, history, report, runs, verdict
+from . import batch, bursts, collapse, diff, explorer, exports, flamegraph, focus, history, report, runs, verdict
 
 CHECKS = {
     "collapse": collapse.check,
@@ -22,6 +22,7 @@ CHECKS = {
     "trend": history.check_trend,
     "folder-verdict": history.check_verdict,
     "flamegraph": flamegraph.check,
+    "explorer": explorer.check,
     "exports": exports.check,
 }
 

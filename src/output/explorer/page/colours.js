@@ -50,6 +50,6 @@ export function changeColour(change, isNoise, dark) {
  * @param {boolean} dark
  */
 export function heatColour(heat, isMatch, dark) {
-  const hue = isMatch ? 290 : dark ? 5 + 38 * heat : 42 - 38 * heat;
-  return `hsl(${hue}, ${isMatch ? 70 : 88}%, ${dark ? 17 + 45 * heat : 91 - 46 * heat}%)`;
+  const hue = isMatch ? 290 : dark ? 8 + 32 * heat : 44 - 34 * heat;
+  return `hsl(${hue}, ${isMatch ? 70 : 88 - 16 * heat}%, ${dark ? 15 + 45 * heat : 93 - 43 * heat}%)`;
 }

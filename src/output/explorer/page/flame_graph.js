@@ -12,6 +12,8 @@ import { remembered } from "./selection.js";
 
 const ROW_HEIGHT = 20;
 const NARROWEST_BOX = 1;
+/** A name that is cut to fewer characters keeps only its start. */
+const FEWEST_IN_TWO_PARTS = 14;
 
 export class FlameGraph {
   /**
@@ -24,6 +26,7 @@ export class FlameGraph {
     this.scroller = byId("flame");
     this.canvas = byId("flame-canvas");
     this.lastLayout = remembered();
+    this.mostRows = 0;
     /** @type {{view: View, selection: Selection, layout: import("./flame_layout.js").FlameLayout}?} */
     this.shown = null;
     /** @type {Box?} The box that the pointer or the keyboard is on. */
@@ -60,6 +63,10 @@ export class FlameGraph {
       this.cursor = this.cursor && layout.zoomed;
       hideTooltip();
     }
+    // On a phone the graph takes no more room than the deepest one so far needs.
+    this.mostRows = Math.max(this.mostRows, layout.rows.length);
+    this.scroller.style.setProperty("--needed", `${(this.mostRows + 1) * ROW_HEIGHT}px`);
+
     const top = Math.max(layout.zoomed.depth - 2, 0) * ROW_HEIGHT;
     this.canvas.style.height = `${this.scroller.clientHeight}px`;
     byId("flame-rows").style.height = `${Math.max(layout.rows.length * ROW_HEIGHT, top + this.scroller.clientHeight)}px`;
@@ -226,8 +233,9 @@ export class FlameGraph {
 function fitText(context, text, room) {
   let shown = text, kept = Math.min(text.length, Math.floor(room / 4));
   while (kept > 1) {
+    const atEnd = kept < FEWEST_IN_TWO_PARTS ? 0 : Math.floor(kept / 2);
     if (kept < text.length)
-      shown = `${text.slice(0, Math.ceil(kept / 2))}…${text.slice(text.length - Math.floor(kept / 2))}`;
+      shown = `${text.slice(0, kept - atEnd)}…${text.slice(text.length - atEnd)}`;
 
     const { width } = context.measureText(shown);
     if (width <= room)

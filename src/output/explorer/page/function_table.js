@@ -24,16 +24,21 @@ export function shareCell(weight, whole, unit) {
 
 /** @param {number} points */
 export function changeCell(points) {
-  return element("td", { class: points > 0 ? "share growth" : points < 0 ? "share shrinking" : "share" }, changeText(points));
+  return element("td", { class: `share change ${points > 0 ? "growth" : points < 0 ? "shrinking" : ""}` }, changeText(points));
 }
 
 /**
+ * Where room is short, a namespace or a folder gives way first.
  * @param {string} text
  * @param {string} key
  * @param {() => void} select
  */
 export function nameCell(text, key, select) {
-  return element("td", { class: "name" }, element("button", { title: text, "data-key": key, onclick: select }, text));
+  const [firstWord] = text.replace("(anonymous namespace)", match => "_".repeat(match.length)).split(/[ (<]/, 1);
+  const cut = Math.max(firstWord.search(/[^:./]+(?:::|\.)[^:./\d][^:./]*$/), 0);
+
+  return element("td", { class: "name" }, element("button", { title: text, "data-key": key, onclick: select },
+    ...cut ? [element("span", { class: "scope" }, text.slice(0, cut))] : [], element("span", {}, text.slice(cut))));
 }
 
 export class FunctionTable {

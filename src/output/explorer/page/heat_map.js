@@ -47,7 +47,6 @@ export class HeatMap {
     this.axis = axis;
     this.change = change;
     this.canvas = byId("heat");
-    byId("time").classList.toggle("flat", axis.cellsPerColumn === 1);
     this.lastCells = remembered();
     /** @type {{view: View, selection: Selection, cells: ReturnType<typeof sumCells>}?} */
     this.shown = null;

@@ -47,6 +47,7 @@ class Explorer {
     byId("subtitle").textContent = capture.about.subtitle;
     byId("heat-row").hidden = !capture.axis;
     byId("time").hidden = !capture.axis && !capture.dimensions.length;
+    byId("time").classList.toggle("flat", !!(capture.about.over || capture.about.by));
     byId("app").hidden = false;
     if (capture.about.verdict)
       showVerdict(capture, capture.about.verdict, this.change);

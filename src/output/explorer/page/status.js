@@ -14,7 +14,7 @@ import { sumMatches } from "./functions.js";
  */
 function summaryText({ about: { unit }, weightsBefore }, { sums, before }) {
   const sideText = (/** @type {typeof sums} */ { samples, weight }) => counted(samples, "sample") +
-    (unit.isTime ? `, ${weightText(weight, unit)} of ${unit.name} time` : unit.name === "samples" && weight === samples ? "" : `, ${weightText(weight, unit)}`);
+    (unit.isTime ? `, ${weightText(weight, unit)} of ${unit.name.replace(/\bcpu$/, "CPU")} time` : unit.name === "samples" && weight === samples ? "" : `, ${weightText(weight, unit)}`);
 
   if (!before)
     return sideText(sums);

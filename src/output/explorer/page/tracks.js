@@ -23,13 +23,13 @@ function sumTracks({ tracks, trackOfLane }, lanes) {
 }
 
 /**
- * The weight of each listed track in equal stretches of the time axis.
+ * The weight of each listed track in equal stretches of the axis. With a search, only what matches.
  * @param {Capture} capture
  * @param {Dimension} dimension
  * @param {number[]} listed
- * @param {Int32Array} leafNodes
+ * @param {Selection} selection
  */
-function sumBins({ axis, leaves, lanes, weights }, { trackOfLane }, listed, leafNodes) {
+function sumBins({ axis, leaves, lanes, weights }, { trackOfLane }, listed, { shape: { leafNodes }, matches }) {
   if (!axis)
     return [];
 
@@ -39,8 +39,9 @@ function sumBins({ axis, leaves, lanes, weights }, { trackOfLane }, listed, leaf
   for (let cell = 0; cell < axis.cellCount; cell++) {
     const bin = Math.floor(cell / cellsPerBin);
     for (let row = axis.firstRows[cell]; row < axis.firstRows[cell + 1]; row++) {
-      if (placeOfLane[lanes[row]] >= 0 && leafNodes[leaves[row]] >= 0)
-        bins[placeOfLane[lanes[row]]][bin] += weights[row];
+      const place = placeOfLane[lanes[row]], node = leafNodes[leaves[row]];
+      if (place >= 0 && node >= 0 && (!matches || matches.stacks[node]))
+        bins[place][bin] += weights[row];
     }
   }
   return bins;
@@ -80,18 +81,19 @@ export class Tracks {
 
   /**
    * @param {HTMLElement} canvas
-   * @param {ArrayLike<number>} bins
+   * @param {Float64Array} bins
    * @param {number} most
    * @param {View} view
+   * @param {string} colour
    */
-  draw(canvas, bins, most, view) {
+  draw(canvas, bins, most, view, colour) {
     const { context, width, height } = prepareCanvas(canvas), { axis } = this.capture, step = width / bins.length;
 
-    context.fillStyle = themeColour("activity");
+    context.fillStyle = themeColour(colour);
     context.beginPath();
     for (let bin = 0; bin < bins.length; bin++) {
       if (bins[bin])
-        context.rect(bin * step, height, step, -Math.max(bins[bin] / most * (height - 2), 1));
+        context.rect(bin * step, height, step - (step > 8 ? 1 : 0), -Math.max(bins[bin] / most * (height - 2), 1));
     }
     context.fill();
     context.globalAlpha = 0.2;
@@ -113,9 +115,8 @@ export class Tracks {
     const { capture } = this, dimension = capture.dimensions[view.dimension], order = this.orders[view.dimension];
     const listed = order.filter((track, place) => place < this.limit || view.tracks.includes(track));
     const sums = sumTracks(dimension, selection.sums.lanes), whole = sums.reduce((a, b) => a + b, 0);
-    /** @type {Float64Array[]} */
-    const bins = this.lastBins([selection.shape, dimension, `${listed}`],
-      () => sumBins(capture, dimension, listed, selection.shape.leafNodes));
+    const bins = this.lastBins([selection.shape, selection.matches, dimension, `${listed}`],
+      () => sumBins(capture, dimension, listed, selection));
     const strips = listed.map(track => capture.axis ? element("canvas", { class: "strip" }) :
       element("span", { class: "strip" }, element("i", { style: `width: ${percentText(sums[track], whole)}` })));
 
@@ -144,6 +145,6 @@ export class Tracks {
     byId("tracks").classList.toggle("filtered", view.tracks.length > 0);
 
     const most = bins.reduce((all, track) => track.reduce((a, b) => Math.max(a, b), all), 0);
-    bins.forEach((track, place) => this.draw(strips[place], track, most, view));
+    bins.forEach((track, place) => this.draw(strips[place], track, most, view, selection.matches ? "match" : "activity"));
   }
 }
