@@ -34,4 +34,5 @@ def resize(browser, width, height):
 
 def errors_of(browser):
     """What the pages have logged since the last call. Firefox's driver does not tell."""
-    return [] if IS_FIREFOX else [entry["message"] for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
+    entries = [] if IS_FIREFOX else browser.get_log("browser")
+    return [entry["message"] for entry in entries if entry["level"] == "SEVERE"]

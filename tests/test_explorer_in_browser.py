@@ -207,7 +207,8 @@ def test_hot_lines_and_source(page):
     page.open("lines", "--embed-source", address="function=hot")
     assert [(number_in(weight), line) for (_, weight), (line, _) in page.cells("[aria-label='Hot lines'] tr")] == [
         (3, "app.c:3"), (1, "app.c:4")]
-    assert [cell for cell, _ in page.cells(".source .sampled")[0]] == ["75.00%", "3", "    return x < 3; /* </script> */"]
+    assert [cell for cell, _ in page.cells(".source .sampled")[0]] == [
+        "75.00%", "3", "    return x < 3; /* </script> */"]
 
 
 def test_a_verdict_stands_beside_the_graph(page):

@@ -12,7 +12,8 @@ export function actionsFor(name, view, change) {
   const hidden = [...view.hidden, name], excluded = [...view.excluded, name];
   const inZoom = view.zoom.indexOf(name);
   return [
-    { label: "Focus", hint: "Keep only its stacks, with it as their root", act: () => change({ focus: name, zoom: [] }) },
+    { label: "Focus", hint: "Keep only its stacks, with it as their root", act: () =>
+      change({ focus: name, zoom: [] }) },
     { label: "Hide", hint: "Remove the frame, and leave its weight to its caller",
       act: () => change({ hidden, zoom: view.zoom.filter(other => other !== name), selected: 0 }) },
     { label: "Exclude", hint: "Drop the stacks that contain it",
@@ -26,7 +27,8 @@ export function actionsFor(name, view, change) {
  * @param {HTMLElement} [button]
  */
 export async function copyText(text, button) {
-  const hasWorked = await Promise.resolve().then(() => navigator.clipboard.writeText(text)).then(() => true, () => false);
+  const hasWorked =
+    await Promise.resolve().then(() => navigator.clipboard.writeText(text)).then(() => true, () => false);
   if (button) {
     button.textContent = hasWorked ? "Copied" : "Not allowed";
     setTimeout(() => button.textContent = "Copy", 1500);

@@ -54,7 +54,8 @@ function sampleOptions(capture, view, range) {
   if (range)
     words.push(rangeOptions(capture, range));
   if (view.tracks.length)
-    words.push(shellOption(dimension.option, dimension.join(view.tracks.map(track => dimension.tracks[track].value || ""))));
+    words.push(shellOption(dimension.option,
+      dimension.join(view.tracks.map(track => dimension.tracks[track].value || ""))));
   return words;
 }
 

@@ -72,7 +72,8 @@ export function placeNear(floating, x, y) {
   floating.hidden = false;
   floating.style.left = floating.style.top = "0";
 
-  const { offsetWidth: width, offsetHeight: height } = floating, { clientWidth, clientHeight } = document.documentElement;
+  const { offsetWidth: width, offsetHeight: height } = floating;
+  const { clientWidth, clientHeight } = document.documentElement;
   floating.style.left = `${Math.max(Math.min(x + 12, clientWidth - width - 6), 0)}px`;
   floating.style.top = `${Math.max(y + 16 + height > clientHeight ? y - height - 10 : y + 16, 0)}px`;
 }

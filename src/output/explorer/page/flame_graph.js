@@ -3,7 +3,7 @@ import { actionsFor, copyText, openMenu } from "./actions.js";
 import { changeColour, frameColour, isDark, themeColour } from "./colours.js";
 import { byId, hideTooltip, pointIn, prepareCanvas, showTooltip } from "./dom.js";
 import { changeText, percentOf, percentText, weightText } from "./figures.js";
-import { layOutFlame, pathOf } from "./flame_layout.js";
+import { FlameLayout, pathOf } from "./flame_layout.js";
 import { remembered } from "./selection.js";
 
 /** @typedef {import("./flame_layout.js").Box} Box */
@@ -12,6 +12,8 @@ import { remembered } from "./selection.js";
 
 const ROW_HEIGHT = 20;
 const NARROWEST_BOX = 1;
+/** Milliseconds of work in the background, and between two turns of it. */
+const PAUSE = 20;
 /** A name that is cut to fewer characters keeps only its start. */
 const FEWEST_IN_TWO_PARTS = 14;
 
@@ -27,7 +29,7 @@ export class FlameGraph {
     this.canvas = byId("flame-canvas");
     this.lastLayout = remembered();
     this.mostRows = 0;
-    /** @type {{view: View, selection: Selection, layout: import("./flame_layout.js").FlameLayout}?} */
+    /** @type {{view: View, selection: Selection, layout: FlameLayout}?} */
     this.shown = null;
     /** @type {Box?} The box that the pointer or the keyboard is on. */
     this.cursor = null;
@@ -38,7 +40,8 @@ export class FlameGraph {
     this.found = found && new Set(found.map(name => capture.names.findInJson(name)));
 
     this.scroller.addEventListener("scroll", () => this.draw());
-    this.canvas.addEventListener("pointermove", event => event.pointerType !== "touch" && this.pointAt(this.boxAt(event), event));
+    this.canvas.addEventListener("pointermove", event => event.pointerType !== "touch" &&
+      this.pointAt(this.boxAt(event), event));
     this.canvas.addEventListener("pointerleave", () => this.pointAt(null, null));
     this.canvas.addEventListener("click", event => this.zoomTo(this.boxAt(event)));
     this.canvas.addEventListener("contextmenu", event => {
@@ -56,24 +59,49 @@ export class FlameGraph {
   show(view, selection) {
     const { shape, sums, before, matches } = selection, old = this.shown, width = this.scroller.clientWidth;
     const layout = this.lastLayout([shape, sums, before, matches, view.isInverted, `${view.zoom}`, width],
-      () => layOutFlame(selection, view, this.capture.names.count, NARROWEST_BOX / width));
+      () => new FlameLayout(selection, view, this.capture.names.count, NARROWEST_BOX / width));
 
     this.shown = { view, selection, layout };
     if (!old || old.layout !== layout) {
       this.cursor = this.cursor && layout.zoomed;
       hideTooltip();
     }
-    // On a phone the graph takes no more room than the deepest one so far needs.
-    this.mostRows = Math.max(this.mostRows, layout.rows.length);
-    this.scroller.style.setProperty("--needed", `${(this.mostRows + 1) * ROW_HEIGHT}px`);
 
-    const top = Math.max(layout.zoomed.depth - 2, 0) * ROW_HEIGHT;
-    this.canvas.style.height = `${this.scroller.clientHeight}px`;
-    byId("flame-rows").style.height = `${Math.max(layout.rows.length * ROW_HEIGHT, top + this.scroller.clientHeight)}px`;
-    if (!old || `${old.view.zoom}` !== `${view.zoom}` || old.view.isInverted !== view.isInverted || old.view.focus !== view.focus)
-      this.scroller.scrollTop = top;
+    const isElsewhere = !old || `${old.view.zoom}` !== `${view.zoom}` || old.view.isInverted !== view.isInverted ||
+      old.view.focus !== view.focus;
+    const top = isElsewhere ? topOf(layout) : this.scroller.scrollTop;
+    layout.addRowsUpTo((top + innerHeight) / ROW_HEIGHT);
+    this.makeRoom(layout);
+    this.scroller.scrollTop = top;
+    if (!old || old.layout !== layout)
+      setTimeout(() => this.finishLayout(layout), PAUSE);
     this.draw();
     return layout;
+  }
+
+  /** @param {FlameLayout} layout */
+  makeRoom(layout) {
+    const { scroller } = this;
+
+    // On a phone the graph takes no more room than the deepest one so far needs.
+    this.mostRows = Math.max(this.mostRows, layout.rows.length);
+    scroller.style.setProperty("--needed", `${(this.mostRows + 1) * ROW_HEIGHT}px`);
+    this.canvas.style.height = `${scroller.clientHeight}px`;
+    byId("flame-rows").style.height =
+      `${Math.max(layout.rows.length * ROW_HEIGHT, topOf(layout) + scroller.clientHeight)}px`;
+  }
+
+  /**
+   * Adds the rows below the screen a few at a time, so that the page keeps answering.
+   * @param {FlameLayout} layout
+   */
+  finishLayout(layout) {
+    if (!this.shown || this.shown.layout !== layout || layout.isComplete())
+      return;
+    for (const start = performance.now(); !layout.isComplete() && performance.now() - start < PAUSE;)
+      layout.addRow();
+    this.makeRoom(layout);
+    setTimeout(() => this.finishLayout(layout), PAUSE);
   }
 
   /**
@@ -181,7 +209,8 @@ export class FlameGraph {
 
     const text = this.capture.names.texts[box.name];
     openMenu(point, text, [
-      { label: "Callers and lines", hint: "Show the function's details", act: () => this.change({ selected: box.name }) },
+      { label: "Callers and lines", hint: "Show the function's details", act: () =>
+        this.change({ selected: box.name }) },
       ...actionsFor(box.name, this.shown.view, this.change),
       { label: "Copy", hint: "Copy the function's name", act: () => copyText(text) },
     ]);
@@ -204,10 +233,13 @@ export class FlameGraph {
       return;
 
     const { rows, zoomed } = this.shown.layout, box = this.cursor || zoomed, row = rows[box.depth];
+    this.shown.layout.addRowsUpTo(box.depth + 2);
+
     const callees = rows[box.depth + 1].filter(({ parent }) => parent === box).sort((a, b) => b.width - a.width);
     /** @type {Record<string, Box | null | undefined>} */
     const moves = {
-      ArrowUp: box.parent, ArrowDown: callees[0], ArrowLeft: row[row.indexOf(box) - 1], ArrowRight: row[row.indexOf(box) + 1],
+      ArrowUp: box.parent, ArrowDown: callees[0], ArrowLeft: row[row.indexOf(box) - 1],
+      ArrowRight: row[row.indexOf(box) + 1],
     };
 
     if (event.key in moves) {
@@ -222,6 +254,14 @@ export class FlameGraph {
     }
     event.preventDefault();
   }
+}
+
+/**
+ * Where the graph scrolls to, so that two callers of the zoomed box show.
+ * @param {FlameLayout} layout
+ */
+function topOf({ zoomed }) {
+  return Math.max(zoomed.depth - 2, 0) * ROW_HEIGHT;
 }
 
 /**

@@ -14,11 +14,6 @@
  * @property {number} own
  * @property {number} before its weight on the side before, in a comparison
  * @typedef {{nodes: number[], origins: number[]}} Members
- * @typedef {object} FlameLayout
- * @property {Box[][]} rows by depth, from left to right
- * @property {Box} zoomed
- * @property {{x: number, depth: number}[]} narrowMatches where a match lies in or beyond a box too narrow to draw
- * @property {number} matchedInZoom the weight of the zoomed box's stacks that have a match
  */
 
 class FlameLayouter {
@@ -161,49 +156,70 @@ class FlameLayouter {
   }
 }
 
-/**
- * The zoom goes as far along its way as the selection has frames.
- * @param {Selection} selection
- * @param {import("./view.js").View} view
- * @param {number} nameCount
- * @param {number} narrowest the least width of a box
- * @returns {FlameLayout}
- */
-export function layOutFlame(selection, view, nameCount, narrowest) {
-  const layouter = new FlameLayouter(selection, view.isInverted, nameCount);
-  const { weight } = selection.sums, before = selection.before ? selection.before.weight : weight;
-  /** @type {Box} */
-  let zoomed = { name: 0, parent: null, depth: 0, x: 0, width: 1, weight, own: 0, before };
-  let members = { nodes: [0], origins: [0] };
-  const rows = [[zoomed]], narrowMatches = [];
+/** Rows are added as they are needed, since a deep graph has far more than a screen shows. */
+export class FlameLayout {
+  /**
+   * The zoom goes as far along its way as the selection has frames.
+   * @param {Selection} selection
+   * @param {import("./view.js").View} view
+   * @param {number} nameCount
+   * @param {number} narrowest the least width of a box
+   */
+  constructor(selection, view, nameCount, narrowest) {
+    const layouter = new FlameLayouter(selection, view.isInverted, nameCount);
+    const { weight } = selection.sums, before = selection.before ? selection.before.weight : weight;
+    let members = { nodes: [0], origins: [0] };
 
-  for (const wanted of view.zoom) {
-    const part = layouter.partByName(layouter.step(members, !zoomed.depth), name => name === wanted)
-      .find(({ name }) => name === wanted);
-    if (!part || !part.members)
-      break;
-    members = part.members;
-    zoomed = layouter.makeBox(wanted, zoomed, members, 0, 1);
-    rows.push([zoomed]);
+    /** @type {Box} */
+    this.zoomed = { name: 0, parent: null, depth: 0, x: 0, width: 1, weight, own: 0, before };
+    /** By depth, from left to right. */
+    this.rows = [[this.zoomed]];
+    for (const wanted of view.zoom) {
+      const part = layouter.partByName(layouter.step(members, !this.zoomed.depth), name => name === wanted)
+        .find(({ name }) => name === wanted);
+      if (!part || !part.members)
+        break;
+      members = part.members;
+      this.zoomed = layouter.makeBox(wanted, this.zoomed, members, 0, 1);
+      this.rows.push([this.zoomed]);
+    }
+    /** @type {{x: number, depth: number}[]} Where a match lies in or beyond a box too narrow to draw. */
+    this.narrowMatches = [];
+    /** The weight of the zoomed box's stacks that have a match. */
+    this.matchedInZoom = this.zoomed.depth && layouter.sumMatched(members);
+    this.layouter = layouter;
+    this.narrowest = narrowest;
+    this.lastRow = [{ box: this.zoomed, members }];
   }
 
-  const whole = zoomed.weight + layouter.scaleBefore * zoomed.before;
-  for (let level = [{ box: zoomed, members }]; level.length;) {
-    const next = [];
-    for (const { box, members } of level) {
+  isComplete() {
+    return !this.lastRow.length;
+  }
+
+  addRow() {
+    const { layouter, zoomed } = this, whole = zoomed.weight + layouter.scaleBefore * zoomed.before, row = [];
+    const isWide = (/** @type {number} */ _, /** @type {number} */ span) => span >= this.narrowest * whole;
+
+    for (const { box, members } of this.lastRow) {
       let x = box.x;
-      for (const part of layouter.partByName(layouter.step(members, !box.depth), (_, span) => span >= narrowest * whole)) {
+      for (const part of layouter.partByName(layouter.step(members, !box.depth), isWide)) {
+        const width = part.span / whole;
         if (part.members)
-          next.push({ box: layouter.makeBox(part.name, box, part.members, x, part.span / whole), members: part.members });
+          row.push({ box: layouter.makeBox(part.name, box, part.members, x, width), members: part.members });
         else if (part.hasMatch)
-          narrowMatches.push({ x, depth: box.depth + 1 });
-        x += part.span / whole;
+          this.narrowMatches.push({ x, depth: box.depth + 1 });
+        x += width;
       }
     }
-    rows.push(next.map(({ box }) => box));
-    level = next;
+    this.rows.push(row.map(({ box }) => box));
+    this.lastRow = row;
   }
-  return { rows, zoomed, narrowMatches, matchedInZoom: layouter.sumMatched(members) };
+
+  /** @param {number} count */
+  addRowsUpTo(count) {
+    while (this.rows.length < count && !this.isComplete())
+      this.addRow();
+  }
 }
 
 /**

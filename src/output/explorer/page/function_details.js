@@ -19,7 +19,8 @@ const LINES_AROUND = 4;
  * @param {(index: number) => HTMLElement[]} cells
  */
 function shortList(title, count, cells) {
-  const rows = (/** @type {number} */ length) => Array.from({ length }, (_, index) => element("tr", {}, ...cells(index)));
+  const rows = (/** @type {number} */ length) =>
+    Array.from({ length }, (_, index) => element("tr", {}, ...cells(index)));
   const table = element("table", { "aria-label": title }, ...rows(Math.min(count, ENTRIES_AT_FIRST)));
   const more = element("button", {
     class: "more",
@@ -50,7 +51,8 @@ function sourceListings(capture, lines, whole) {
   return [...new Set(lines.map(({ file }) => file))].flatMap(file => {
     const source = (capture.about.sources || []).find(([path]) => path === capture.names.texts[file]);
     if (!source)
-      return [element("p", { class: "hint" }, `${fileText(capture, file)} was not found; name its folder with --source-dir.`)];
+      return [element("p", { class: "hint" },
+        `${fileText(capture, file)} was not found; name its folder with --source-dir.`)];
 
     const texts = source[1].split(/\r?\n/), rows = [];
     const weights = new Map(lines.filter(line => line.file === file).map(({ line, weight }) => [line, weight]));
@@ -58,13 +60,16 @@ function sourceListings(capture, lines, whole) {
     for (const sampled of [...weights.keys()].sort((a, b) => a - b)) {
       if (rows.length && sampled - LINES_AROUND > next)
         rows.push(element("tr", {}, element("td"), element("td", {}, "⋯")));
-      for (next = Math.max(next, sampled - LINES_AROUND); next <= Math.min(sampled + LINES_AROUND, texts.length); next++) {
+      next = Math.max(next, sampled - LINES_AROUND);
+      for (; next <= Math.min(sampled + LINES_AROUND, texts.length); next++) {
         const weight = weights.get(next) || 0;
-        rows.push(element("tr", { class: weight ? "sampled" : "" }, element("td", {}, weight ? percentText(weight, whole) : ""),
+        rows.push(element("tr", { class: weight ? "sampled" : "" },
+          element("td", {}, weight ? percentText(weight, whole) : ""),
           element("td", {}, `${next}`), element("td", {}, texts[next - 1])));
       }
     }
-    return [element("h3", {}, fileText(capture, file)), element("div", { class: "source" }, element("table", {}, ...rows))];
+    return [element("h3", {}, fileText(capture, file)),
+      element("div", { class: "source" }, element("table", {}, ...rows))];
   });
 }
 
@@ -96,18 +101,21 @@ export function showDetails(capture, view, selection, change) {
     return shortList(title, others.length, index => {
       const other = others[index];
       return [
-        ...before ? [changeCell(percentOf(weights[other], sums.weight) - percentOf(weightsBefore[other], before.weight))] : [],
+        ...before ? [changeCell(percentOf(weights[other], sums.weight) - percentOf(weightsBefore[other],
+          before.weight))] : [],
         shareCell(weights[other], sums.weight, about.unit),
         nameCell(names.texts[other], `${title} ${other}`, () => change({ selected: other })),
       ];
     });
   };
-  const hotLines = shortList("Hot lines", lines.length, index => [shareCell(lines[index].weight, sums.weight, about.unit),
+  const hotLines =
+    shortList("Hot lines", lines.length, index => [shareCell(lines[index].weight, sums.weight, about.unit),
     element("td", { class: "name" }, `${fileText(capture, lines[index].file)}:${lines[index].line}`)]);
 
   refill(byId("details-head"), [
     element("h2", { title: names.texts[name] }, names.texts[name]),
-    ...actionsFor(name, view, change).map(({ label, hint, act }) => element("button", { title: hint, "data-key": label, onclick: act }, label)),
+    ...actionsFor(name, view, change).map(({ label, hint, act }) =>
+      element("button", { title: hint, "data-key": label, onclick: act }, label)),
     element("button", { "aria-label": "Close the details", onclick: () => change({ selected: 0 }) }, "×"),
   ]);
   refill(byId("details-body"), [

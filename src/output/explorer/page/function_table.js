@@ -6,7 +6,13 @@ import { remembered } from "./selection.js";
 
 /** @typedef {import("./selection.js").Selection} Selection */
 /** @typedef {import("./view.js").View} View */
-/** @typedef {{key: string, title: string, value: (name: number) => number, cell: (name: number) => HTMLElement}} Column */
+/**
+ * @typedef {object} Column
+ * @property {string} key
+ * @property {string} title
+ * @property {(name: number) => number} value
+ * @property {(name: number) => HTMLElement} cell
+ */
 
 const ROWS_AT_FIRST = 100;
 
@@ -24,7 +30,8 @@ export function shareCell(weight, whole, unit) {
 
 /** @param {number} points */
 export function changeCell(points) {
-  return element("td", { class: `share change ${points > 0 ? "growth" : points < 0 ? "shrinking" : ""}` }, changeText(points));
+  return element("td", { class: `share change ${points > 0 ? "growth" : points < 0 ? "shrinking" : ""}` },
+    changeText(points));
 }
 
 /**
@@ -85,7 +92,9 @@ export class FunctionTable {
 
     return {
       isPresent: (/** @type {number} */ name) => after.total[name] > 0 || earlier.total[name] > 0,
-      columns: !before ? [shares("own", "Own", after.own, sums.weight), shares("total", "Total", after.total, sums.weight)] : [
+      columns: !before ? [
+        shares("own", "Own", after.own, sums.weight), shares("total", "Total", after.total, sums.weight),
+      ] : [
         changes("change", "Own ±", "own"), shares("before", "Before", earlier.own, before.weight),
         shares("own", "After", after.own, sums.weight), changes("total", "Total ±", "total"),
       ],
@@ -101,7 +110,8 @@ export class FunctionTable {
     const isByName = view.sort === "name", sign = view.isAscending ? -1 : 1;
     columns.push({
       key: "name", title: "Function", value: name => name,
-      cell: name => nameCell(texts[name], `${name}`, () => this.change({ selected: name === view.selected ? 0 : name })),
+      cell: name =>
+        nameCell(texts[name], `${name}`, () => this.change({ selected: name === view.selected ? 0 : name })),
     });
 
     const sorted = columns.find(({ key }) => key === view.sort) || columns[0];
@@ -113,7 +123,8 @@ export class FunctionTable {
       "aria-sort": column !== sorted ? "none" : view.isAscending ? "ascending" : "descending",
     }, element("button", {
       "data-key": column.key,
-      onclick: () => this.change({ sort: column.key, isAscending: column === sorted ? !view.isAscending : column.key === "name" && !isByName }),
+      onclick: () => this.change({ sort: column.key, isAscending: column === sorted ? !view.isAscending :
+        column.key === "name" && !isByName }),
     }, column.title)));
     const rows = listed.slice(0, this.limit).map(name =>
       element("tr", { class: name === view.selected ? "selected" : "" }, ...columns.map(({ cell }) => cell(name))));

@@ -79,23 +79,26 @@ export class HeatMap {
 
     this.shown = { view, selection, cells };
     byId("heat-hint").textContent = `${this.axis.columnText()}. ` +
-      (!view.range ? "Drag to select a range." : view.other ? "Drag to start anew." : "Drag a second range to compare.");
+      (!view.range ? "Drag to select a range." : view.other ? "Drag to start anew." :
+        "Drag a second range to compare.");
     this.draw();
   }
 
   showMarks() {
     const { axis } = this, share = (/** @type {number} */ tick) => 100 * axis.placeOf(tick) / axis.cellCount;
-    const kinds = [...new Set(this.capture.about.marks.map(({ kind }) => kind))];
+    const { marks } = this.capture.about, kinds = [...new Set(marks.map(({ kind }) => kind))];
+    const button = (/** @type {typeof marks[0]} */ { kind, name, from, to }) => {
+      const title = `A ${kind} of ${name}, from ${axis.rangeText([from, to])}`;
+      return element("button", {
+        class: `mark ${kind}`, title, "aria-label": title,
+        style: `left: ${share(from)}%; width: ${share(to) - share(from)}%`,
+        onclick: () => this.change({ range: [from, to], other: null }),
+      });
+    };
 
     refill(byId("marks"), kinds.map(kind => element("div", { class: "lane" },
       element("span", { class: "label" }, `${kind[0].toUpperCase()}${kind.slice(1)}s`),
-      element("span", { class: "strip" }, ...this.capture.about.marks.filter(mark => mark.kind === kind).map(({ name, from, to }) => {
-        const title = `A ${kind} of ${name}, from ${axis.rangeText([from, to])}`;
-        return element("button", {
-          class: `mark ${kind}`, title, "aria-label": title, style: `left: ${share(from)}%; width: ${share(to) - share(from)}%`,
-          onclick: () => this.change({ range: [from, to], other: null }),
-        });
-      })))));
+      element("span", { class: "strip" }, ...marks.filter(mark => mark.kind === kind).map(button)))));
   }
 
   /**
@@ -109,10 +112,12 @@ export class HeatMap {
     const first = Math.floor(from / rows), last = Math.max(Math.ceil(to / rows) - 1, first);
     const top = from - first * rows, bottom = to - last * rows;
     const corners = first === last ? [[first, top], [first + 1, top], [first + 1, bottom], [first, bottom]] : [
-      [first, top], [first + 1, top], [first + 1, 0], [last + 1, 0], [last + 1, bottom], [last, bottom], [last, rows], [first, rows],
+      [first, top], [first + 1, top], [first + 1, 0], [last + 1, 0], [last + 1, bottom], [last, bottom], [last, rows],
+      [first, rows],
     ];
 
-    corners.forEach(([x, y], index) => index ? context.lineTo(x * cell.x, y * cell.y) : context.moveTo(x * cell.x, y * cell.y));
+    corners.forEach(([x, y], index) => index ? context.lineTo(x * cell.x, y * cell.y) :
+      context.moveTo(x * cell.x, y * cell.y));
     context.closePath();
   }
 
@@ -146,7 +151,9 @@ export class HeatMap {
     context.fillStyle = themeColour("panel");
     context.fill("evenodd");
     context.globalAlpha = 1;
-    for (const range of this.cursor < 0 || dragged ? ranges : [...ranges, axis.rangeOfCells(this.cursor, this.cursor)]) {
+    if (this.cursor >= 0 && !dragged)
+      ranges.push(axis.rangeOfCells(this.cursor, this.cursor));
+    for (const range of ranges) {
       context.beginPath();
       this.tracePath(context, range, size);
       context.lineWidth = 1.5;

@@ -113,7 +113,8 @@ class Explorer {
   }
 
   listen() {
-    const search = /** @type {HTMLInputElement} */ (byId("search")), help = /** @type {HTMLDialogElement} */ (byId("help"));
+    const search = /** @type {HTMLInputElement} */ (byId("search"));
+    const help = /** @type {HTMLDialogElement} */ (byId("help"));
 
     search.oninput = () => this.change({ search: search.value }, true);
     byId("top-down").onclick = () => this.change({ isInverted: false, zoom: [] });

@@ -13,8 +13,12 @@ import { sumMatches } from "./functions.js";
  * @param {Selection} selection
  */
 function summaryText({ about: { unit }, weightsBefore }, { sums, before }) {
-  const sideText = (/** @type {typeof sums} */ { samples, weight }) => counted(samples, "sample") +
-    (unit.isTime ? `, ${weightText(weight, unit)} of ${unit.name.replace(/\bcpu$/, "CPU")} time` : unit.name === "samples" && weight === samples ? "" : `, ${weightText(weight, unit)}`);
+  const sideText = (/** @type {typeof sums} */ { samples, weight }) => {
+    const count = counted(samples, "sample");
+    if (unit.isTime)
+      return `${count}, ${weightText(weight, unit)} of ${unit.name.replace(/\bcpu$/, "CPU")} time`;
+    return unit.name === "samples" && weight === samples ? count : `${count}, ${weightText(weight, unit)}`;
+  };
 
   if (!before)
     return sideText(sums);
@@ -28,7 +32,8 @@ function summaryText({ about: { unit }, weightsBefore }, { sums, before }) {
  * @returns {[string, string, Partial<View>][]}
  */
 function filtersOf({ axis, dimensions, names }, view) {
-  const without = (/** @type {number[]} */ numbers, /** @type {number} */ gone) => numbers.filter(number => number !== gone);
+  const without = (/** @type {number[]} */ numbers, /** @type {number} */ gone) =>
+    numbers.filter(number => number !== gone);
   /** @type {[string, string, Partial<View>][]} */
   const filters = [];
 

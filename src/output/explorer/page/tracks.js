@@ -130,7 +130,8 @@ export class Tracks {
       return element("button", {
         class: "lane", "data-key": `${track}`, title: label, "aria-pressed": `${view.tracks.includes(track)}`,
         ...value === null ? { disabled: "" } : { onclick: event => this.select(track, view, event) },
-      }, element("span", { class: "label" }, element("bdi", {}, label), element("small", {}, percentText(sums[track], whole))), strips[place]);
+      }, element("span", { class: "label" }, element("bdi", {}, label),
+        element("small", {}, percentText(sums[track], whole))), strips[place]);
     });
     if (listed.length < order.length) {
       buttons.push(element("button", {
@@ -145,6 +146,7 @@ export class Tracks {
     byId("tracks").classList.toggle("filtered", view.tracks.length > 0);
 
     const most = bins.reduce((all, track) => track.reduce((a, b) => Math.max(a, b), all), 0);
-    bins.forEach((track, place) => this.draw(strips[place], track, most, view, selection.matches ? "match" : "activity"));
+    bins.forEach((track, place) =>
+      this.draw(strips[place], track, most, view, selection.matches ? "match" : "activity"));
   }
 }

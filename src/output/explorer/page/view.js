@@ -40,17 +40,20 @@ export function wholeView(capture) {
  */
 export function viewToAddress({ about, axis, dimensions, names }, view) {
   const rangeText = (/** @type {Range?} */ range) => axis && range ? axis.rangeToAddress(range) : "";
-  const namesText = (/** @type {number[]} */ numbers) => numbers.filter(Boolean).map(number => names.texts[number]).join(";");
+  const namesText = (/** @type {number[]} */ numbers) =>
+    numbers.filter(Boolean).map(number => names.texts[number]).join(";");
   const dimension = dimensions[view.dimension];
   const fields = [
     ["time", rangeText(view.range)], ["against", rangeText(view.other)], ["by", view.dimension ? dimension.name : ""],
     ...view.tracks.map(track => ["only", dimension.tracks[track].key]),
     ["focus", namesText([view.focus])], ["hide", namesText(view.hidden)], ["exclude", namesText(view.excluded)],
-    ["inverted", view.isInverted === about.isInverted ? "" : `${Number(view.isInverted)}`], ["zoom", namesText(view.zoom)],
+    ["inverted", view.isInverted === about.isInverted ? "" : `${Number(view.isInverted)}`],
+    ["zoom", namesText(view.zoom)],
     ["search", view.search], ["function", namesText([view.selected])], ["sort", view.sort],
     ["ascending", view.isAscending ? "1" : ""],
   ];
-  return `${new URLSearchParams(fields.filter(([key, value]) => value || key === "only"))}`.replace(/%2C/g, ",").replace(/%3B/g, ";");
+  const given = fields.filter(([key, value]) => value || key === "only");
+  return `${new URLSearchParams(given)}`.replace(/%2C/g, ",").replace(/%3B/g, ";");
 }
 
 /**
