@@ -12,8 +12,8 @@ export function actionsFor(name, view, change) {
   const hidden = [...view.hidden, name], excluded = [...view.excluded, name];
   const inZoom = view.zoom.indexOf(name);
   return [
-    { label: "Focus", hint: "Keep only its stacks, with it as their root", act: () =>
-      change({ focus: name, zoom: [] }) },
+    { label: "Focus", hint: "Keep only its stacks, with it as their root",
+      act: () => change({ focus: name, zoom: [] }) },
     { label: "Hide", hint: "Remove the frame, and leave its weight to its caller",
       act: () => change({ hidden, zoom: view.zoom.filter(other => other !== name), selected: 0 }) },
     { label: "Exclude", hint: "Drop the stacks that contain it",

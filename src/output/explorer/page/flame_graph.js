@@ -4,6 +4,7 @@ import { changeColour, frameColour, isDark, themeColour } from "./colours.js";
 import { byId, hideTooltip, pointIn, prepareCanvas, showTooltip } from "./dom.js";
 import { changeText, percentOf, percentText, weightText } from "./figures.js";
 import { FlameLayout, pathOf } from "./flame_layout.js";
+import { scopeLength } from "./names.js";
 import { remembered } from "./selection.js";
 
 /** @typedef {import("./flame_layout.js").Box} Box */
@@ -40,8 +41,10 @@ export class FlameGraph {
     this.found = found && new Set(found.map(name => capture.names.findInJson(name)));
 
     this.scroller.addEventListener("scroll", () => this.draw());
-    this.canvas.addEventListener("pointermove", event => event.pointerType !== "touch" &&
-      this.pointAt(this.boxAt(event), event));
+    this.canvas.addEventListener("pointermove", event => {
+      if (event.pointerType !== "touch")
+        this.pointAt(this.boxAt(event), event);
+    });
     this.canvas.addEventListener("pointerleave", () => this.pointAt(null, null));
     this.canvas.addEventListener("click", event => this.zoomTo(this.boxAt(event)));
     this.canvas.addEventListener("contextmenu", event => {
@@ -209,8 +212,8 @@ export class FlameGraph {
 
     const text = this.capture.names.texts[box.name];
     openMenu(point, text, [
-      { label: "Callers and lines", hint: "Show the function's details", act: () =>
-        this.change({ selected: box.name }) },
+      { label: "Callers and lines", hint: "Show the function's details",
+        act: () => this.change({ selected: box.name }) },
       ...actionsFor(box.name, this.shown.view, this.change),
       { label: "Copy", hint: "Copy the function's name", act: () => copyText(text) },
     ]);
@@ -265,12 +268,14 @@ function topOf({ zoomed }) {
 }
 
 /**
- * Cuts the middle out of a text that is too wide.
+ * Cuts the scope off a name that is too wide, and then the middle out of it.
  * @param {CanvasRenderingContext2D} context
- * @param {string} text
+ * @param {string} name
  * @param {number} room
  */
-function fitText(context, text, room) {
+function fitText(context, name, room) {
+  const scope = scopeLength(name);
+  const text = scope && context.measureText(name).width > room ? `…${name.slice(scope)}` : name;
   let shown = text, kept = Math.min(text.length, Math.floor(room / 4));
   while (kept > 1) {
     const atEnd = kept < FEWEST_IN_TWO_PARTS ? 0 : Math.floor(kept / 2);

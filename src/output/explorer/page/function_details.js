@@ -100,17 +100,18 @@ export function showDetails(capture, view, selection, change) {
 
     return shortList(title, others.length, index => {
       const other = others[index];
+      const shareBefore = before ? percentOf(weightsBefore[other], before.weight) : 0;
       return [
-        ...before ? [changeCell(percentOf(weights[other], sums.weight) - percentOf(weightsBefore[other],
-          before.weight))] : [],
+        ...before ? [changeCell(percentOf(weights[other], sums.weight) - shareBefore)] : [],
         shareCell(weights[other], sums.weight, about.unit),
         nameCell(names.texts[other], `${title} ${other}`, () => change({ selected: other })),
       ];
     });
   };
-  const hotLines =
-    shortList("Hot lines", lines.length, index => [shareCell(lines[index].weight, sums.weight, about.unit),
-    element("td", { class: "name" }, `${fileText(capture, lines[index].file)}:${lines[index].line}`)]);
+  const hotLines = shortList("Hot lines", lines.length, index => [
+    shareCell(lines[index].weight, sums.weight, about.unit),
+    element("td", { class: "name" }, `${fileText(capture, lines[index].file)}:${lines[index].line}`),
+  ]);
 
   refill(byId("details-head"), [
     element("h2", { title: names.texts[name] }, names.texts[name]),

@@ -2,6 +2,7 @@
 import { byId, element, refill } from "./dom.js";
 import { changeText, counted, grouped, percentOf, percentText, shortWeightText } from "./figures.js";
 import { sumFunctions } from "./functions.js";
+import { scopeLength } from "./names.js";
 import { remembered } from "./selection.js";
 
 /** @typedef {import("./selection.js").Selection} Selection */
@@ -41,8 +42,7 @@ export function changeCell(points) {
  * @param {() => void} select
  */
 export function nameCell(text, key, select) {
-  const [firstWord] = text.replace("(anonymous namespace)", match => "_".repeat(match.length)).split(/[ (<]/, 1);
-  const cut = Math.max(firstWord.search(/[^:./]+(?:::|\.)[^:./\d][^:./]*$/), 0);
+  const cut = scopeLength(text);
 
   return element("td", { class: "name" }, element("button", { title: text, "data-key": key, onclick: select },
     ...cut ? [element("span", { class: "scope" }, text.slice(0, cut))] : [], element("span", {}, text.slice(cut))));
@@ -107,7 +107,7 @@ export class FunctionTable {
    */
   show(view, selection) {
     const { texts } = this.capture.names, { matches } = selection, { columns, isPresent } = this.columnsOf(selection);
-    const isByName = view.sort === "name", sign = view.isAscending ? -1 : 1;
+    const sign = view.isAscending ? -1 : 1;
     columns.push({
       key: "name", title: "Function", value: name => name,
       cell: name =>
@@ -123,8 +123,9 @@ export class FunctionTable {
       "aria-sort": column !== sorted ? "none" : view.isAscending ? "ascending" : "descending",
     }, element("button", {
       "data-key": column.key,
-      onclick: () => this.change({ sort: column.key, isAscending: column === sorted ? !view.isAscending :
-        column.key === "name" && !isByName }),
+      onclick: () => this.change({
+        sort: column.key, isAscending: column === sorted ? !view.isAscending : column.key === "name",
+      }),
     }, column.title)));
     const rows = listed.slice(0, this.limit).map(name =>
       element("tr", { class: name === view.selected ? "selected" : "" }, ...columns.map(({ cell }) => cell(name))));

@@ -116,8 +116,9 @@ export class HeatMap {
       [first, rows],
     ];
 
-    corners.forEach(([x, y], index) => index ? context.lineTo(x * cell.x, y * cell.y) :
-      context.moveTo(x * cell.x, y * cell.y));
+    context.moveTo(first * cell.x, top * cell.y);
+    for (const [x, y] of corners)
+      context.lineTo(x * cell.x, y * cell.y);
     context.closePath();
   }
 

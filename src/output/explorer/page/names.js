@@ -1,6 +1,8 @@
 // Names are bytes, and need not be UTF-8. Patterns and commands use the bytes; people see the text.
 import { toBytes } from "../../pattern.js";
 
+/** The search for a scope takes quadratic time. */
+const LONGEST_SCOPE = 500;
 /** A character of UTF-8 that can be shown, or else one byte. */
 const SHOWN_CHARACTER = new RegExp("([ -~]+|\\xc2[\\xa0-\\xbf]|[\\xc3-\\xdf][\\x80-\\xbf]|" +
   "(?:\\xe0[\\xa0-\\xbf]|\\xed[\\x80-\\x9f]|[\\xe1-\\xec\\xee\\xef][\\x80-\\xbf]|" +
@@ -27,6 +29,15 @@ export function byteString(bytes) {
   for (let at = 0; at < bytes.length; at += 4096)
     result += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 4096));
   return result;
+}
+
+/**
+ * The length of the namespace or package that a name starts with, less its last part, which may be a class.
+ * @param {string} text
+ */
+export function scopeLength(text) {
+  const [firstWord] = text.replace("(anonymous namespace)", match => "_".repeat(match.length)).split(/[ (<]/, 1);
+  return firstWord.length > LONGEST_SCOPE ? 0 : Math.max(firstWord.search(/[^:./]+(?:::|\.)[^:./\d][^:./]*$/), 0);
 }
 
 /** The names of functions and files, by number. Numbers follow the byte order, and 0 is the root's. */
