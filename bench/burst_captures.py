@@ -168,6 +168,8 @@ SERVICES = {
     "loop in step with the sampler": replace(PLAIN, loop=1.0015, handlers=6),
     "weights that vary": replace(PLAIN, weights_vary=True),
     "70% idle": replace(PLAIN, busy=0.3, threads=4, request=0.003),
+    "90% idle": replace(PLAIN, busy=0.1, threads=1, seconds=10),
+    "85% idle, 2 handlers of 10 ms": replace(PLAIN, busy=0.15, threads=1, seconds=10, handlers=2, request=0.01),
     "starts and ends": replace(PLAIN, comings_and_goings=True),
     "two phases": replace(PLAIN, phases=True),
     "two phases, requests of 5 ms": replace(PLAIN, phases=True, handlers=3, request=0.005, seconds=10),

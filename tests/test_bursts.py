@@ -103,6 +103,13 @@ def test_a_thread_that_sleeps_between_bursts_has_them_all():
     assert found(text) == [("compact", 400, 500), ("compact", 1200, 1350)]
 
 
+def test_stalls_may_have_most_samples_of_a_thread_that_mostly_waits():
+    stalls = [(400, 600), (1000, 1200), (1500, 1700)]
+    requests = {(tick, tick + 1): USUAL[tick // 5 % 4] for tick in range(0, 2000, 5)}
+    assert found(thread(1, dict.fromkeys(stalls, SLOW) | requests, usual=None)) == [
+        ("compact", *stall) for stall in stalls]
+
+
 @pytest.mark.parametrize("text", [
     thread(1) + thread(2, {(500, 700): None}, usual=[("main", "other")]) + thread(3, {(500, 700): None}),
     thread(1, {(500, 540): SLOW}),

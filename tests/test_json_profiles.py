@@ -51,6 +51,8 @@ def test_the_runs_of_a_cpuprofile_lie_between_its_idle_samples():
     assert [(part["start"], part["samples"], part["stack"]) for part in json.loads(done.stdout)["inputs"][0]["runs"]] \
         == [(5.011, 30, f"{MAIN};work"), (5.051, 5, f"{MAIN};a:b")]
     assert not done.said
+    as_perf = run("runs", "--format=perf", stdin=text(cpuprofile(samples=samples, timeDeltas=[1000] * len(samples))))
+    assert fold(as_perf.stdout, "--raw-names") == f"[unknown];{MAIN};a:b 5\n[unknown];{MAIN};work 30\n"
 
 
 def test_a_pause_in_a_cpuprofile_is_no_burst():

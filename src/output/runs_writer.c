@@ -226,15 +226,19 @@ static void append_sample(struct buffer *out, const struct profile *profile,
     const struct stack_node *nodes = profile->tree.nodes.items;
     struct labels labels = labels_get(profile->names, sample->labels);
 
-    buffer_printf(out, "%s %5d/%-5d ", name_table_get(profile->names, labels.comm).data, labels.pid,
-                  labels.tid);
+    buffer_printf(out, "%s ", labels.comm ? name_table_get(profile->names, labels.comm).data : "[unknown]");
+    if (labels.pid != ID_UNKNOWN)
+        buffer_printf(out, "%5d/%-5d ", labels.pid, labels.tid);
+    else
+        buffer_printf(out, "%5d ", labels.tid == ID_UNKNOWN ? -1 : labels.tid);
     if (sample->cpu != CPU_UNKNOWN)
         buffer_printf(out, "[%03d] ", sample->cpu);
     units_append_seconds(out, sample->time, sample->time_digits, '.');
     buffer_printf(out, ": %10" PRIu64 " %s: \n", sample->weight,
-                  name_table_get(profile->names, labels.event).data);
-    /* The root frame is the header's comm. */
-    for (uint32_t node = sample->node; nodes[node].parent != profile->top; node = nodes[node].parent)
+                  labels.event ? name_table_get(profile->names, labels.event).data : "samples");
+    /* The root frame is the header's comm, if there is one. */
+    for (uint32_t node = sample->node; (labels.comm ? nodes[node].parent : node) != profile->top;
+         node = nodes[node].parent)
         buffer_printf(out, "\t%16x %s ([unknown])\n", 0,
                       name_table_get(profile->names, nodes[node].frame).data);
     buffer_append_byte(out, '\n');

@@ -4,7 +4,8 @@
 
 #include "analysis/bursts/chance.h"
 
-/* What takes more of a scope is usual there: the stretches of one function, and those of all that recur. */
+/* What takes more of a scope's time is usual there: the stretches of one function, and those of all that
+ * recur. */
 #define COVER_MAX 0.4
 #define JOINT_COVER_MAX 0.5
 #define RECURRING_MIN 3
@@ -127,10 +128,32 @@ static uint64_t weight_of_all(const struct stretch *stretch)
     return vector_last(&stretch->streaks)->weight_after - stretch->streaks.items[0].weight_before;
 }
 
-/* Sets the shares in and outside the stretches of one function in one scope. Returns the part that they
- * cover. */
-static double measure(struct stretch *stretches, size_t len)
+/* Some of a scope. */
+struct cover {
+    uint64_t samples, time;
+};
+
+/* `first` and `end` are positions. */
+static void cover_add(struct cover *cover, const struct capture *capture, const struct scope *scope,
+                      uint32_t first, uint32_t end)
 {
+    if (first == end)
+        return;
+    cover->samples += end - first;
+    cover->time += capture_time(capture, scope, end - 1) - capture_time(capture, scope, first);
+}
+
+/* It goes by time, since in a thread that mostly waits a few stalls have most of the samples. */
+static bool is_usual_work(struct cover cover, const struct scope *scope, double most)
+{
+    return (double)cover.time > most * (double)(scope->last - scope->first) ||
+           (double)cover.samples > BURST_SAMPLES_MAX * scope->len;
+}
+
+/* Sets the shares in and outside the stretches of one function in one scope. Returns what they cover. */
+static struct cover measure(const struct capture *capture, struct stretch *stretches, size_t len)
+{
+    struct cover cover = { 0 };
     const struct scope *scope = stretches->scope;
     uint32_t hits = scope_count(scope, stretches->function), samples = scope->len;
     uint64_t hit_weight = stretches->total_weight, weight = scope->weight;
@@ -138,6 +161,7 @@ static double measure(struct stretch *stretches, size_t len)
     for (size_t i = 0; i < len; i++) {
         if (stretches[i].is_dropped)
             continue;
+        cover_add(&cover, capture, scope, stretch_first(&stretches[i]), stretch_end(&stretches[i]));
         hits -= stretches[i].hits;
         samples -= stretch_len(&stretches[i]);
         hit_weight -= weight_of_hits(&stretches[i]);
@@ -148,22 +172,22 @@ static double measure(struct stretch *stretches, size_t len)
         stretches[i].usual_share = percent_of(hit_weight, weight) / 100;
         stretches[i].share = percent_of(weight_of_hits(&stretches[i]), weight_of_all(&stretches[i])) / 100;
     }
-    return 1 - (double)samples / scope->len;
+    return cover;
 }
 
 static void judge_function(struct judge *judge, struct stretch *stretches, size_t len)
 {
-    measure(stretches, len);
+    measure(judge->capture, stretches, len);
     for (size_t i = 0; i < len; i++)
         stretch_trim(&stretches[i], stretches[i].usual);
 
     /* A stretch that is no burst adds to the usual share, against which the others are then judged. */
     for (bool has_changed = true; has_changed;) {
-        double cover = measure(stretches, len);
+        bool is_usual = is_usual_work(measure(judge->capture, stretches, len), stretches->scope, COVER_MAX);
 
         has_changed = false;
         for (size_t i = 0; i < len; i++) {
-            if (!stretches[i].is_dropped && (cover > COVER_MAX || !is_burst(judge, &stretches[i])))
+            if (!stretches[i].is_dropped && (is_usual || !is_burst(judge, &stretches[i])))
                 has_changed = stretches[i].is_dropped = true;
         }
     }
@@ -233,7 +257,8 @@ static int compare_starts(const void *left, const void *right)
 static void judge_scope(struct judge *judge, struct stretch *stretches, size_t len)
 {
     VECTOR(struct stretch *) recurring = { 0 };
-    uint32_t covered = 0, covered_until = 0;
+    struct cover cover = { 0 };
+    uint32_t covered_until = 0;
 
     for (size_t first = 0, end = 0; first < len; first = end) {
         while (end < len && stretches[end].function == stretches[first].function)
@@ -251,11 +276,12 @@ static void judge_scope(struct judge *judge, struct stretch *stretches, size_t l
     vector_for_each (stretch, &recurring) {
         uint32_t end = MAX_OF(stretch_end(*stretch), covered_until);
 
-        covered += end - MAX_OF(stretch_first(*stretch), covered_until);
+        cover_add(&cover, judge->capture, stretches->scope, MAX_OF(stretch_first(*stretch), covered_until),
+                  end);
         covered_until = end;
     }
     vector_for_each (stretch, &recurring)
-        (*stretch)->is_dropped = covered > JOINT_COVER_MAX * stretches->scope->len;
+        (*stretch)->is_dropped = is_usual_work(cover, stretches->scope, JOINT_COVER_MAX);
     vector_deinit(&recurring);
 }
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* A function with more of a scope's samples is its usual work. */
+/* A function with more of a scope's samples is its usual work, unless the scope mostly waits. */
 #define SHARE_MAX 0.6
 /* Less evidence, against a share that still includes the bursts, is not worth keeping a stretch for. */
 #define EVIDENCE_MIN 6
@@ -308,13 +308,17 @@ void scanner_count(struct scanner *scanner)
 
 static void set_tolls(struct scanner *scanner)
 {
-    vector_for_each (count, &scanner->scope->counts) {
-        double share = (double)count->samples / scanner->scope->len;
+    const struct scope *scope = scanner->scope;
+    bool mostly_waits =
+        2.0 * scope->len * (double)scanner->capture->interval < (double)(scope->last - scope->first);
 
-        if (share > SHARE_MAX)
+    vector_for_each (count, &scope->counts) {
+        double share = (double)count->samples / scope->len;
+
+        if (share > (mostly_waits ? BURST_SAMPLES_MAX : SHARE_MAX))
             continue;
         scanner->tracks[count->function].share = share;
-        scanner->tracks[count->function].toll = share + fmax(scanner->least_rise, share) / 2;
+        scanner->tracks[count->function].toll = share + fmin(fmax(scanner->least_rise, share), 1 - share) / 2;
         if (!scanner->findings->backgrounds[count->function].count)
             vector_push(&scanner->findings->functions, count->function);
     }

@@ -8,6 +8,8 @@
 #define BURST_FACTOR 3
 #define BURST_RISE 0.25
 #define BURST_HITS_MIN 4
+/* Bursts have at most this part of a scope's samples, or too few would be left to tell what is usual. */
+#define BURST_SAMPLES_MAX 0.8
 
 /* Hits that follow one another in a scope. */
 struct streak {
