@@ -1,9 +1,10 @@
 """The Spark job, with an executor killed on the way. scripts/test-spark runs this."""
 import os
+import shutil
 import subprocess
 
 from archives import BY_HOST, make_archive, results, summary, tree, write
-from program import RELEASE, ROOT, run, sample
+from program import RELEASE, ROOT, run, sample, weights
 
 # The first task to finish folding kills the JVM that runs it.
 WRAPPER = """#!/bin/sh
@@ -35,20 +36,39 @@ def test_spark_writes_what_one_machine_does(tmp_path):
     assert (tmp_path / "out/ledger.jsonl").read_bytes() == (tmp_path / "alone/ledger.jsonl").read_bytes()
 
 
+def submit(place, *arguments):
+    return subprocess.run(
+        ["spark-submit", "--master", "local[1]", "--conf", "spark.ui.enabled=false", "--conf",
+         "spark.driver.host=127.0.0.1", ROOT / "scripts/spark_batch.py", "--binary", RELEASE, "-o", "out", *arguments],
+        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=place, timeout=600,
+        env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SCALA_VERSION": "2.13"})
+
+
+def test_a_later_job_reads_only_what_is_new_and_keeps_the_rest(tmp_path):
+    """The first finds the folder of an earlier script, which had no state."""
+    write(tmp_path, {"out/.spark/lock": "", "out/host=old/cycles.folded": "f 1\n"})
+    write(tmp_path / "in", {f"d{day}/web{host}/x": sample("f") for day in range(3) for host in range(700)})
+    assert "in 3 shards" in submit(tmp_path, "in", "--", *BY_HOST, "--keep").stdout
+    assert len(results(tmp_path / "out")) == 700
+    shutil.rmtree(tmp_path / "in/d0")
+    shutil.rmtree(tmp_path / "in/d1")
+    unchanged = (tmp_path / "in/d2/web0/x").stat()
+    write(tmp_path / "in", {"d3/web0/x": sample("new"), "d2/web0/x": sample("g")})
+    os.utime(tmp_path / "in/d2/web0/x", ns=(0, unchanged.st_mtime_ns))  # so it would show if it were read again
+    assert "in 1 shard" in submit(tmp_path, "in", "--", *BY_HOST, "--forget", "day=d0").stdout
+    assert weights(run(tmp_path / "out", binary=RELEASE).stdout) == {"app;f": 1400, "app;new": 1}
+
+
 def test_a_slip_leaves_the_results(tmp_path):
-    def submit(*options):
-        return subprocess.run(
-            ["spark-submit", "--master", "local[1]", "--conf", "spark.ui.enabled=false", "--conf",
-             "spark.driver.host=127.0.0.1", ROOT / "scripts/spark_batch.py", "--binary", RELEASE, "-o", "out",
-             "--partitions=3", "one", "two", "--", *options], capture_output=True, text=True,
-            env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SCALA_VERSION": "2.13"}, cwd=tmp_path, timeout=600)
+    job = ["--partitions=3", "one", "two", "--"]
 
     def assert_refused(cause, *options):
-        done = submit(*options)
-        assert done.returncode == 1 and cause in done.stdout + done.stderr and tree(tmp_path / "out") == before
+        done = submit(tmp_path, *job, *options)
+        assert done.returncode == 1 and cause in done.stdout
+        assert {name: tree(tmp_path / "out").get(name) for name in before} == before
 
     write(tmp_path, {"one/a": sample("f"), "one/b": sample("g", event="faults"), "two/c": sample("f")})
-    assert submit("--event-filter=cycles").returncode == 0
+    assert submit(tmp_path, *job, "--event-filter=cycles").returncode == 0
     assert results(tmp_path / "out") == {"cycles.folded": {"app;f": 2}}
     before = tree(tmp_path / "out")
     assert_refused("no file has the event", "--event-filter=cyles")

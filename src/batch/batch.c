@@ -86,13 +86,16 @@ static struct error *list_archive(struct batch *batch)
 
 static struct error *take_archive(struct batch *batch)
 {
-    struct error *error = list_archive(batch);
+    const char *merged = batch->options.merged_path;
+    struct error *error =
+        merged && state_exists(merged) ? state_open(&batch->merged, merged, STATE_FOR_QUERY) : NULL;
     bool has_new_files = false;
 
-    if (error)
+    if (error || (error = list_archive(batch)))
         return error;
     keep_own_shard(batch);
     cache_recall(&batch->state, batch->options.facts.options, &batch->list);
+    cache_borrow(&batch->merged, batch->options.facts.options, &batch->list);
     batch->holds_back_state &= !batch_has_match(batch);
     vector_for_each (entry, &batch->list.entries)
         has_new_files |= entry->status == ENTRY_UNREAD;
@@ -220,6 +223,8 @@ struct error *batch_run(struct batch *batch, const struct batch_options *options
 void batch_deinit(struct batch *batch)
 {
     state_close(&batch->state);
+    if (batch->merged.folder)
+        state_close(&batch->merged);
     packer_deinit(&batch->packer);
     entry_list_deinit(&batch->list);
     entry_list_deinit(&batch->spares);

@@ -141,7 +141,8 @@ struct error *batch_write_groups(struct batch *batch)
     batch->files_written = state->manifest.outputs.len;
     if (state->is_from_copy || strcmp(digest, state->manifest.digest) != 0 ||
         !checksums_hold(state, &state->manifest.outputs)) {
-        error = group_sums_write(batch, &outputs);
+        /* A shard that has only what is new cannot add up its groups. */
+        error = batch->options.merged_path ? NULL : group_sums_write(batch, &outputs);
         if (!error)
             error = publish(batch, &outputs, buffer_slice(&catalogue), digest);
     }

@@ -13,6 +13,7 @@ struct batch_options {
     const char *out;
     const string_vector *folders; /* of the archive, or of the shards */
     const char *list_path;
+    const char *merged_path; /* of --known; or NULL */
     struct job_facts facts;
     condition_vector forget;
     /* Rewrites stored options in the spelling and order that `facts` uses, so that the two compare. */
@@ -46,6 +47,7 @@ struct keeping {
 struct batch {
     struct batch_options options;
     struct state state;
+    struct state merged; /* of --known; empty without it */
     struct packer packer;
     bool has_keeping_option;      /* --keep or --forget, with which the archive may be missing */
     string_vector absent_folders; /* those that are then missing or empty */

@@ -7,14 +7,13 @@
 #include "batch/file_result.h"
 #include "profile/remarks.h"
 
-/* Files are read in waves of this many. Each wave has a name table of its own, so that the frame names of a
- * whole archive are never in memory together. */
-#define WAVE_FILES THRESHOLD(512, 3)
+#define NAME_MEMORY_MIN THRESHOLD(2 * MIB, KIB)
 /* Bytes per node of a stack tree at worst, just after its arrays have doubled. This includes the node's tally
  * and its share of the tree's and the writer's indexes. */
 #define NODE_MEMORY 96
 #define OTHER_EVENTS_NAMED 5
 
+/* A file that is being read. */
 struct reading {
     struct entry *entry;
     struct file_result stacks;
@@ -23,11 +22,35 @@ struct reading {
     struct outcome outcome; /* of symbolising, renaming and filtering its stacks */
 };
 
-struct wave {
+struct unread_files {
     struct batch *batch;
-    VECTOR(struct reading) readings;
-    uint64_t bytes_before, bytes_in_all;
+    VECTOR(struct entry *) entries;
+    string_vector paths;
+    struct reading **readings; /* by file; NULL before it has stacks, and after its end */
+    atomic_bool has_failed;
 };
+
+static struct reading *reading_of(struct unread_files *files, size_t index)
+{
+    if (!files->readings[index]) {
+        files->readings[index] = memory_new(struct reading);
+        files->readings[index]->entry = files->entries.items[index];
+    }
+    return files->readings[index];
+}
+
+static void end_reading(struct unread_files *files, size_t index)
+{
+    struct reading *reading = files->readings[index];
+
+    if (!reading)
+        return;
+    file_result_deinit(&reading->stacks);
+    buffer_deinit(&reading->units);
+    outcome_deinit(&reading->outcome);
+    free(reading);
+    files->readings[index] = NULL;
+}
 
 /* Symbolises, renames and filters the stacks. False if the file is refused. */
 static bool finish(struct batch *batch, struct reading *reading, struct profile *profile)
@@ -41,11 +64,22 @@ static bool finish(struct batch *batch, struct reading *reading, struct profile 
 
 static void take_overflow(void *context, size_t index, const struct format *format, struct profile *profile)
 {
-    struct wave *wave = context;
-    struct reading *reading = &wave->readings.items[index];
+    struct unread_files *files = context;
+    struct batch *batch = files->batch;
+    struct reading *reading = reading_of(files, index);
 
-    if (finish(wave->batch, reading, profile) && profile->tree.tallies.len)
-        batch_check(wave->batch, file_result_spill(&reading->stacks, wave->batch, profile, format));
+    if (batch_check(batch, NULL) && finish(batch, reading, profile) && profile->tree.tallies.len)
+        batch_check(batch, file_result_spill(&reading->stacks, batch, profile, format));
+}
+
+static void move_names(void *context, struct name_table *from, struct name_table *to)
+{
+    struct unread_files *files = context;
+
+    for (size_t i = 0; i < files->entries.len; i++) {
+        if (files->readings[i])
+            outcome_move_names(&files->readings[i]->outcome, from, to);
+    }
 }
 
 /* Makes the ledger's message, with the most severe remark first. Notes that only explain a result are left
@@ -124,9 +158,9 @@ static void note_events(struct batch *batch, struct entry *entry, const struct p
 
 static void take_result(void *context, struct input_result *result)
 {
-    struct wave *wave = context;
-    struct batch *batch = wave->batch;
-    struct reading *reading = &wave->readings.items[result->index];
+    struct unread_files *files = context;
+    struct batch *batch = files->batch;
+    struct reading *reading = reading_of(files, result->index);
     struct entry *entry = reading->entry;
     CLEANUP(buffer_deinit) struct buffer message = { 0 };
 
@@ -152,61 +186,60 @@ static void take_result(void *context, struct input_result *result)
     pthread_mutex_unlock(&batch->lock);
     if (goes_on)
         batch_check(batch, packer_note_file(&batch->packer, entry, may_record));
-    file_result_deinit(&reading->stacks);
-    buffer_deinit(&reading->units);
+    else
+        files->has_failed = true;
+    end_reading(files, result->index);
 }
 
 static void show_progress(void *context, uint64_t done)
 {
-    struct wave *wave = context;
+    const struct batch *batch = ((struct unread_files *)context)->batch;
 
-    wave->batch->options.progress(wave->batch->options.context, wave->bytes_before + done,
-                                  wave->bytes_in_all);
+    batch->options.progress(batch->options.context, done, batch->bytes_read);
 }
 
-static void read_wave(struct wave *wave)
+/* A quarter of the memory each is for the workers, the stacks of open files, their names, and the pack. */
+static struct error *run_engine(struct unread_files *files)
 {
-    const struct batch_options *options = &wave->batch->options;
+    const struct batch_options *options = &files->batch->options;
     struct engine_job job = options->engine;
-    string_vector paths = { 0 };
 
-    vector_for_each (reading, &wave->readings)
-        vector_push(&paths, strcmp(reading->entry->path, "-") ? reading->entry->path : "./-");
-    job.paths = paths.items;
-    job.path_count = paths.len;
+    job.paths = files->paths.items;
+    job.path_count = files->paths.len;
     job.takes_only_regular_files = true;
-    job.names = name_table_create();
     job.memory_limit = options->memory_limit / 4;
     job.node_limit = options->memory_limit / 4 / job.threads / NODE_MEMORY;
     job.overflow = take_overflow;
+    /* A spill makes a second, longer copy of its names. */
+    job.name_limit = MAX_OF(options->memory_limit / 8, NAME_MEMORY_MIN);
+    job.move_names = move_names;
+    job.is_cancelled = &files->has_failed;
     job.finished = take_result;
     job.progress = options->progress ? show_progress : NULL;
-    job.context = wave;
+    job.context = files;
     if (options->progress)
-        show_progress(wave, 0);
-    batch_check(wave->batch, engine_run(&job));
-    name_table_destroy(job.names);
-    vector_deinit(&paths);
-    vector_for_each (reading, &wave->readings)
-        wave->bytes_before += reading->entry->size;
-    wave->batch->files_read += wave->readings.len;
-    wave->readings.len = 0;
+        show_progress(files, 0);
+    return engine_run(&job);
 }
 
 struct error *batch_read_files(struct batch *batch)
 {
-    struct wave wave = { batch };
+    struct unread_files files = { batch };
 
-    vector_for_each (entry, &batch->list.entries)
-        wave.bytes_in_all += entry->status == ENTRY_UNREAD ? entry->size : 0;
     vector_for_each (entry, &batch->list.entries) {
-        if (entry->status == ENTRY_UNREAD && !batch->error)
-            vector_push(&wave.readings, (struct reading){ entry });
-        if (wave.readings.len == WAVE_FILES ||
-            (wave.readings.len && entry == vector_last(&batch->list.entries)))
-            read_wave(&wave);
+        if (entry->status != ENTRY_UNREAD)
+            continue;
+        vector_push(&files.entries, entry);
+        vector_push(&files.paths, strcmp(entry->path, "-") ? entry->path : "./-");
+        batch->bytes_read += entry->size;
     }
-    batch->bytes_read = wave.bytes_before;
-    vector_deinit(&wave.readings);
+    batch->files_read = files.entries.len;
+    files.readings = memory_zeroed(files.entries.len, sizeof(*files.readings));
+    batch_check(batch, run_engine(&files));
+    for (size_t i = 0; i < files.entries.len; i++)
+        end_reading(&files, i);
+    free(files.readings);
+    vector_deinit(&files.entries);
+    vector_deinit(&files.paths);
     return batch->error ? batch->error : packer_flush(&batch->packer);
 }

@@ -62,14 +62,20 @@ static struct error *copy_results(struct joining *joining, struct state *shard)
     entry_vector missing = { 0 };
 
     vector_for_each (entry, &shard->known.entries) {
-        uint32_t index = entry->is_lasting ? id_map_get(&joining->own_results, id_key(entry)) : 0;
+        uint32_t index = id_map_get(&joining->own_results, id_key(entry));
+        const struct entry *own = index ? &batch->state.known.entries.items[index - 1] : NULL;
 
-        if (!entry->parts || entry->is_spare || entry->is_pending)
+        if (entry->is_spare || entry->is_pending)
             continue;
-        if (index)
-            entry->parts = batch->state.known.entries.items[index - 1].parts;
-        else
+        if (own && entry->is_borrowed) {
+            entry->parts = own->parts;
+            entry->loss = own->loss;
+            entry->is_lasting = !own->loss;
+        } else if (own && entry->parts && entry->is_lasting && own->is_lasting && !own->loss) {
+            entry->parts = own->parts;
+        } else if (entry->parts) {
             vector_push(&missing, entry);
+        }
     }
 
     struct error *error = repack_all(&batch->packer, &missing);
@@ -93,13 +99,20 @@ static struct error *add_entry(struct joining *joining, const char *folder, stru
     struct entry_list *list = &joining->batch->list;
     CLEANUP(buffer_deinit) struct buffer cause = { 0 };
 
-    if (entry.loss && !entry.is_kept) {
+    if (entry.is_borrowed && !entry.parts)
+        return error_create(
+            ERROR_FAILED,
+            "the shard in '%s' has left '%s' to the folder of --known, and '%s' lacks it; run "
+            "it again with --known for that folder",
+            folder, entry.path, joining->batch->options.out);
+    if (entry.loss && !entry.is_kept && !entry.is_borrowed) {
         entry_describe_loss(&cause, &entry);
         return error_create(ERROR_FAILED, "the shard in '%s' lacks '%s', as %s; run it again", folder,
                             entry.path, buffer_string(&cause));
     }
-    if (entry.loss)
+    if (entry.loss && entry.is_kept)
         entry.parts = missing_part(joining->batch);
+    entry.is_borrowed = false;
     entry.path = entry_list_keep(list, entry.path);
     entry.format = entry_list_keep(list, entry.format);
     entry.message = entry_list_keep(list, entry.message);
@@ -158,10 +171,11 @@ static struct error *take_all(struct joining *joining)
     const struct batch *batch = joining->batch;
     struct error *error = NULL;
 
-    for (uint32_t i = 0; i < batch->state.known.entries.len; i++) {
+    /* Of two entries for one file, the later counts. */
+    for (uint32_t i = (uint32_t)batch->state.known.entries.len; i-- > 0;) {
         const struct entry *own = &batch->state.known.entries.items[i];
 
-        if (own->parts && own->is_lasting && !own->loss && !(own->parts->pack->flags & PACK_IS_TEXT))
+        if (own->parts && !(own->parts->pack->flags & PACK_IS_TEXT))
             id_map_intern(&joining->own_results, id_key(own), i + 1);
     }
     for (size_t i = 0; i < batch->options.folders->len && !error; i++)

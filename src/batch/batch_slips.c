@@ -22,7 +22,7 @@ static bool has_results_to_lose(const struct batch *batch)
 
 static bool is_one_of_several_shards(const struct batch *batch)
 {
-    return batch->options.facts.shard_count > 1;
+    return batch->options.facts.shard_count > 1 || batch->options.merged_path;
 }
 
 /* Ranks the files for the error message: a failed one explains the most, and one that was never opened the
@@ -88,14 +88,17 @@ struct error *batch_check_listing(struct batch *batch, const string_vector *empt
     if (has_results && !has_files && !(batch->has_keeping_option && batch->keeping.has_kept))
         return refuse_without_files(batch);
     vector_for_each (folder, empty_folders) {
-        if (!batch->has_keeping_option && had_results_from(&batch->state, *folder))
+        const struct state *state =
+            had_results_from(&batch->merged, *folder) ? &batch->merged : &batch->state;
+
+        if (!batch->has_keeping_option && had_results_from(state, *folder))
             return error_create(
                 ERROR_FAILED,
                 "'%s' holds no file (is it mounted?), so the results in '%s' stay as they are; "
                 "%s",
-                *folder, batch->options.out,
-                batch->options.facts.keeps ? "to go on with its results as kept ones, add --keep"
-                                           : "to forget its files, run once without it");
+                *folder, state->folder,
+                state->facts.keeps ? "to go on with its results as kept ones, add --keep"
+                                   : "to forget its files, run once without it");
     }
     batch->holds_back_state = !is_one_of_several_shards(batch) && !batch->keeping.has_kept &&
                               (has_results || batch->options.engine.options->event_filter);

@@ -52,13 +52,18 @@ static size_t folder_len_of(struct slice path)
 }
 
 /* The folders below the archive may have left it together with the file, so they stay as they are written. */
-uint64_t place_key(struct place_finder *finder, const struct entry *entry)
+struct slice place_path(struct place_finder *finder, const struct entry *entry)
 {
     struct slice path = slice_from_string(entry->path);
 
     finder->text.len = 0;
     append_real_path(&finder->text, path, entry->base_len ? entry->base_len : folder_len_of(path), finder);
-    return hash_slice(buffer_slice(&finder->text));
+    return buffer_slice(&finder->text);
+}
+
+uint64_t place_key(struct place_finder *finder, const struct entry *entry)
+{
+    return hash_slice(place_path(finder, entry));
 }
 
 static void assign_id(struct entry *entry, const char *options_hash, struct place_finder *finder)
@@ -82,7 +87,7 @@ static bool is_same_file(const struct entry *a, const struct entry *b)
     return a->size == b->size && a->time == b->time && (!strcmp(a->id, b->id) || !strcmp(a->path, b->path));
 }
 
-void cache_recall(const struct state *state, const char *options, struct entry_list *list)
+static void recall(const struct state *state, const char *options, struct entry_list *list, bool borrows)
 {
     const struct entry *known = state->known.entries.items;
     CLEANUP(id_map_deinit) struct id_map by_id = { 0 };
@@ -93,7 +98,7 @@ void cache_recall(const struct state *state, const char *options, struct entry_l
     hash_options(options, options_hash);
     /* Of two entries for one file, the later counts. */
     for (size_t i = state->known.entries.len; i-- > 0;) {
-        if (strncmp(known[i].id, options_hash, OPTIONS_DIGITS) != 0)
+        if (strncmp(known[i].id, options_hash, OPTIONS_DIGITS) != 0 || known[i].is_borrowed)
             continue;
         id_map_intern(&by_id, key_of(known[i].id), (uint32_t)i + 1);
         id_map_intern(&by_path, key_of(known[i].path), (uint32_t)i + 1);
@@ -115,9 +120,22 @@ void cache_recall(const struct state *state, const char *options, struct entry_l
             old.group = entry->group;
             old.keys = entry->keys;
             old.is_kept = old.is_spare = old.is_pending = false;
+            old.is_borrowed = borrows && old.parts;
+            old.parts = borrows ? NULL : old.parts;
             *entry = old;
         }
     }
+}
+
+void cache_recall(const struct state *state, const char *options, struct entry_list *list)
+{
+    recall(state, options, list, false);
+}
+
+void cache_borrow(const struct state *merged, const char *options, struct entry_list *list)
+{
+    if (merged->known.entries.len)
+        recall(merged, options, list, true);
 }
 
 /* Whether the entry's whole archive is missing, as when its path is relative and this job runs in another
@@ -156,8 +174,8 @@ void cache_find_spares(const struct state *state, const char *options, const str
         if (id_map_get(&seen, key_of(old->id)))
             continue;
         id_map_intern(&seen, key_of(old->id), 1);
-        if (old->is_lasting && !old->loss && (!options || !strncmp(old->id, options_hash, OPTIONS_DIGITS)) &&
-            may_serve_again(old, is_subset))
+        if (old->is_lasting && !old->loss && !old->is_borrowed &&
+            (!options || !strncmp(old->id, options_hash, OPTIONS_DIGITS)) && may_serve_again(old, is_subset))
             vector_push(&spares->entries, *old);
     }
 }

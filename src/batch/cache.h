@@ -11,6 +11,9 @@
  * again. */
 void cache_recall(const struct state *state, const char *options, struct entry_list *list);
 
+/* The same for a shard, from the folder that it is to be merged into. The stacks stay there. */
+void cache_borrow(const struct state *merged, const char *options, struct entry_list *list);
+
 /* Finds the spares: the state's entries for files that this job leaves out, but which are still there and
  * unchanged. They must have been read with `options`, unless that is NULL. With `is_subset`, as under
  * --files-from, entries are also kept if their whole archive cannot be found from here.
@@ -27,5 +30,7 @@ struct place_finder {
 
 void place_finder_deinit(struct place_finder *finder);
 
-/* A hash that is the same for every spelling of the entry's path, even if the file is gone. */
+/* The same for every spelling of the entry's path, even if the file is gone. Valid until the next call. */
+struct slice place_path(struct place_finder *finder, const struct entry *entry);
+/* Its hash. */
 uint64_t place_key(struct place_finder *finder, const struct entry *entry);

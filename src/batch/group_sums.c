@@ -21,7 +21,6 @@ struct summing {
 struct share {
     struct summing *summing;
     struct name_table *names;
-    size_t name_memory;
     struct stack_tree tree;
     struct graft graft;
     string_vector spills;
@@ -121,15 +120,12 @@ static struct error *read_packs(struct share *share, struct scan *scan)
     struct error *error = NULL;
 
     scan_start(scan);
-    for (uint32_t known_ids = 0; !error && scanner_next(&scanner, scan, &error);
-         known_ids = name_table_count(share->names)) {
-        share->name_memory += names_memory(share->names, known_ids);
-        if (share->name_memory <= share->summing->memory)
+    while (!error && scanner_next(&scanner, scan, &error)) {
+        if (2 * name_table_memory(share->names) <= share->summing->memory)
             continue;
         error = spill(share);
         name_table_destroy(share->names);
         scanner.names = share->names = name_table_create();
-        share->name_memory = 0;
     }
     vector_for_each (item, &scan->items) {
         if (item->entry->loss && !error) {

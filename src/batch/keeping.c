@@ -1,10 +1,9 @@
 #include "batch/keeping.h"
 
-#include <unistd.h>
-
 #include "base/hash.h"
 #include "base/wording.h"
 #include "batch/cache.h"
+#include "batch/twins.h"
 #include "store/keys.h"
 
 static uint64_t path_key(const struct entry *entry)
@@ -16,16 +15,6 @@ static uint64_t path_key(const struct entry *entry)
 static uint64_t moved_key(const struct entry *entry)
 {
     return hash_slice(entry_relative_path(entry)) + hash_number(hash_number(entry->size) + entry->time);
-}
-
-/* The same for a file that was compressed, unpacked or copied after it had been read. */
-static uint64_t copied_key(const struct entry *entry)
-{
-    struct slice stem = entry_relative_path(entry);
-
-    if (!slice_cut_suffix(&stem, ".gz") && !slice_cut_suffix(&stem, ".zstd"))
-        slice_cut_suffix(&stem, ".zst");
-    return hash_slice(stem) + hash_number(entry->samples);
 }
 
 static bool has_options(const struct entry *entry, const char *options)
@@ -205,33 +194,22 @@ static bool is_husk(const struct entry *entry)
     return entry->status == ENTRY_SKIPPED || (entry->status == ENTRY_FAILED && !*entry->id);
 }
 
-static bool has_been_copied(const struct old_result *old, const struct id_map *newcomers)
-{
-    return id_map_get(newcomers, copied_key(&old->entry)) && access(old->entry.path, F_OK);
-}
-
 void keeping_finish(struct batch *batch)
 {
     struct keeping *keeping = &batch->keeping;
     CLEANUP(id_map_deinit) struct id_map by_path = { 0 };
-    CLEANUP(id_map_deinit) struct id_map newcomers = { 0 };
 
-    if (!keeping->results.len)
+    if (!keeping->is_active)
         return;
-    for (uint32_t i = 0; i < batch->list.entries.len; i++) {
-        const struct entry *entry = &batch->list.entries.items[i];
-
-        id_map_intern(&by_path, path_key(entry), i + 1);
-        if (entry->parts && !entry->is_kept && !id_map_get(&keeping->successors, path_key(entry)))
-            id_map_intern(&newcomers, copied_key(entry), 1);
-    }
+    for (uint32_t i = 0; i < batch->list.entries.len; i++)
+        id_map_intern(&by_path, path_key(&batch->list.entries.items[i]), i + 1);
     vector_for_each (old, &keeping->results) {
         uint32_t index =
             old->successor ? id_map_get(&by_path, hash_slice(slice_from_string(old->successor))) : 0;
         struct entry *successor = index ? &batch->list.entries.items[index - 1] : NULL;
         bool can_count = old->fits_layout && has_options(&old->entry, batch->options.facts.options);
 
-        if (successor ? entry_counts(successor) : !old->successor && has_been_copied(old, &newcomers))
+        if (successor && (entry_counts(successor) || (successor->loss && !successor->is_kept)))
             continue;
         old->entry.is_kept = true;
         if (can_count && !old->successor)
@@ -243,4 +221,5 @@ void keeping_finish(struct batch *batch)
         keeping->outside_layout += !old->successor && !old->fits_layout;
     }
     entry_list_sort(&batch->list);
+    twins_drop(batch);
 }

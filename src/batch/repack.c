@@ -44,7 +44,6 @@ static struct error *repack(struct packer *packer, const entry_vector *entries, 
     struct copying copying = { packer, new_parts };
     CLEANUP(scanner_deinit) struct scanner scanner = { &whole, .take = copy_part, .context = &copying };
     CLEANUP(scan_deinit) struct scan scan = { 0 };
-    struct error *error = NULL;
 
     for (size_t i = 0; i < entries->len; i++) {
         for (const struct part *part = entries->items[i]->parts; part && !entries->items[i]->loss;
@@ -59,11 +58,8 @@ static struct error *repack(struct packer *packer, const entry_vector *entries, 
             new_parts[i] = same;
         }
     }
-    for (size_t packs = scan_start(&scan); packs && !error; packs--) {
-        scanner.names = name_table_create();
-        scanner_next(&scanner, &scan, &error);
-        name_table_destroy(scanner.names);
-    }
+
+    struct error *error = scanner_read_all(&scanner, &scan);
     vector_for_each (item, &scan.items) {
         if (!error && !item->entry->loss)
             item->entry->parts = new_parts[item->index];

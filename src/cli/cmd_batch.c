@@ -45,6 +45,8 @@ static const struct cli_option batch_options[] = {
       .most = MIB * MIB, .help = "spill to disk to stay within SIZE (default: 1G)" },
     { .name = "shard", .kind = OPTION_CUSTOM, .field = FIELD(facts), .value_name = "I/N",
       .parse = parse_shard, .help = "take one of N stable shares of the files" },
+    { .name = "known", .kind = OPTION_TEXT, .field = FIELD(merged_path), .value_name = "DIR",
+      .help = "in a shard, read only what the merged folder DIR lacks" },
     { .name = "merge", .field = FIELD(merges_shards), .help = "join the folders of all shards" },
     { .name = "keep", .field = FIELD(facts.keeps), .help = "keep the results of files that leave the archive" },
     { .name = "forget", .kind = OPTION_CUSTOM, .field = FIELD(forget), .value_name = "CONDITION",
@@ -77,6 +79,8 @@ static struct error *prepare(struct batch_settings *settings, struct buffer *key
     if (options->merges_shards && (facts->shard_count || options->list_path))
         return error_create(ERROR_USAGE,
                             "--merge takes the shards' folders, and neither --shard nor --files-from");
+    if (options->merged_path && !facts->shard_count)
+        return error_create(ERROR_USAGE, "--known is for a job with --shard");
     if (job->input_format)
         buffer_printf(&job->shaping_options, "--input-format=%s\n", job->input_format->name);
     normalise_options(key, buffer_string(&job->shaping_options));
@@ -201,7 +205,7 @@ static enum exit_status summarise(const struct batch *batch)
                  counts[ENTRY_PARTIAL], counts[ENTRY_FAILED], counts[ENTRY_SKIPPED],
                  buffer_string(&kept_text), batch->files_read, samples, batch->files_written,
                  plural(batch->files_written));
-    if (!batch->files_written && counts[ENTRY_SKIPPED])
+    if (!batch->files_written && counts[ENTRY_SKIPPED] && !batch->options.merged_path)
         message_note("the ledger says why each file was skipped%s",
                      *batch->options.facts.layout.pattern ? "; does --layout fit the paths below the archive?"
                                                           : "");

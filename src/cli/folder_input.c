@@ -40,6 +40,10 @@ static struct error *check_options(const struct folder *folder, const struct job
         struct slice option = slice_between(rest.data, next ? next : slice_end(rest) - 1);
 
         rest = slice_skip(rest, option.len + 1);
+        if (slice_is(option, "--weight=period") &&
+            (batch_had(folder, SLICE("--weight=samples")) || batch_had(folder, SLICE("--weight=time"))))
+            return error_create(ERROR_FAILED, "'%s' has no periods, as the batch had another --weight",
+                                folder->state.folder);
         if (!is_query_option(option) && !batch_had(folder, option))
             return error_create(ERROR_FAILED,
                                 "'%.*s' works while files are folded, and the batch in '%s' did not have it",

@@ -107,18 +107,30 @@ static void report(const struct engine_job *job, struct open_input *input)
     kept_text_deinit(&result.text);
 }
 
+static bool is_cancelled(const struct engine_job *job)
+{
+    return job->is_cancelled && *job->is_cancelled;
+}
+
+/* No input is begun in a table that is half full, so that small ones end without overflowing. */
+static struct open_input *next_input(struct engine *engine)
+{
+    const struct engine_job *job = &engine->job;
+    bool is_crowded = job->name_limit && name_table_memory(job->names) > job->name_limit / 2;
+
+    return is_crowded || is_cancelled(job) ? NULL : input_queue_join(&engine->queue);
+}
+
 static void work(void *context)
 {
     struct engine *engine = context;
     struct worker worker;
 
     worker_init(&worker, &engine->job, &engine->bytes_done);
-    for (struct open_input *input; (input = input_queue_join(&engine->queue));) {
+    for (struct open_input *input; (input = next_input(engine));) {
         bool is_wanted = engine->job.paths[input->index];
 
-        if (is_wanted)
-            worker_read_input(&worker, input);
-        if (input_queue_leave(&engine->queue, input)) {
+        if (input_queue_leave(&engine->queue, input, !is_wanted || worker_read_input(&worker, input))) {
             if (is_wanted)
                 report(&engine->job, input);
             open_input_destroy(input);
@@ -134,6 +146,20 @@ static void tick(void *context)
     engine->job.progress(engine->job.context, engine->bytes_done);
 }
 
+static void renew_names(struct engine *engine, size_t limit)
+{
+    struct engine_job *job = &engine->job;
+    struct name_table *fresh = name_table_create();
+
+    input_queue_move_names(&engine->queue, fresh);
+    if (job->names)
+        job->move_names(job->context, job->names, fresh);
+    name_table_destroy(job->names);
+    job->names = fresh;
+    /* The names of events stay, however many they are, and must leave room for others. */
+    job->name_limit = limit + 4 * name_table_memory(fresh);
+}
+
 struct error *engine_run(const struct engine_job *job)
 {
     struct engine engine = { .job = *job };
@@ -144,10 +170,15 @@ struct error *engine_run(const struct engine_job *job)
         engine.job.chunk_size = DEFAULT_CHUNK_SIZE;
     input_queue_init(&engine.queue, job->path_count, job->names);
 
-    struct error *error = worker_pool_run(&(struct pool_task){ .threads = engine.job.threads,
-                                                               .work = work,
-                                                               .tick = job->progress ? tick : NULL,
-                                                               .context = &engine });
+    struct pool_task task = { engine.job.threads, work, job->progress ? tick : NULL, &engine };
+    struct error *error = NULL;
+    while (!error && !is_cancelled(job) && !input_queue_is_done(&engine.queue)) {
+        if (job->name_limit)
+            renew_names(&engine, job->name_limit);
+        error = worker_pool_run(&task);
+    }
+    if (job->name_limit)
+        name_table_destroy(engine.job.names);
     input_queue_deinit(&engine.queue);
     return error;
 }

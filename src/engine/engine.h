@@ -16,6 +16,8 @@
  * which is the same for any number of threads and any chunk size. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "formats/format.h"
 #include "input/kept_text.h"
 #include "profile/profile.h"
@@ -46,11 +48,19 @@ struct engine_job {
     void (*overflow)(void *context, size_t index, const struct format *format, struct profile *profile);
     size_t node_limit;
 
+    /* With `overflow`, a job may give these in place of `names`. The engine then has a table of its own, and
+     * replaces it whenever that takes about `name_limit`: the workers stop between two chunks, and all stacks
+     * overflow. One input with a timeline or a whole reader is always read to its end first. */
+    size_t name_limit;
+    void (*move_names)(void *context, struct name_table *from, struct name_table *to);
+
     /* If set, gets all timed samples as soon as they are read, with the tree of their stacks and the events
      * that their chunk has seen. The result then has neither stacks nor samples. Called on several threads at
      * once. */
     void (*take_samples)(void *context, const struct stack_tree *tree, const struct timed_sample *samples,
                          size_t len, const struct event_table *events);
+
+    const atomic_bool *is_cancelled; /* optional: once it is true, no further input is begun */
 
     /* Called once per input, in any order, perhaps on several threads at once. It may move things out of
      * the result, and leave zeros. */

@@ -16,7 +16,9 @@ struct open_input {
     uint64_t chunks_taken;
     uint64_t bytes_reported;
 
-    unsigned workers; /* guarded by the queue's lock */
+    /* Guarded by the queue's lock. */
+    unsigned workers;
+    bool has_ended;
 };
 
 struct input_queue {
@@ -29,11 +31,16 @@ struct input_queue {
 void input_queue_init(struct input_queue *queue, size_t count, struct name_table *names);
 void input_queue_deinit(struct input_queue *queue);
 
-/* Assigns the calling worker an input: a new one, or else the open one with the fewest workers. NULL when no
- * input has chunks left. */
+/* Assigns the calling worker an input: one that has no worker, a new one, or else the one with the fewest
+ * workers. NULL when no input has chunks left. */
 struct open_input *input_queue_join(struct input_queue *queue);
 
-/* For a worker that has found no chunk left. True for the last to leave, who then owns the input. */
-bool input_queue_leave(struct input_queue *queue, struct open_input *input);
+/* `has_ended` says that the worker has found no chunk left. True for the last to leave such an input, who
+ * then owns it. */
+bool input_queue_leave(struct input_queue *queue, struct open_input *input, bool has_ended);
+
+/* These two are for when no worker runs. The inputs that are open must have no stacks. */
+bool input_queue_is_done(const struct input_queue *queue);
+void input_queue_move_names(struct input_queue *queue, struct name_table *to);
 
 void open_input_destroy(struct open_input *input);

@@ -96,6 +96,15 @@ void merger_add_timed_samples(struct merger *merger, const struct timed_sample *
     pthread_mutex_unlock(&merger->profile_lock);
 }
 
+bool merger_has_timeline(struct merger *merger)
+{
+    pthread_mutex_lock(&merger->profile_lock);
+
+    bool has_samples = merger->timeline.len;
+    pthread_mutex_unlock(&merger->profile_lock);
+    return has_samples;
+}
+
 size_t merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vector *unmoved)
 {
     id_vector places = { 0 };

@@ -46,6 +46,8 @@ void merger_add_timed_samples(struct merger *merger, const struct timed_sample *
 void merger_shed_tree(struct merger *merger, size_t node_limit,
                       void (*take)(void *context, struct profile *profile), void *context);
 
+bool merger_has_timeline(struct merger *merger);
+
 /* Adds a worker's stacks to the merged tree, and points the samples in `unmoved` at the merged nodes. Leaves
  * `tree` and `unmoved` empty. Returns how many nodes were new. */
 size_t merger_add_tree(struct merger *merger, struct stack_tree *tree, range_vector *unmoved);

@@ -219,19 +219,30 @@ static void parse_slot(struct worker *worker, struct reader *reader)
         parse_text(worker, &slot->chunk);
 }
 
-void worker_read_input(struct worker *worker, struct open_input *input)
+/* The samples of a timeline cannot overflow, so they need the table to the end. */
+static bool must_stop_for_names(const struct worker *worker)
+{
+    const struct engine_job *job = worker->job;
+
+    return job->name_limit && name_table_memory(job->names) > job->name_limit && !worker->format->whole &&
+           !job->options->needs.timeline && !merger_has_timeline(&worker->input->merger);
+}
+
+bool worker_read_input(struct worker *worker, struct open_input *input)
 {
     worker->input = input;
     worker->collector.input = input->index;
     worker->slot.boundary = 0;
-    for (;;) {
+    do {
         uint64_t number;
 
         pthread_mutex_lock(&input->turn);
         bool has_chunk = take_turn(worker, input, &number);
         pthread_mutex_unlock(&input->turn);
-        if (!has_chunk)
-            break;
+        if (!has_chunk) {
+            give_up_tree(worker, &input->merger);
+            return true;
+        }
 
         double start = clock_seconds();
         parse_slot(worker, &input->reader);
@@ -242,6 +253,8 @@ void worker_read_input(struct worker *worker, struct open_input *input)
         start = clock_seconds();
         reader_probe(&input->reader, &worker->slot);
         worker_pool_count_work(start);
-    }
+    } while (!must_stop_for_names(worker));
     give_up_tree(worker, &input->merger);
+    merger_shed_tree(&input->merger, 0, pass_on_overflow, worker);
+    return false;
 }

@@ -20,5 +20,6 @@ struct worker {
 void worker_init(struct worker *worker, const struct engine_job *job, _Atomic uint64_t *bytes_done);
 void worker_deinit(struct worker *worker);
 
-/* Parses chunks until the input has none left, and gives all it has to the input's merger. */
-void worker_read_input(struct worker *worker, struct open_input *input);
+/* Parses chunks until the input has none left, and gives all it has to the input's merger. False if it has
+ * stopped early, as the names have outgrown the job's limit. */
+bool worker_read_input(struct worker *worker, struct open_input *input);

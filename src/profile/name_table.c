@@ -13,6 +13,8 @@
 #define HASH_BITS 30
 #define PAGE_BITS 16
 #define PAGE_LEN (1U << PAGE_BITS)
+/* An entry, and its slot in an index that has just doubled. */
+#define ID_MEMORY 64
 
 struct entry {
     const char *data;
@@ -31,6 +33,7 @@ struct shard {
 struct name_table {
     struct shard shards[SHARD_COUNT];
     _Atomic uint32_t count;
+    atomic_size_t bytes;
     /* Pages never move, so a name is read without a lock. */
     _Atomic(struct entry *) pages[1U << (32 - PAGE_BITS)];
 };
@@ -136,6 +139,7 @@ static uint32_t intern(struct name_table *table, enum id_type type, struct slice
             (struct entry){ arena_copy(&shard->bytes, bytes).data, (uint32_t)bytes.len, type, hash };
         *slot = id;
         shard->len++;
+        table->bytes += bytes.len;
     }
     pthread_mutex_unlock(&shard->lock);
     return id;
@@ -218,4 +222,9 @@ void name_table_get_record(const struct name_table *table, uint32_t id, void *re
 uint32_t name_table_count(const struct name_table *table)
 {
     return table->count;
+}
+
+size_t name_table_memory(const struct name_table *table)
+{
+    return (size_t)table->count * ID_MEMORY + table->bytes;
 }

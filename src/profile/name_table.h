@@ -41,3 +41,6 @@ void name_table_get_record(const struct name_table *table, uint32_t id, void *re
 
 /* All ids are below this. */
 uint32_t name_table_count(const struct name_table *table);
+
+/* About how many bytes its contents take. */
+size_t name_table_memory(const struct name_table *table);

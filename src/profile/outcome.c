@@ -96,3 +96,30 @@ void outcome_append(struct outcome *outcome, struct outcome *next)
         outcome_refuse(outcome, outcome->lines, "by this line, the " WEIGHT_LIMIT_MESSAGE);
     outcome_deinit(next);
 }
+
+static struct slice interned(struct name_table *names, struct slice text)
+{
+    return name_table_get(names, name_table_intern(names, text));
+}
+
+void outcome_move_names(struct outcome *outcome, struct name_table *from, struct name_table *to)
+{
+    struct outcome moved = { 0 };
+
+    vector_for_each (event, &outcome->events.events) {
+        event->name = name_table_intern(to, name_table_get(from, event->name));
+        event->units.first.name = interned(to, event->units.first.name);
+        event->units.second.name = interned(to, event->units.second.name);
+    }
+    event_table_sort(&outcome->events);
+    vector_for_each (note, &outcome->notes) {
+        struct slice item = slice_from_string(note->item ? note->item : "");
+        bool is_in_table = item.len && interned(from, item).data == item.data;
+
+        outcome_note(&moved, note->kind, is_in_table ? interned(to, item).data : note->item, note->count);
+    }
+    vector_deinit(&outcome->notes);
+    id_map_deinit(&outcome->note_indexes);
+    outcome->notes = moved.notes;
+    outcome->note_indexes = moved.note_indexes;
+}

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/slice.h"
 #include "profile/event_table.h"
+#include "profile/name_table.h"
 
 #define WARNINGS_KEPT 5
 
@@ -70,3 +71,6 @@ static inline void outcome_add_times(struct outcome *outcome, uint64_t earliest,
 
 /* Adds the outcome of the text that comes next, and empties it. */
 void outcome_append(struct outcome *outcome, struct outcome *next);
+
+/* Makes its events and notes refer to another name table, so that the first can go. */
+void outcome_move_names(struct outcome *outcome, struct name_table *from, struct name_table *to);

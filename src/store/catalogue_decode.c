@@ -68,6 +68,7 @@ static bool read_outcome(struct decoder *decoder)
     outcome.is_lasting = take_number(decoder);
     outcome.is_kept = take_number(decoder);
     outcome.is_spare = take_number(decoder);
+    outcome.is_borrowed = take_number(decoder);
     vector_push(&decoder->outcomes, outcome);
     return id == decoder->outcomes.len && outcome.status != ENTRY_UNREAD;
 }

@@ -13,7 +13,7 @@ enum table {
 };
 
 static const char *const insertions[TABLE_COUNT] = {
-    "INSERT INTO job VALUES(?,?,?,?,?,?,?)",       "INSERT INTO outcomes VALUES(?,?,?,?,?,?,?,?,?,?)",
+    "INSERT INTO job VALUES(?,?,?,?,?,?,?)",       "INSERT INTO outcomes VALUES(?,?,?,?,?,?,?,?,?,?,?)",
     "INSERT INTO files VALUES(?,?,?,?,?,?,?,?,?)", "INSERT INTO packs VALUES(?,?,?,?,?,?)",
     "INSERT INTO parts VALUES(?,?,?,?)",
 };
@@ -75,7 +75,7 @@ static uint32_t add_outcome(struct encoder *encoder, const struct entry *entry, 
     const char *const texts[] = { entry_status_names[entry->status], entry->format, entry->message,
                                   entry->units, entry->options };
     const char numbers[] = { (char)entry->event, (char)entry->is_lasting, (char)entry->is_kept,
-                             (char)is_spare };
+                             (char)is_spare, (char)entry->is_borrowed };
     uint32_t next = name_table_count(encoder->outcomes);
 
     encoder->key.len = 0;

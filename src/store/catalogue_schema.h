@@ -10,7 +10,7 @@
     "CREATE TABLE job(options TEXT, layout TEXT, group_by TEXT, shard INT, shards INT, readers INT," \
     " keeps INT);" \
     "CREATE TABLE outcomes(id INTEGER PRIMARY KEY, status TEXT, format TEXT, message TEXT, units TEXT," \
-    " options TEXT, event INT, lasting INT, kept INT, spare INT);" \
+    " options TEXT, event INT, lasting INT, kept INT, spare INT, borrowed INT);" \
     "CREATE TABLE files(id INTEGER PRIMARY KEY, path TEXT, base INT, keys TEXT, size INT, time INT," \
     " samples INT, identity BLOB, outcome INT);" \
     "CREATE TABLE packs(id INTEGER PRIMARY KEY, name TEXT, flags INT, dictionary_size INT," \

@@ -51,6 +51,7 @@ struct entry {
     bool is_lasting;          /* false if the next job must read it again, as after an I/O error */
     bool is_kept;             /* it has left the archive, and still counts */
     bool is_spare;            /* the last job has left it out, so it does not count */
+    bool is_borrowed;         /* in a shard: it has no parts, as the merged folder has its stacks */
     bool is_pending;          /* a job that has not finished has read it */
     const char *keys;         /* the values of the layout's keys, in their order, with a slash between two */
     const char *group;        /* the folder of its outputs, with a final slash; empty without --group-by */

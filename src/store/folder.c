@@ -18,8 +18,12 @@ struct error *folder_open(struct folder *folder, const char *path)
 
     folder->lacks_files = !error && state->version == 1 && *state->manifest.digest &&
                           !format_1_has_digest(&state->known, &state->facts, state->manifest.digest);
-    vector_for_each (entry, &state->known.entries)
+    vector_for_each (entry, &state->known.entries) {
         has_files |= !entry->is_pending;
+        if (!error && entry->is_borrowed)
+            return error_create(ERROR_FAILED,
+                                "'%s' is a shard that has only what was new; ask the merged folder", path);
+    }
     if (!error && (!state->version || (state->version == 1 && !has_files && !*state->manifest.digest)))
         return error_create(ERROR_FAILED, "no batch has finished in '%s' yet", path);
     return error;

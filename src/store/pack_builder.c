@@ -6,20 +6,10 @@
 
 /* Bytes at worst, with the indexes and with what encoding adds. */
 #define NODE_MEMORY 64
-#define ID_MEMORY 128
 /* Damage to the dictionary would cost all files of a pack. It gets a copy where that is cheap: if it is this
  * small, or if each stack is in this many files on average. */
 #define SMALL_DICTIONARY (2 * KIB)
 #define SHARING_FOR_COPY 6
-
-size_t names_memory(const struct name_table *names, uint32_t first)
-{
-    size_t bytes = 0;
-
-    for (uint32_t id = first; id < name_table_count(names); id++)
-        bytes += ID_MEMORY + (name_table_type(names, id) == ID_NAME ? 2 * name_table_get(names, id).len : 0);
-    return bytes;
-}
 
 static uint32_t copy_id(struct pack_builder *builder, uint32_t id)
 {
@@ -62,7 +52,6 @@ void pack_builder_deinit(struct pack_builder *builder)
 struct part pack_builder_add(struct pack_builder *builder, const struct file_stacks *stacks)
 {
     struct record *record = &builder->record;
-    uint32_t known_ids = name_table_count(builder->names);
     size_t offset = builder->records.len;
 
     if (!stacks->has_last_tree || !builder->record_count) {
@@ -82,13 +71,13 @@ struct part pack_builder_add(struct pack_builder *builder, const struct file_sta
     record_pack(record, &builder->records);
     builder->record_count++;
     builder->stack_count += record->stacks.len;
-    builder->name_memory += names_memory(builder->names, known_ids);
     return (struct part){ .offset = offset, .size = builder->records.len - offset };
 }
 
 size_t pack_builder_memory(const struct pack_builder *builder)
 {
-    return builder->name_memory + builder->tree.nodes.len * NODE_MEMORY + 3 * builder->records.len;
+    return 2 * name_table_memory(builder->names) + builder->tree.nodes.len * NODE_MEMORY +
+           3 * builder->records.len;
 }
 
 void pack_builder_finish(const struct pack_builder *builder, struct pack *pack, struct buffer *bytes)

@@ -20,7 +20,6 @@ struct pack_builder {
     struct buffer records;
     size_t record_count, stack_count;
 
-    size_t name_memory;
     const struct name_table *source_names;
     struct id_map source_ids; /* to those of `names`, plus 2 so that GRAFT_LEFT_OUT too is not 0 */
     struct graft graft;
@@ -38,6 +37,3 @@ size_t pack_builder_memory(const struct pack_builder *builder);
 
 /* Sets `bytes` to the pack's file, and describes that in `pack`. */
 void pack_builder_finish(const struct pack_builder *builder, struct pack *pack, struct buffer *bytes);
-
-/* About how much memory the ids from `first` on take. */
-size_t names_memory(const struct name_table *names, uint32_t first);

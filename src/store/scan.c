@@ -12,7 +12,7 @@
 void scan_deinit(struct scan *scan)
 {
     vector_deinit(&scan->items);
-    vector_deinit(&scan->pack_starts);
+    vector_deinit(&scan->packs);
 }
 
 void scan_add_part(struct scan *scan, struct entry *entry, const struct part *part, size_t index)
@@ -39,19 +39,28 @@ static int compare_items(const void *left, const void *right)
     return order ? order : ORDER_OF(a->index, b->index);
 }
 
+static int compare_groups(const void *left, const void *right)
+{
+    const struct scan_item *a = ((const struct scan_group *)left)->items,
+                           *b = ((const struct scan_group *)right)->items;
+
+    return a->index != b->index ? ORDER_OF(a->index, b->index) : compare_packs(a, b);
+}
+
 size_t scan_start(struct scan *scan)
 {
     const struct scan_item *items = scan->items.items;
 
     vector_sort(&scan->items, compare_items);
-    scan->pack_starts.len = 0;
+    scan->packs.len = 0;
     scan->next_pack = 0;
     for (size_t i = 0; i < scan->items.len; i++) {
         if (!i || compare_packs(&items[i - 1], &items[i]) || items[i].part->pack->flags & PACK_IS_TEXT)
-            vector_push(&scan->pack_starts, i);
+            vector_push(&scan->packs, (struct scan_group){ &items[i] });
+        vector_last(&scan->packs)->count++;
     }
-    vector_push(&scan->pack_starts, scan->items.len);
-    return scan->pack_starts.len - 1;
+    vector_sort(&scan->packs, compare_groups);
+    return scan->packs.len;
 }
 
 void scanner_deinit(struct scanner *scanner)
@@ -157,11 +166,11 @@ bool scanner_next(struct scanner *scanner, struct scan *scan, struct error **err
 {
     size_t number = scan->next_pack++;
 
-    if (number + 1 >= scan->pack_starts.len)
+    if (number >= scan->packs.len)
         return false;
 
-    const struct scan_item *items = &scan->items.items[scan->pack_starts.items[number]];
-    size_t count = scan->pack_starts.items[number + 1] - scan->pack_starts.items[number];
+    const struct scan_item *items = scan->packs.items[number].items;
+    size_t count = scan->packs.items[number].count;
     bool is_text = items->part->pack->flags & PACK_IS_TEXT;
     int cause = is_text ? 0 : pack_read(items->part->pack, &scanner->bytes);
 
@@ -170,6 +179,18 @@ bool scanner_next(struct scanner *scanner, struct scan *scan, struct error **err
     if (!cause)
         *error = is_text ? read_text(scanner, items) : read_records(scanner, items, count, NULL);
     return !*error;
+}
+
+struct error *scanner_read_all(struct scanner *scanner, struct scan *scan)
+{
+    struct error *error = NULL;
+
+    for (size_t packs = scan_start(scan); packs && !error; packs--) {
+        scanner->names = name_table_create();
+        scanner_next(scanner, scan, &error);
+        name_table_destroy(scanner->names);
+    }
+    return error;
 }
 
 struct check {

@@ -14,10 +14,16 @@ struct scan_item {
     size_t index; /* the caller's number for the entry */
 };
 
+/* The items of one pack. */
+struct scan_group {
+    const struct scan_item *items;
+    size_t count;
+};
+
 /* Zero is empty. */
 struct scan {
     VECTOR(struct scan_item) items;
-    VECTOR(size_t) pack_starts; /* in `items`, and last its length */
+    VECTOR(struct scan_group) packs;
     atomic_size_t next_pack;
 };
 
@@ -27,8 +33,8 @@ void scan_add_part(struct scan *scan, struct entry *entry, const struct part *pa
 /* Adds all its parts. */
 void scan_add(struct scan *scan, struct entry *entry, size_t index);
 
-/* Call it after adding. The files of one pack are then read in the order of their `index`. Returns the number
- * of packs. */
+/* Call it after adding. The packs, and the files of each, are then read in the order of `index`, so that
+ * neighbours stay together when packs are joined. Returns the number of packs. */
 size_t scan_start(struct scan *scan);
 
 struct scanner {
@@ -49,6 +55,9 @@ void scanner_deinit(struct scanner *scanner);
 /* Reads a pack that no scanner has taken. A file that cannot be read gets its `loss`. False after the last
  * pack, and after an error, which only the shape's patterns and take() cause. */
 bool scanner_next(struct scanner *scanner, struct scan *scan, struct error **error);
+
+/* Starts the scan and reads all its packs, each with a name table of its own. */
+struct error *scanner_read_all(struct scanner *scanner, struct scan *scan);
 
 /* Gives the entries whose stored stacks cannot be read their `loss`, and passes their records' events to
  * take(), which may be NULL. That is called on several threads at once. */

@@ -94,7 +94,6 @@ struct line_reader {
     struct name_table *names;
     struct stack_tree tree;
     struct record record;
-    size_t name_memory;
     struct buffer last_line, text;
     VECTOR(struct step) steps;
     uint32_t root_labels; /* of the current root frame, in plain lines */
@@ -193,7 +192,7 @@ static void start_over(struct line_reader *reader)
     name_table_destroy(reader->names);
     reader->names = name_table_create();
     stack_tree_clear(&reader->tree);
-    reader->record.events.len = reader->record.stacks.len = reader->steps.len = reader->name_memory = 0;
+    reader->record.events.len = reader->record.stacks.len = reader->steps.len = 0;
 }
 
 static struct error *pass_on(struct line_reader *reader)
@@ -207,7 +206,7 @@ static struct error *take_line(void *context, struct slice line, struct tally am
 {
     struct line_reader *reader = context;
     const struct line_reading *reading = reader->reading;
-    uint32_t known_ids = name_table_count(reader->names), node = add_frames(reader, line);
+    uint32_t node = add_frames(reader, line);
 
     if (reader->steps.len < 2 || !percent_is_encoded(vector_last(&reader->record.events)->label))
         return error_create(ERROR_FAILED, "a line in it has no event");
@@ -217,8 +216,7 @@ static struct error *take_line(void *context, struct slice line, struct tally am
         amount.samples = reading->count_samples(reading->context, amount.weight);
     vector_push(&reader->record.stacks, (struct record_stack){ node, amount.weight, amount.samples });
     vector_last(&reader->record.events)->len++;
-    reader->name_memory += names_memory(reader->names, known_ids);
-    if (reader->name_memory + reader->tree.nodes.len * NODE_MEMORY < reading->memory)
+    if (2 * name_table_memory(reader->names) + reader->tree.nodes.len * NODE_MEMORY < reading->memory)
         return NULL;
 
     struct error *error = pass_on(reader);

@@ -1,8 +1,9 @@
 /* A library for LD_PRELOAD that makes one call fail, in foldstack or in a library of its.
  *
  * FAULT_KIND is read, write, open, map, allocation or thread, and FAULT_AT counts that kind's calls from 1.
- * With FAULT_LASTS, all later ones fail too. The kind `signal` sends SIGINT before a read or a write. The
- * file FAULT_MARK appears if it has come to that. */
+ * With FAULT_LASTS, all later ones fail too. The kind `signal` sends SIGINT before a read or a write, and
+ * `kill` sends SIGKILL before a write, a rename or a removal. The file FAULT_MARK appears if it has come to
+ * that. */
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -48,10 +49,18 @@ static bool fails(const char *kind, int cause)
     return true;
 }
 
+static void may_be_killed(void)
+{
+    if (fails("kill", 0))
+        kill(getpid(), SIGKILL);
+}
+
 static bool transfer_fails(const char *kind, int cause)
 {
     if (fails("signal", 0))
         kill(getpid(), SIGINT);
+    if (!strcmp(kind, "write"))
+        may_be_killed();
     return fails(kind, cause);
 }
 
@@ -82,6 +91,18 @@ ssize_t sendfile(int target, int source, off_t *offset, size_t len)
 int rename(const char *from, const char *to)
 {
     return transfer_fails("write", ENOSPC) ? -1 : REAL(rename)(from, to);
+}
+
+int unlink(const char *path)
+{
+    may_be_killed();
+    return REAL(unlink)(path);
+}
+
+int unlinkat(int folder, const char *path, int flags)
+{
+    may_be_killed();
+    return REAL(unlinkat)(folder, path, flags);
 }
 
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*work)(void *), void *argument)

@@ -118,7 +118,7 @@ class Case:
     def run(self, command, operands, options, statuses):
         """Returns the standard output."""
         arguments = [str(self.binary), command, *operands, *words({**options, **self.tuning()})]
-        if self.addresses.modules and "--merge" not in options:
+        if self.addresses.modules and "--merge" not in options and operands != ["out"]:
             self.addresses.write(self.folder / "symfs")
             arguments += ["--symfs=symfs", "--kallsyms=symfs/kallsyms"]
         self.commands.append((f"cat {self.piped} | " if self.piped else "") + shlex.join(arguments))

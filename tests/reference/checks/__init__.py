@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from ..case import Case, Mismatch
-from . import batch, bursts, collapse, diff, explorer, exports, flamegraph, focus, history, report, runs, verdict
+from . import batch, bursts, collapse, diff, explorer, exports, flamegraph, focus, history, queries, report, runs, verdict
 
 CHECKS = {
     "collapse": collapse.check,
@@ -21,6 +21,7 @@ CHECKS = {
     "batch": batch.check,
     "trend": history.check_trend,
     "folder-verdict": history.check_verdict,
+    "queries": queries.check,
     "flamegraph": flamegraph.check,
     "explorer": explorer.check,
     "exports": exports.check,

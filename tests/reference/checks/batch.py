@@ -18,13 +18,18 @@ def file_name(text):
     return re.sub(r"^\.|[^A-Za-z0-9._-]", lambda match: f"%{ord(match[0]):02X}", text)
 
 
+def result_of(item):
+    if item.sample.event:
+        return merged_event(item.sample.event)
+    format = item.source.format
+    return format if format in ("jstack", "cpuprofile", "backtrace", "goroutines") else "samples"
+
+
 def fold_file(source, options):
     """By itself, and each event apart. Returns whether it is refused, and the stacks by the name of their result."""
     folded, results = fold([source], options, keeps_events_apart=True), defaultdict(list)
     for item in folded.counted:
-        event = item.sample.event and merged_event(item.sample.event)
-        is_labelled = source.format in ("jstack", "cpuprofile", "backtrace", "goroutines")
-        results[event or (source.format if is_labelled else "samples")].append(item)
+        results[result_of(item)].append(item)
     return folded.status == 1, {name: totals(items) for name, items in results.items()}
 
 
