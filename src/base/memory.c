@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/descriptor.h"
@@ -46,4 +47,24 @@ void *memory_zeroed(size_t count, size_t size)
 void *memory_resize(void *block, size_t count, size_t size)
 {
     return memory_checked(reallocarray(block, MAX_OF(count, 1), size));
+}
+
+/* Of jemalloc, which only the release builds have. */
+__attribute__((weak)) int mallctl(const char *name, void *old, size_t *old_size, void *value, size_t size);
+
+void memory_become_thrifty(void)
+{
+    static atomic_flag is_done = ATOMIC_FLAG_INIT;
+    ssize_t milliseconds = 0;
+    unsigned arenas = 0;
+    char name[64];
+
+    if (!mallctl || atomic_flag_test_and_set(&is_done))
+        return;
+    mallctl("arenas.dirty_decay_ms", NULL, NULL, &milliseconds, sizeof(milliseconds));
+    mallctl("arenas.narenas", &arenas, &(size_t){ sizeof(arenas) }, NULL, 0);
+    for (unsigned i = 0; i < arenas; i++) {
+        snprintf(name, sizeof(name), "arena.%u.dirty_decay_ms", i);
+        mallctl(name, NULL, NULL, &milliseconds, sizeof(milliseconds));
+    }
 }

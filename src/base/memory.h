@@ -20,6 +20,10 @@ __attribute__((returns_nonnull)) char *memory_copy_string(struct slice text);
  * this after them, before anything else can change errno. */
 void memory_check_errno(void);
 
+/* From now on, what is freed goes back to the system at once. That is slower, but otherwise the allocator may
+ * hold on to as much as is in use. Any thread may call, and only the first call costs anything. */
+void memory_become_thrifty(void);
+
 #define memory_new(type) ((type *)memory_zeroed(1, sizeof(type)))
 
 /* For CLEANUP(), on a pointer of any type. */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/threshold.h"
 #include "batch/archive.h"
 #include "batch/batch_groups.h"
 #include "batch/batch_read.h"
@@ -14,6 +15,9 @@
 #include "batch/keeping.h"
 #include "batch/repack.h"
 #include "store/scan.h"
+
+/* Each thread needs buffers that no spill makes smaller, so it must have this much of the limit. */
+#define THREAD_MEMORY THRESHOLD(16 * MIB, 1)
 
 /* A file's shard follows from its path below the archive, which is the same wherever the archive is mounted.
  */
@@ -199,6 +203,8 @@ struct error *batch_run(struct batch *batch, const struct batch_options *options
 
     *batch = (struct batch){ *options, .has_keeping_option = options->facts.keeps || options->forget.len };
     facts->readers = READERS_VERSION;
+    batch->options.engine.threads =
+        (unsigned)MIN_OF(options->engine.threads, MAX_OF(options->memory_limit / THREAD_MEMORY, 2));
     pthread_mutex_init(&batch->lock, NULL);
     packer_init(&batch->packer, &batch->state, facts, options->memory_limit);
 

@@ -37,6 +37,7 @@ const char *batch_add_spill(struct batch *batch, string_vector *spills)
 {
     struct buffer path = { 0 };
 
+    memory_become_thrifty();
     vector_push(spills, state_scratch_path(&batch->state, ".zst", &path));
     return path.data;
 }

@@ -76,6 +76,7 @@ static void move_names(void *context, struct name_table *from, struct name_table
 {
     struct unread_files *files = context;
 
+    memory_become_thrifty();
     for (size_t i = 0; i < files->entries.len; i++) {
         if (files->readings[i])
             outcome_move_names(&files->readings[i]->outcome, from, to);

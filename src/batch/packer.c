@@ -31,6 +31,8 @@ static struct error *write_pack(struct packer *packer)
 {
     struct pack_builder *builder = &packer->builder;
 
+    if (pack_builder_memory(builder) >= packer->memory)
+        memory_become_thrifty();
     if (builder->record_count < SMALL_PACK_FILES && pack_builder_memory(builder) < packer->memory / 2)
         packer->pack->flags |= PACK_IS_SMALL;
 

@@ -146,6 +146,14 @@ static void tick(void *context)
     engine->job.progress(engine->job.context, engine->bytes_done);
 }
 
+/* Limits are checked between chunks, and one with only new names takes many times its size. */
+static size_t choose_chunk_size(size_t memory_per_thread)
+{
+    size_t size = memory_per_thread ? MAX_OF(memory_per_thread / 64, DEFAULT_CHUNK_SIZE / 16) : SIZE_MAX;
+
+    return MIN_OF(size, DEFAULT_CHUNK_SIZE);
+}
+
 static void renew_names(struct engine *engine, size_t limit)
 {
     struct engine_job *job = &engine->job;
@@ -167,7 +175,7 @@ struct error *engine_run(const struct engine_job *job)
     if (!job->threads)
         engine.job.threads = cpu_count();
     if (!job->chunk_size)
-        engine.job.chunk_size = DEFAULT_CHUNK_SIZE;
+        engine.job.chunk_size = choose_chunk_size(job->memory_limit / engine.job.threads);
     input_queue_init(&engine.queue, job->path_count, job->names);
 
     struct pool_task task = { engine.job.threads, work, job->progress ? tick : NULL, &engine };

@@ -39,7 +39,7 @@ struct engine_job {
     const struct format *format; /* default: recognise each input */
     struct name_table *names;
     unsigned threads;              /* default: one per CPU */
-    size_t chunk_size;             /* default: 512 KiB */
+    size_t chunk_size;             /* default: 512 KiB, or less under `memory_limit` */
     bool takes_only_regular_files; /* so it never waits for a FIFO or a device */
     size_t memory_limit;           /* for the workers' caches and trees; default: what is fastest */
 
