@@ -25,7 +25,7 @@ bool batch_place_entry(struct batch *batch, struct entry *entry)
 static size_t batch_fan_in(const struct batch *batch)
 {
     size_t threads = batch->options.engine.threads,
-           fan_in = batch->options.memory_limit / 2 / threads / SPILL_MEMORY;
+           fan_in = batch->options.memory_limit / 4 / threads / SPILL_MEMORY;
     struct rlimit files = { 1024, 1024 };
 
     getrlimit(RLIMIT_NOFILE, &files);

@@ -78,7 +78,13 @@ uint32_t collector_add_labels(struct collector *collector, const struct sample *
     kept.comm = needed & 1U << FIELD_COMM ? sample->labels.comm : NAME_NONE;
     kept.input = needed & 1U << FIELD_INPUT ? (uint32_t)collector->input : 0;
     kept.others = needed & 1U << FIELD_OTHER_LABELS ? sample->labels.others : 0;
-    return stack_tree_child(&collector->tree, leaf, intern_record(collector, ID_LABELS, &kept, sizeof(kept)));
+
+    /* A few threads have most samples, and this finds their labels with no hashing. */
+    struct recent_labels *recent =
+        &collector->recent_labels[(kept.comm + kept.others + (uint32_t)kept.tid) % RECENT_LABELS];
+    if (!recent->id || memcmp(&recent->labels, &kept, sizeof(kept)) != 0)
+        *recent = (struct recent_labels){ kept, intern_record(collector, ID_LABELS, &kept, sizeof(kept)) };
+    return stack_tree_child(&collector->tree, leaf, recent->id);
 }
 
 void collector_record(struct collector *collector, const struct sample *sample, uint32_t node)

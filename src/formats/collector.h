@@ -11,6 +11,8 @@
 #include "profile/outcome.h"
 #include "profile/timeline.h"
 
+#define RECENT_LABELS 16
+
 struct collector {
     const struct read_options *options;
     struct name_table *names;
@@ -29,6 +31,10 @@ struct collector {
         void *context;
         unsigned samples;
     } pause;
+    struct recent_labels {
+        struct labels labels;
+        uint32_t id;
+    } recent_labels[RECENT_LABELS];
     uint32_t before_labels; /* that mark a weight before in a comparison; 0 until one is read */
 };
 

@@ -13,6 +13,12 @@
 /* Damage shows only some way after it has happened, at worst in the final checksum. */
 #define CORRUPT "stream is corrupt (%s), so what came before may be wrong too"
 
+/* It is not zeroed: for a small file, that would cost a page fault for every page. */
+struct gzip_decoder {
+    struct inflate_state state;
+    char output[256 * KIB];
+};
+
 struct decompressor {
     struct source source;
     enum magic_kind member; /* the kind being decoded; MAGIC_NONE between two frames or members */
@@ -21,9 +27,8 @@ struct decompressor {
     size_t zstd_wanted; /* input bytes up to the end of the next block */
     bool zstd_may_hold_output;
 
-    struct inflate_state *gzip;
-    struct slice gzip_ready; /* the part of gzip_output that is not yet handed on */
-    char gzip_output[256 * KIB];
+    struct gzip_decoder *gzip;
+    struct slice gzip_ready; /* the part of its output that is not yet handed on */
 };
 
 static bool is_nul(char c)
@@ -51,9 +56,9 @@ static bool start_member(struct decompressor *self)
         self->zstd_may_hold_output = false;
     } else if (self->member == MAGIC_GZIP) {
         if (!self->gzip)
-            self->gzip = memory_new(struct inflate_state);
-        isal_inflate_init(self->gzip);
-        self->gzip->crc_flag = ISAL_GZIP;
+            self->gzip = memory_resize(NULL, 1, sizeof(*self->gzip));
+        isal_inflate_init(&self->gzip->state);
+        self->gzip->state.crc_flag = ISAL_GZIP;
     } else {
         source_end_with(&self->source, head.len ? "other data follows the compressed stream" : NULL);
         return false;
@@ -97,18 +102,18 @@ static size_t step_zstd(struct decompressor *self, char *out, size_t capacity)
 
 static void step_gzip(struct decompressor *self)
 {
-    struct inflate_state *state = self->gzip;
+    struct inflate_state *state = &self->gzip->state;
     /* ISA-L 2.30 loses its place in a header that is split between two calls. */
     struct slice input = source_peek(self->source.below, THRESHOLD(128 * KIB, 100));
 
     state->next_in = (uint8_t *)input.data;
     state->avail_in = (uint32_t)input.len;
-    state->next_out = (uint8_t *)self->gzip_output;
-    state->avail_out = sizeof(self->gzip_output);
+    state->next_out = (uint8_t *)self->gzip->output;
+    state->avail_out = sizeof(self->gzip->output);
 
     int status = isal_inflate(state);
     source_skip(self->source.below, input.len - state->avail_in);
-    self->gzip_ready = slice_between(self->gzip_output, (const char *)state->next_out);
+    self->gzip_ready = slice_between(self->gzip->output, (const char *)state->next_out);
     if (status < 0)
         self->source.error =
             error_create(ERROR_FAILED, "gzip " CORRUPT,

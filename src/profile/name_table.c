@@ -34,6 +34,7 @@ struct name_table {
     struct shard shards[SHARD_COUNT];
     _Atomic uint32_t count;
     atomic_size_t bytes;
+    uint64_t serial;
     /* Pages never move, so a name is read without a lock. */
     _Atomic(struct entry *) pages[1U << (32 - PAGE_BITS)];
 };
@@ -56,8 +57,10 @@ static struct entry *place_of(struct name_table *table, uint32_t id)
 
 struct name_table *name_table_create(void)
 {
+    static _Atomic uint64_t tables;
     struct name_table *table = memory_new(struct name_table);
 
+    table->serial = ++tables;
     for (size_t i = 0; i < SHARD_COUNT; i++)
         pthread_mutex_init(&table->shards[i].lock, NULL);
     *place_of(table, table->count++) = (struct entry){ "", 0, ID_NAME };
@@ -227,4 +230,9 @@ uint32_t name_table_count(const struct name_table *table)
 size_t name_table_memory(const struct name_table *table)
 {
     return (size_t)table->count * ID_MEMORY + table->bytes;
+}
+
+uint64_t name_table_serial(const struct name_table *table)
+{
+    return table->serial;
 }

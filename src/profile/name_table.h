@@ -44,3 +44,6 @@ uint32_t name_table_count(const struct name_table *table);
 
 /* About how many bytes its contents take. */
 size_t name_table_memory(const struct name_table *table);
+
+/* Tells it from every other table, even from an earlier one at the same address. Never 0. */
+uint64_t name_table_serial(const struct name_table *table);

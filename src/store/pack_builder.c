@@ -54,11 +54,13 @@ struct part pack_builder_add(struct pack_builder *builder, const struct file_sta
     struct record *record = &builder->record;
     size_t offset = builder->records.len;
 
-    if (!stacks->has_last_tree || !builder->record_count) {
+    if (builder->source_serial != name_table_serial(stacks->names)) {
         builder->source_names = stacks->names;
+        builder->source_serial = name_table_serial(stacks->names);
         id_map_clear(&builder->source_ids);
-        graft_start(&builder->graft, stacks->tree);
     }
+    if (!stacks->has_last_tree || !builder->record_count)
+        graft_start(&builder->graft, stacks->tree);
     record->events.len = record->stacks.len = 0;
     vector_for_each (event, &stacks->record->events)
         vector_push(&record->events, *event);

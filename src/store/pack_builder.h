@@ -21,6 +21,7 @@ struct pack_builder {
     size_t record_count, stack_count;
 
     const struct name_table *source_names;
+    uint64_t source_serial;
     struct id_map source_ids; /* to those of `names`, plus 2 so that GRAFT_LEFT_OUT too is not 0 */
     struct graft graft;
     struct record record;
