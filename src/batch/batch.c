@@ -16,6 +16,8 @@
 #include "batch/repack.h"
 #include "store/scan.h"
 
+/* For its code and libraries. */
+#define PROGRAM_MEMORY (8 * MIB)
 /* Each thread needs buffers that no spill makes smaller, so it must have this much of the limit. */
 #define THREAD_MEMORY THRESHOLD(16 * MIB, 1)
 
@@ -203,10 +205,11 @@ struct error *batch_run(struct batch *batch, const struct batch_options *options
 
     *batch = (struct batch){ *options, .has_keeping_option = options->facts.keeps || options->forget.len };
     facts->readers = READERS_VERSION;
+    batch->options.memory_limit -= MIN_OF(options->memory_limit / 4, PROGRAM_MEMORY);
     batch->options.engine.threads =
         (unsigned)MIN_OF(options->engine.threads, MAX_OF(options->memory_limit / THREAD_MEMORY, 2));
     pthread_mutex_init(&batch->lock, NULL);
-    packer_init(&batch->packer, &batch->state, facts, options->memory_limit);
+    packer_init(&batch->packer, &batch->state, facts, batch->options.memory_limit);
 
     struct error *error = state_open(&batch->state, options->out, STATE_FOR_JOB);
     facts->keeps |= state->facts.keeps;

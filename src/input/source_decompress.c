@@ -13,7 +13,7 @@
 /* Damage shows only some way after it has happened, at worst in the final checksum. */
 #define CORRUPT "stream is corrupt (%s), so what came before may be wrong too"
 
-/* It is not zeroed: for a small file, that would cost a page fault for every page. */
+/* The allocator zeroes a block of this size by dropping its pages, which is slow for many small files. */
 struct gzip_decoder {
     struct inflate_state state;
     char output[256 * KIB];
@@ -55,8 +55,10 @@ static bool start_member(struct decompressor *self)
         self->zstd_wanted = 1;
         self->zstd_may_hold_output = false;
     } else if (self->member == MAGIC_GZIP) {
-        if (!self->gzip)
+        if (!self->gzip) {
             self->gzip = memory_resize(NULL, 1, sizeof(*self->gzip));
+            memset(&self->gzip->state, 0, sizeof(self->gzip->state));
+        }
         isal_inflate_init(&self->gzip->state);
         self->gzip->state.crc_flag = ISAL_GZIP;
     } else {
