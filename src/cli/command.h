@@ -4,7 +4,7 @@
 #include "cli/job_settings.h"
 #include "cli/messages.h"
 
-#define FOLDSTACK_VERSION "0.1.0"
+#define FOLDSTACK_VERSION "0.2.0"
 
 struct command {
     const char *name;
