@@ -21,6 +21,7 @@ FULL_FILES = {
     "test_install.py",
     "test_layers.py",
     "test_limits.py",
+    "test_patterns.py",
     "test_verdict_numbers.py",
 }
 # Besides the ASan build, the repository's scripts and what a test compiles for itself.

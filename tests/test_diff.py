@@ -1,6 +1,6 @@
 """Comparing two profiles."""
 import pytest
-from pictures import draw, frames_of
+from pictures import draw, frames_of, texts_of
 from program import run, sample
 
 BEFORE = "main;same 40\nmain;gone 40\nmain;grown;leaf 20\n"
@@ -43,12 +43,48 @@ def test_recursion_counts_once_in_a_total(diff):
 def test_the_graph_shows_what_has_vanished_and_is_the_same_through_a_pipe(diff):
     frames = draw(diff(BEFORE, AFTER).stdout)
     assert list(frames.values()) == frames_of(diff(BEFORE, AFTER, "--format=svg").stdout)
-    assert frames["gone"].details == "0 samples, 0.00%; -20.00%, was 40 samples"
+    assert frames["gone"].details == "0 samples, 0.00%; -40.00% in share, was 40 samples, 40.00%"
     assert frames["gone"].width > 100
 
     def redness(name):
         return int(frames[name].fill[1:3], 16) - int(frames[name].fill[5:], 16)
     assert redness("gone") < -20 < redness("same") < 20 < redness("grown")
+
+
+@pytest.mark.parametrize("options", [[], ["-n"], ["--reverse"]])
+def test_the_graph_and_the_table_give_the_same_changes(diff, options):
+    before, after = "main;f 150\nmain;g 50\n", "main;f 40\nmain;g 50\n"
+    rows = diff(before, after, "--format=table").stdout.decode().splitlines()[1:-2]
+    table = {row.split()[-1]: row.split()[:3] for row in rows}
+    assert table["f"] == ["-30.56%", "75.00%", "44.44%"] and table["g"] == ["+30.56%", "25.00%", "55.56%"]
+    svg = diff(before, after, "--format=svg", *options).stdout
+    for frame in frames_of(svg):
+        if frame.name in "fg":
+            change, share_before, share_after = table[frame.name]
+            assert f", {share_after}; {change} in share, was " in frame.details and frame.details.endswith(share_before)
+    assert texts_of(svg, "changes") == ["Own share rose: g +30.56%", "Own share fell: f -30.56%"]
+
+
+def test_the_graph_lists_the_greatest_changes_first(diff):
+    svg = diff("a 40\nb 30\nc 20\nd 5\ne 5\n", "a 10\nb 20\nc 20\nd 20\ne 30\n", "--format=svg").stdout
+    assert texts_of(svg, "changes") == ["Own share rose: e +25.00%,  d +15.00%",
+                                        "Own share fell: a -30.00%,  b -10.00%"]
+    assert texts_of(diff("a 1\n", "a 2\n", "--format=svg").stdout, "changes") == []
+
+
+@pytest.mark.parametrize("before, after, options, looks", [
+    ("a;f 50", "b;f 50", [], ["a vanished", "f moved", "b", "f moved"]),
+    ("a;f;f 50", "b;f;f 45", [], ["a vanished", "f moved", "f moved", "b", "f moved", "f moved"]),
+    ("a;f 50\nb;f 10", "b;f 60", [], ["a vanished", "f moved", "b", "f"]),
+    ("a;f 50\nb;f 10", "b;f 10", [], ["a vanished", "f vanished", "b", "f"]),
+    ("a;f 50", "b;f 100", [], ["a vanished", "f moved", "b", "f"]),
+    ("a;f 50", "b;f 500", ["-n"], ["a vanished", "f moved", "b", "f moved"]),
+    ("m;a;f 50", "m;b;f 50", ["--reverse"], ["f", "a vanished", "m moved", "b", "m moved"]),
+])
+def test_a_function_with_another_caller_has_moved_and_not_vanished(diff, before, after, options, looks):
+    frames = frames_of(diff(before + "\n", after + "\n", "--format=svg", *options).stdout)[1:]
+    assert [f"{frame.name} {frame.look}".strip() for frame in frames] == looks
+    assert all(("; moved " in frame.details) == (frame.look == "moved") for frame in frames)
 
 
 @pytest.mark.parametrize("after, named", [(sample("f", event="cache-misses"), "'cache-misses'"),
@@ -83,11 +119,11 @@ def test_sides_with_different_units_get_a_warning_that_fails_strict(diff):
 def test_both_weights_of_a_comparison_survive_renaming_and_reversing():
     text = "main;a;x 3 1\nmain;b;x 4 0\nmain;c 0 9\nmain;d 50 50\n"
     frames = draw(text, "--hide=^[ab]$", "--exclude=^d$", "--reverse")
-    assert frames["x"].details == "1 samples, 10.00%; -60.00%, was 7 samples"
-    assert frames["c"].details == "9 samples, 90.00%; +90.00%, was 0 samples"
+    assert frames["x"].details == "1 samples, 10.00%; -90.00% in share, was 7 samples, 100.00%"
+    assert frames["c"].details == "9 samples, 90.00%; +90.00% in share, was 0 samples, 0.00%"
 
 
 def test_each_side_of_a_comparison_has_64_bits_of_its_own():
     most = 2**64 - 1
-    assert draw(f"f {most} {most}\n")["f"].details.endswith(f"was {most:,} samples")
+    assert draw(f"f {most} {most}\n")["f"].details.endswith(f"was {most:,} samples, 100.00%")
     assert "64 bits" in run("flamegraph", stdin=f"f {most} 1\ng 1 1\n", status=1).said

@@ -127,7 +127,7 @@ def test_a_picture_has_callers_below_and_callees_above(command, direction):
 def test_a_comparison_is_focused_on_both_sides():
     frames = frames_of(run("flamegraph", "--focus=hot", stdin="a;hot 1 3\nb;hot 2 0\nc 5 5\n").stdout)
     assert [(frame.name, frame.details.partition("was ")[2]) for frame in frames] == [
-        ("hot", "3 samples"), ("a", "1 samples"), ("b", "2 samples")]
+        ("hot", "3 samples, 100.00%"), ("a", "1 samples, 33.33%"), ("b", "2 samples, 66.67%")]
 
 
 @pytest.mark.parametrize("arguments, status, message", [

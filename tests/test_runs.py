@@ -152,6 +152,17 @@ def test_names_stay_text():
     assert "</title>&\ufffd[1m\ufffd" in picture.find(".//{*}title").text
 
 
+@pytest.mark.parametrize("depth, shown", [
+    (16, range(15, -1, -1)), (17, [*range(16, 4, -1), "... 2 more frames", 2, 1, 0]),
+    (99, [*range(98, 86, -1), "... 84 more frames", 2, 1, 0])])
+def test_a_tooltip_has_both_ends_of_a_deep_stack_and_counts_the_rest(depth, shown):
+    text = "".join(sample(*(f"f{level}" for level in range(depth)), time=1 + tick / 1000) for tick in range(9))
+    picture = ElementTree.fromstring(run("runs", "--format=svg", stdin=text).stdout)
+    lines = picture.find(".//{*}title").text.split("\n")[2:]
+    assert [line.strip().removeprefix("mostly in ").removeprefix("from ") for line in lines] == [
+        *(level if isinstance(level, str) else f"f{level}" for level in shown), "app"]
+
+
 def stall_with_timer():
     """Two CPUs work, but for 200 ms only one does, and every 20 ms a timer's thread."""
     return "".join(sample("main", "work", ids=f"{10 + cpu:5}", cpu=cpu, time=1 + tick / 1000 + cpu / 4000)

@@ -1,7 +1,5 @@
 #include "output/change_writer.h"
 
-#include <math.h>
-
 #include "analysis/comparison.h"
 #include "base/escape.h"
 #include "output/table.h"
@@ -10,9 +8,8 @@
 static void add_shares(struct table *table, struct share_change share)
 {
     CLEANUP(buffer_deinit) struct buffer cell = { 0 };
-    double change = share.after - share.before;
 
-    buffer_printf(&cell, fabs(change) < 0.005 ? "0.00%%" : "%+.2f%%", change);
+    units_append_share_change(&cell, share.after - share.before);
     table_take(table, &cell);
     buffer_printf(&cell, "%.2f%%", share.before);
     table_take(table, &cell);

@@ -20,6 +20,9 @@
 /* Shorter runs are drawn too, but have no details. */
 #define RUNS_WITH_DETAILS 300
 #define RUNS_WITH_LABELS 5
+/* A tooltip has so many frames from each end of a deep stack. */
+#define INNER_FRAMES 12
+#define OUTER_FRAMES 4
 
 #define HEADING_HEIGHT 70
 #define LOAD_HEIGHT 44
@@ -174,11 +177,29 @@ static void draw_axis(const struct chart *chart)
     }
 }
 
+static void append_stack(struct buffer *out, const struct profile *profile, uint32_t leaf)
+{
+    const struct stack_node *nodes = profile->tree.nodes.items;
+    size_t depth = 0, index = 0;
+
+    for (uint32_t node = leaf; node != profile->top; node = nodes[node].parent)
+        depth++;
+
+    /* One more frame takes no more room than saying that it is left out. */
+    size_t left_out = depth > INNER_FRAMES + OUTER_FRAMES + 1 ? depth - INNER_FRAMES - OUTER_FRAMES : 0;
+    for (uint32_t node = leaf; node != profile->top; node = nodes[node].parent, index++) {
+        if (left_out && index == INNER_FRAMES)
+            buffer_printf(out, "\n  ... %zu more frames", left_out);
+        if (index >= INNER_FRAMES && index < INNER_FRAMES + left_out)
+            continue;
+        buffer_append_string(out, index ? "\n  from " : "\nmostly in ");
+        text_shorten(out, name_table_get(profile->names, nodes[node].frame), 100);
+    }
+}
+
 static void append_details(const struct chart *chart, const struct run *run)
 {
     CLEANUP(buffer_deinit) struct buffer text = { 0 };
-    const struct stack_node *nodes = chart->profile->tree.nodes.items;
-    int shown = 0;
 
     units_append_duration(&text, run->duration);
     buffer_append_string(&text, " from ");
@@ -187,10 +208,7 @@ static void append_details(const struct chart *chart, const struct run *run)
         buffer_printf(&text, " on CPU %d", run->cpu);
     buffer_printf(&text, ", %zu samples\n", run->len);
     runs_append_thread(&text, chart->profile->names, run);
-    for (uint32_t node = run->stack; node != chart->profile->top && shown++ < 8; node = nodes[node].parent) {
-        buffer_append_string(&text, shown == 1 ? "\nmostly in " : "\n  from ");
-        text_shorten(&text, name_table_get(chart->profile->names, nodes[node].frame), 100);
-    }
+    append_stack(&text, chart->profile, run->stack);
     escape_for_xml(chart->out, buffer_slice(&text));
 }
 
@@ -225,7 +243,10 @@ static void draw_short_runs(const struct chart *chart, const size_t *order)
                           mark.width);
         *cell = true;
     }
-    buffer_append_string(chart->out, "'/>\n");
+    buffer_printf(chart->out,
+                  "'><title>a short run; only the %d longest have details here, and the table lists all"
+                  "</title></path>\n",
+                  RUNS_WITH_DETAILS);
 }
 
 static void draw_labels(const struct chart *chart, const size_t *order)
@@ -266,7 +287,8 @@ static void draw_runs(const struct chart *chart)
 {
     CLEANUP(memory_release) size_t *order = run_report_by_duration(chart->report);
 
-    draw_short_runs(chart, order);
+    if (chart->report->runs.len > RUNS_WITH_DETAILS)
+        draw_short_runs(chart, order);
     /* The longest are drawn last, on top, so that the mouse pointer finds them. */
     for (size_t i = MIN_OF(chart->report->runs.len, RUNS_WITH_DETAILS); i-- > 0;) {
         const struct run *run = &chart->report->runs.items[order[i]];

@@ -1,5 +1,7 @@
 #include "output/units.h"
 
+#include <math.h>
+
 #include "base/decimal.h"
 
 void units_append_duration(struct buffer *out, uint64_t nanoseconds)
@@ -39,6 +41,11 @@ void units_append_change(struct buffer *out, uint64_t before, uint64_t after, st
     buffer_append_string(out, " after");
     if (before)
         buffer_printf(out, " (%+.1f%%)", percent_of(after, before) - 100);
+}
+
+void units_append_share_change(struct buffer *out, double change)
+{
+    buffer_printf(out, fabs(change) < 0.005 ? "0.00%%" : "%+.2f%%", change);
 }
 
 void units_append_seconds(struct buffer *out, uint64_t nanoseconds, int decimals, char separator)

@@ -1,5 +1,7 @@
 #include "profile/stack_walk.h"
 
+#include "profile/frame.h"
+
 /* A node's own line and the lines of its callees are separate steps, with the keys `a` and `a;`, because a
  * sibling such as `a b` sorts between the two. */
 struct walk_step {
@@ -17,13 +19,22 @@ static int key_byte(const struct walk_step *step, size_t index)
     return step->is_subtree ? ';' : -1;
 }
 
-static int compare_descending(const void *left, const void *right)
+/* A picture keeps frames of one name apart by this. */
+static uint16_t kind_of(const struct stack_walk *walk, const struct walk_step *step)
 {
+    return frame_get(walk->names, walk->tree->nodes.items[step->node].frame).kind;
+}
+
+static int compare_descending(const void *left, const void *right, void *context)
+{
+    const struct stack_walk *walk = context;
     const struct walk_step *a = right, *b = left;
     size_t shared = MIN_OF(a->name.len, b->name.len);
     int order = memcmp(a->name.data, b->name.data, shared);
 
-    return order ? order : key_byte(a, shared) - key_byte(b, shared);
+    if (!order)
+        order = key_byte(a, shared) - key_byte(b, shared);
+    return order ? order : ORDER_OF(kind_of(walk, a), kind_of(walk, b));
 }
 
 static bool chain_goes_on(const struct stack_tree *tree, uint32_t node)
@@ -64,7 +75,7 @@ static void push_children(struct stack_walk *walk, struct branch parent, uint32_
     struct walk_step *steps = &walk->pending.items[start];
     for (size_t i = 0; i < count; i++)
         steps[i].name = name_table_get(walk->names, walk->tree->nodes.items[steps[i].node].frame);
-    qsort(steps, count, sizeof(*steps), compare_descending);
+    qsort_r(steps, count, sizeof(*steps), compare_descending, walk);
 }
 
 void stack_walk_init(struct stack_walk *walk, const struct stack_tree *tree, const struct name_table *names,

@@ -138,6 +138,19 @@ uint32_t flame_colour_of_kind(unsigned palette, enum frame_kind kind)
     return member_of(family_of_kind(&palettes[palette], kind), 0.5, 0.5);
 }
 
+/* A change of under 1% of the total is mostly chance, so it stays pale. */
+static double strength_of(double change, double total)
+{
+    return fmin(sqrt(100 * change / total), 1);
+}
+
+uint32_t flame_colour_of_move(double width, double total)
+{
+    double strength = strength_of(width, total);
+
+    return from_hsl(48, 0.72 * sqrt(strength), 0.91 - 0.18 * strength);
+}
+
 uint32_t flame_colour_of_change(double before, double after, double total)
 {
     double change = fabs(after - before);
@@ -145,8 +158,8 @@ uint32_t flame_colour_of_change(double before, double after, double total)
     if (after == 0)
         return FLAME_COLOUR_VANISHED;
 
-    /* Doubling is the full colour. A change of under 1% of the total is mostly chance, so it stays pale. */
-    double strength = fmin(2 * change / fmax(before, after), 1) * fmin(sqrt(100 * change / total), 1);
+    /* Doubling is the full colour. */
+    double strength = fmin(2 * change / fmax(before, after), 1) * strength_of(change, total);
     return from_hsl(after > before ? 4 : 205, 0.9 * sqrt(strength), 0.91 - 0.25 * strength);
 }
 

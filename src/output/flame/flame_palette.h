@@ -14,6 +14,8 @@ uint32_t flame_colour_of_kind(unsigned palette, enum frame_kind kind);
 
 /* For a comparison: red for a frame that grew, and blue for one that shrank. */
 uint32_t flame_colour_of_change(double before, double after, double total);
+/* Yellow, for one that has moved. */
+uint32_t flame_colour_of_move(double width, double total);
 #define FLAME_COLOUR_VANISHED 0xa9b4e8
 #define FLAME_COLOUR_NEUTRAL 0xdcdde1
 

@@ -13,6 +13,8 @@ struct frame_look flame_picture_look(const struct flame_picture *picture, const 
     if (picture->style->findings)
         look.colour =
             flame_colour_of_finding(frame->depth ? picture->style->findings[frame->name] : FINDING_NONE);
+    else if (frame->has_moved)
+        look.colour = flame_colour_of_move(frame->width, flame->frames.items[0].width / 2);
     else if (flame->before_scale > 0)
         look.colour = flame_colour_of_change((double)frame->before * flame->before_scale,
                                              (double)frame->weight, flame->frames.items[0].width / 2);

@@ -1,7 +1,8 @@
 /* What the drawing of a flame graph and the data for its script share. */
 #pragma once
 
-#include "analysis/flame.h"
+#include "analysis/flame/clock.h"
+#include "analysis/flame/flame.h"
 #include "output/flame/flame_label.h"
 #include "output/output_file.h"
 #include "profile/frame.h"
@@ -9,6 +10,13 @@
 
 /* On each side of the frames, in pixels. */
 #define FLAME_MARGIN 10
+#define FLAME_CHANGES_MAX 4
+
+/* The functions whose own share of a comparison has changed most, in one direction. */
+struct flame_changes {
+    struct function_change items[FLAME_CHANGES_MAX];
+    size_t len;
+};
 
 struct flame_style {
     struct slice title, subtitle;
@@ -16,9 +24,12 @@ struct flame_style {
     double width, row_height, font_size;
     bool follows_window;
     bool is_inverted; /* the root is at the top */
+    bool draws_rests; /* frames that are left out get an outline */
     unsigned palette;
     bool colours_by_prefix;
     const uint8_t *findings; /* see struct flame_subject */
+    struct flame_changes rises, falls;
+    struct flame_clock clock; /* of a chart; otherwise it has no readings */
 };
 
 struct flame_picture {
@@ -37,3 +48,9 @@ struct frame_look {
 };
 
 struct frame_look flame_picture_look(const struct flame_picture *picture, const struct flame_frame *frame);
+
+/* Pixels per unit of width. */
+static inline double flame_picture_scale(const struct flame_picture *picture)
+{
+    return (picture->style->width - 2 * FLAME_MARGIN) / picture->flame->frames.items[0].width;
+}

@@ -3,31 +3,33 @@
 #include <math.h>
 
 #include "base/escape.h"
-#include "output/flame/flame_palette.h"
+#include "output/flame/flame_header.h"
 #include "output/flame/flame_script.h"
 #include "output/units.h"
 
-/* flame_script.js has these too. The font is monospaced, so that a label's width is known. */
+/* script/words.js has these too. The font is monospaced, so that a label's width is known. */
 #define COLUMN_PER_FONT_SIZE 0.61
 #define LABEL_PADDING 3
 #define LEAST_LABEL_COLUMNS 3
 
-static const char style_sheet[] =
-    "text{fill:#1c1d21;white-space:pre}"
-    ".frames{font-family:ui-monospace,Menlo,Consolas,'DejaVu Sans Mono','Liberation Mono',monospace}"
-    ".frames text{pointer-events:none}"
-    ".heading{font-size:1.4em;font-weight:600}.remark,.legend text{fill:#565a66}"
-    ".vanished text{text-decoration:line-through}.middle text{font-weight:700}.middle rect{stroke:#1c1d21}"
-    ".live .frames g{cursor:pointer}.live .frames g:hover rect,.frames .focused rect{stroke:#1c1d21}"
-    ".caller rect{fill-opacity:.4}.searching .frames rect{fill-opacity:.35}"
-    ".searching .frames .match rect,.fine.match{fill:#ee82ee;fill-opacity:1}.fine{fill:#c9cbd3}"
-    ".controls{display:flex;gap:.5em;justify-content:flex-end;align-items:center;height:100%;padding-right:"
-    "2px}"
-    ".controls *{font:inherit;white-space:nowrap}.controls [aria-pressed=true]{font-weight:700;color:#a0a}";
+/* In pixels: the narrowest outline of frames that are not drawn, and the gap that one may bridge. */
+#define LEAST_OUTLINE 1
+#define OUTLINE_GAP 0.25
 
-static double height_of(const struct flame_picture *picture)
+static const unsigned char style_sheet[] = {
+#include "output/flame/flame.css.inc"
+};
+
+static double bar_height(const struct flame_style *style)
 {
-    return picture->top + picture->rows * picture->style->row_height + picture->bottom;
+    return fmax(style->row_height - 1, style->row_height / 2);
+}
+
+static double y_of(const struct flame_picture *picture, uint32_t row)
+{
+    const struct flame_style *style = picture->style;
+
+    return picture->top + (style->is_inverted ? row : picture->rows - 1 - row) * style->row_height;
 }
 
 static void append_details(const struct flame_picture *picture, const struct flame_frame *frame)
@@ -35,21 +37,35 @@ static void append_details(const struct flame_picture *picture, const struct fla
     const struct flame *flame = picture->flame;
     const struct flame_frame *all = &flame->frames.items[0];
     struct buffer *out = &picture->file->text;
+    double share = percent_of(frame->weight, all->weight),
+           share_before = percent_of(frame->before, all->before);
 
     buffer_append_string(out, " (");
     units_append_weight(out, frame->weight, picture->style->unit, escape_for_xml);
-    buffer_printf(out, ", %.2f%%", percent_of(frame->weight, all->weight));
+    buffer_printf(out, ", %.2f%%", share);
     if (flame->before_scale > 0) {
-        double before = (double)frame->before * flame->before_scale;
+        double before = round((double)frame->before * flame->before_scale);
 
-        buffer_printf(out, "; %+.2f%%, was ",
-                      100 * ((double)frame->weight - before) /
-                          (all->weight ? (double)all->weight : all->width));
-        units_append_weight(out,
-                            flame->before_scale == 1 ? frame->before : (uint64_t)fmin(round(before), 0x1p63),
+        buffer_append_string(out, "; ");
+        units_append_share_change(out, share - share_before);
+        buffer_append_string(out, " in share, was ");
+        units_append_weight(out, flame->before_scale == 1 ? frame->before : (uint64_t)fmin(before, 0x1p63),
                             picture->style->unit, escape_for_xml);
+        buffer_printf(out, ", %.2f%%%s", share_before,
+                      !frame->has_moved ? ""
+                      : frame->weight   ? "; moved here"
+                                        : "; moved away");
     }
     buffer_append_byte(out, ')');
+}
+
+static const char *start_tag(const struct flame *flame, const struct flame_frame *frame)
+{
+    if (flame->is_focused && frame->depth == 1)
+        return "<g class='middle'>";
+    if (frame->has_moved)
+        return "<g class='moved'>";
+    return frame->weight ? "<g>" : "<g class='vanished'>";
 }
 
 static void draw_frame(struct flame_picture *picture, const struct flame_frame *frame)
@@ -57,22 +73,17 @@ static void draw_frame(struct flame_picture *picture, const struct flame_frame *
     const struct flame_style *style = picture->style;
     struct buffer *out = &picture->file->text;
     struct frame_look look = flame_picture_look(picture, frame);
-    double scale = (style->width - 2 * FLAME_MARGIN) / picture->flame->frames.items[0].width;
+    double scale = flame_picture_scale(picture);
     double x = FLAME_MARGIN + frame->start * scale, width = frame->width * scale;
-    uint32_t row = flame_row(picture->flame, frame);
-    double y = picture->top + (style->is_inverted ? row : picture->rows - 1 - row) * style->row_height;
+    double y = y_of(picture, flame_row(picture->flame, frame));
     double columns = floor((width - 2 * LABEL_PADDING) / (style->font_size * COLUMN_PER_FONT_SIZE));
 
-    if (picture->flame->is_focused && frame->depth == 1)
-        buffer_append_string(out, "<g class='middle'><title>");
-    else
-        buffer_append_string(out, frame->weight ? "<g><title>" : "<g class='vanished'><title>");
+    buffer_printf(out, "%s<title>", start_tag(picture->flame, frame));
     escape_for_xml(out, look.name);
     append_details(picture, frame);
     /* Neighbours of one colour need a gap between them, but a narrow frame cannot spare it. */
     buffer_printf(out, "</title><rect x='%.2f' y='%.8g' width='%.2f' height='%g' fill='#%06x'/>", x, y,
-                  width - fmin(width / 8, 0.5), fmax(style->row_height - 1, style->row_height / 2),
-                  look.colour);
+                  width - fmin(width / 8, 0.5), bar_height(style), look.colour);
     if (columns >= LEAST_LABEL_COLUMNS) {
         buffer_printf(out, "<text x='%.2f' y='%.1f'>", x + LABEL_PADDING,
                       y + (style->row_height - 1) / 2 + style->font_size * 0.35);
@@ -83,120 +94,99 @@ static void draw_frame(struct flame_picture *picture, const struct flame_frame *
     buffer_append_string(out, "</g>\n");
 }
 
-struct legend {
-    struct {
-        const char *meaning;
-        uint32_t colour;
-    } entries[FRAME_CODE_KIND_COUNT];
-    size_t len;
+/* Neighbouring callees of drawn frames that are not drawn themselves. Without it they would look like their
+ * callers' own weight. */
+struct outline {
+    uint32_t row;
+    double start, end; /* in pixels */
 };
 
-static struct legend legend_of_comparison(void)
+typedef VECTOR(struct outline) outline_vector;
+
+static void find_outlines(const struct flame_picture *picture, outline_vector *outlines)
 {
-    return (struct legend){ { { "grew", flame_colour_of_change(1, 2, 1) },
-                              { "same", flame_colour_of_change(1, 1, 1) },
-                              { "shrank", flame_colour_of_change(2, 1, 1) },
-                              { "vanished", FLAME_COLOUR_VANISHED } },
-                            4 };
-}
+    const struct flame *flame = picture->flame;
+    double scale = flame_picture_scale(picture);
+    uint32_t undrawn_depth = UINT32_MAX; /* of the frame whose callees are being passed */
 
-static struct legend legend_of_findings(void)
-{
-    return (struct legend){ { { "rose", flame_colour_of_finding(FINDING_ROSE) },
-                              { "fell", flame_colour_of_finding(FINDING_FELL) },
-                              { "moved", flame_colour_of_finding(FINDING_MOVED) },
-                              { "not found", flame_colour_of_finding(FINDING_NONE) } },
-                            4 };
-}
-
-/* The kinds that are there, and that the palette tells from plain frames. */
-static struct legend legend_of_kinds(const struct flame_picture *picture)
-{
-    static const char *const meanings[] = { "other", "kernel", "JIT", "inlined", "waker" };
-    unsigned palette = picture->style->palette;
-    bool is_there[FRAME_CODE_KIND_COUNT] = { false };
-    struct legend legend = { .len = 0 };
-
-    vector_for_each (frame, &picture->flame->frames) {
-        struct slice name;
-
-        is_there[frame_code_kind(picture->flame->names, frame->name, &name)] = true;
-    }
-    for (size_t i = 1; i <= FRAME_CODE_KIND_COUNT; i++) {
-        enum frame_kind kind = i % FRAME_CODE_KIND_COUNT;
-        uint32_t colour = flame_colour_of_kind(palette, kind);
-
-        if (kind ? !is_there[kind] || colour == flame_colour_of_kind(palette, FRAME_PLAIN) : !legend.len)
+    vector_for_each (frame, &flame->frames) {
+        if (!frame->depth || frame->depth > undrawn_depth)
             continue;
-        legend.entries[legend.len].meaning = meanings[kind];
-        legend.entries[legend.len++].colour = colour;
+        undrawn_depth = flame_draws(flame, frame) ? UINT32_MAX : frame->depth;
+        if (undrawn_depth == UINT32_MAX)
+            continue;
+
+        struct outline next = { flame_row(flame, frame), frame->start * scale,
+                                (frame->start + frame->width) * scale };
+        struct outline *last = outlines->len ? vector_last(outlines) : NULL;
+        if (last && last->row == next.row && next.start - last->end < OUTLINE_GAP)
+            last->end = next.end;
+        else if (last && last->end - last->start < LEAST_OUTLINE)
+            *last = next;
+        else
+            vector_push(outlines, next);
     }
-    return legend;
+    if (outlines->len && vector_last(outlines)->end - vector_last(outlines)->start < LEAST_OUTLINE)
+        outlines->len--;
 }
 
-/* It ends at the right margin, which the script moves. */
-static void draw_legend(const struct flame_picture *picture, double y)
+static void draw_outlines(const struct flame_picture *picture, const outline_vector *outlines, double height)
 {
-    struct legend legend = picture->style->findings           ? legend_of_findings()
-                           : picture->flame->before_scale > 0 ? legend_of_comparison()
-                                                              : legend_of_kinds(picture);
-    double size = picture->style->font_size, x = 0;
+    struct buffer *out = &picture->file->text;
 
-    buffer_printf(&picture->file->text, "<g class='legend' transform='translate(%g)'>",
-                  picture->style->width - FLAME_MARGIN);
-    for (size_t i = legend.len; i-- > 0; x -= size * 0.6) {
-        x -= size * (1.4 + 0.58 * (double)strlen(legend.entries[i].meaning));
-        buffer_printf(&picture->file->text,
-                      "<rect x='%.1f' y='%.1f' width='%g' height='%g' rx='2' fill='#%06x'/>"
-                      "<text x='%.1f' y='%.1f'>%s</text>",
-                      x, y - size * 0.85, size, size, legend.entries[i].colour, x + size * 1.3, y,
-                      legend.entries[i].meaning);
-    }
-    buffer_append_string(&picture->file->text, "</g>\n");
+    buffer_printf(out, "<g class='outlines'><path class='fine' stroke='#c9cbd3' stroke-width='%g' d='",
+                  bar_height(picture->style));
+    vector_for_each (outline, outlines)
+        buffer_printf(out, "M%.1f %.8gh%.1f", FLAME_MARGIN + outline->start,
+                      y_of(picture, outline->row) + bar_height(picture->style) / 2,
+                      outline->end - outline->start);
+    buffer_printf(
+        out,
+        "'/><text class='remark' x='%d' y='%.1f'>Grey stands for frames that are not drawn.</text></g>\n",
+        FLAME_MARGIN, height - picture->bottom * 0.3);
 }
 
-static void draw_text(const struct flame_picture *picture, const char *class, double y, struct slice text)
+static uint32_t count_rows(const struct flame *flame, const outline_vector *outlines)
 {
-    buffer_printf(&picture->file->text, "<text class='%s' x='%d' y='%.1f'>", class, FLAME_MARGIN, y);
-    escape_for_xml(&picture->file->text, text);
-    buffer_append_string(&picture->file->text, "</text>\n");
-}
+    uint32_t rows = 0;
 
-static void draw_header(const struct flame_picture *picture)
-{
-    const struct flame_style *style = picture->style;
-
-    buffer_printf(&picture->file->text, "<g class='header'><rect width='100%%' height='%g' fill='#fff'/>\n",
-                  picture->top - 2);
-    draw_text(picture, "heading", style->font_size * 2, style->title);
-    draw_text(picture, "remark", style->font_size * 3.7, style->subtitle);
-    draw_legend(picture, style->font_size * 3.7);
-    buffer_append_string(&picture->file->text, "</g>\n");
+    vector_for_each (frame, &flame->frames)
+        rows = flame_draws(flame, frame) ? MAX_OF(rows, flame_row(flame, frame) + 1) : rows;
+    vector_for_each (outline, outlines)
+        rows = MAX_OF(rows, outline->row + 1);
+    return rows;
 }
 
 void flame_write_svg(struct output_file *file, const struct flame *flame, const struct flame_style *style)
 {
-    struct flame_picture picture = { file, flame, style, .top = ceil(style->font_size * 4.6),
-                                     .bottom = ceil(style->font_size * 2.2) };
+    struct flame_picture picture = { file, flame, style, .bottom = ceil(style->font_size * 2.2) };
+    CLEANUP(buffer_deinit) struct buffer header = { 0 };
+    outline_vector outlines = { 0 };
 
-    vector_for_each (frame, &flame->frames)
-        picture.rows =
-            flame_draws(flame, frame) ? MAX_OF(picture.rows, flame_row(flame, frame) + 1) : picture.rows;
+    if (style->draws_rests)
+        find_outlines(&picture, &outlines);
+    picture.top = flame_header_append(&header, &picture);
+    picture.rows = count_rows(flame, &outlines);
+
+    double height = picture.top + picture.rows * style->row_height + picture.bottom;
     file->is_picture = true;
     buffer_printf(&file->text,
                   "<?xml version='1.0' encoding='UTF-8'?>\n"
                   "<svg xmlns='http://www.w3.org/2000/svg' width='%g' height='%.8g' viewBox='0 0 %g %.8g' "
-                  "font-family='system-ui,sans-serif' font-size='%g'>\n<style>%s</style>\n"
+                  "font-family='system-ui,sans-serif' font-size='%g'>\n<style>\n%.*s</style>\n"
                   "<rect width='100%%' height='100%%' fill='#fff'/>\n<g class='frames'>\n",
-                  style->width, height_of(&picture), style->width, height_of(&picture), style->font_size,
-                  style_sheet);
+                  style->width, height, style->width, height, style->font_size, (int)sizeof(style_sheet),
+                  (const char *)style_sheet);
     vector_for_each (frame, &flame->frames) {
         if (flame_draws(flame, frame) && output_file_drain(file))
             draw_frame(&picture, frame);
     }
     buffer_append_string(&file->text, "</g>\n");
-    draw_header(&picture);
+    if (outlines.len)
+        draw_outlines(&picture, &outlines, height);
+    buffer_append(&file->text, buffer_slice(&header));
     flame_script_write(&picture);
     buffer_append_string(&file->text, "</svg>\n");
     flame_label_deinit(&picture.label);
+    vector_deinit(&outlines);
 }

@@ -1,4 +1,4 @@
-#include "analysis/flame_tree.h"
+#include "analysis/flame/tree.h"
 
 static uint64_t own_weight(const struct flame_tree *tree, uint32_t node)
 {
@@ -38,14 +38,18 @@ static void list_by_callers(struct flame_tree *tree)
     mapped_resize(places, len * sizeof(*places), 0);
 }
 
-static void list_in_time(struct flame_tree *tree)
+/* Returns a number that divides the weight of each sample. */
+static uint64_t list_in_time(struct flame_tree *tree)
 {
+    uint64_t step = 0;
+
     vector_for_each (timeline, &tree->profile->timelines) {
         for (size_t i = 0; i < timeline->len; i++) {
             struct timed_sample sample = timeline->samples[i];
 
             if (sample.node == STACK_NONE || !sample.weight)
                 continue;
+            step = step == 1 || step == sample.weight ? step : flame_common_step(step, sample.weight);
             if (tree->stacks.len && vector_last(&tree->stacks)->node == sample.node)
                 vector_last(&tree->stacks)->weight += sample.weight;
             else
@@ -55,6 +59,7 @@ static void list_in_time(struct flame_tree *tree)
     }
     if (tree->stacks.len >= UINT32_MAX)
         memory_exhausted();
+    return step;
 }
 
 static void add_weights(const struct flame_tree *tree, struct flame_span *span,
@@ -145,7 +150,7 @@ static void advance(struct splitter *self, struct flame_span span)
 
         cursor->key = has_ended ? 0 : node->frame + 1;
         cursor->next = node->parent;
-        cursor->stack.depth = has_ended ? span.depth : 0;
+        cursor->stack.depth = has_ended ? span.depth : UINT32_MAX;
     }
 }
 
@@ -218,16 +223,21 @@ static int compare_places(const void *left, const void *right)
 void flame_tree_init(struct flame_tree *tree, const struct profile *profile,
                      const struct flame_options *options)
 {
+    uint64_t step = 0;
+
     *tree = (struct flame_tree){ profile, options->comparison ? options->comparison->befores : NULL };
     if (options->is_chart)
-        list_in_time(tree);
+        step = list_in_time(tree);
     else
         list_by_callers(tree);
     tree->all.end = (uint32_t)tree->stacks.len;
-    vector_for_each (stack, &tree->stacks)
+    vector_for_each (stack, &tree->stacks) {
         add_weights(tree, &tree->all, stack);
-
-    flame_sieve_init(&tree->sieve, profile->names, options, tree->all);
+        step = step == 1 ? 1
+                         : flame_common_step(flame_common_step(step, stack->weight),
+                                             flame_tree_before(tree, stack));
+    }
+    flame_sieve_init(&tree->sieve, profile->names, options, tree->all, step);
     if (options->is_reversed)
         merge_from_leaves(tree, options->is_chart);
     else

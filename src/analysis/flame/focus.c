@@ -1,6 +1,8 @@
-#include "analysis/flame_focus.h"
+#include "analysis/flame/focus.h"
 
 #include "analysis/call_tree.h"
+#include "analysis/flame/index.h"
+#include "analysis/flame/tree.h"
 
 /* The stacks on one side of the matching frames, which are their roots. */
 struct side {
@@ -74,31 +76,82 @@ static void split(const struct profile *profile, const struct comparison *compar
     }
 }
 
-/* Uses up the side. */
-static void lay_out(struct flame *flame, struct side *side, struct flame_options options)
+/* Uses up the side. A search does not find the first `unsearched` frames of its stacks. */
+static void lay_out(struct flame *flame, struct side *side, struct flame_options options, size_t unsearched)
 {
     side_add(side, STACK_ROOT, (struct weights){ 0 });
 
     struct comparison comparison = { &side->profile, side->befores.items };
     options.comparison = options.comparison ? &comparison : NULL;
+    options.budget = (struct flame_cost){ options.budget.drawn / 2, options.budget.listed / 2 };
     flame_init(flame, &side->profile, &options);
+    flame_index_hidden(flame, &side->profile, unsearched);
     profile_deinit(&side->profile);
     vector_deinit(&side->befores);
 }
 
-/* Appends the callers of the matching frame at the index `first`, which lie after it. It has moved to
- * `start`. */
-static void append_callers(struct flame *flame, const struct flame *callers, size_t first, double start)
+/* The stacks of a rest come along, if they are known. Their numbers start at `first_stack`. */
+static void append_frame(struct flame *flame, const struct flame *from, struct flame_frame frame,
+                         size_t first_stack)
 {
-    for (size_t i = first + 1; i < callers->frames.len && callers->frames.items[i].depth > 1; i++) {
+    frame.hidden_count = from->hidden.len ? frame.hidden_count : 0;
+    for (uint32_t i = 0; i < frame.hidden_count; i++) {
+        mapped_vector_push(&flame->hidden, from->hidden.items[frame.first_hidden + i]);
+        vector_last(&flame->hidden)->stack += (uint32_t)first_stack;
+    }
+    frame.first_hidden = (uint32_t)flame->hidden.len - frame.hidden_count;
+    mapped_vector_push(&flame->frames, frame);
+}
+
+static void append_index(struct flame_index *index, const struct flame_index *more)
+{
+    uint32_t open = 0;
+
+    vector_for_each (step, &index->steps)
+        open += step->added - step->dropped;
+    vector_for_each (step, &more->steps) {
+        mapped_vector_push(&index->steps, (struct index_step){ step->dropped + open, step->added });
+        open = 0;
+    }
+    vector_for_each (name, &more->names)
+        mapped_vector_push(&index->names, *name);
+}
+
+/* Appends the callers of a matching frame, which lie after the index `first`. That is 0 if they are not
+ * listed. */
+static void append_callers(struct flame *flame, const struct flame *callers, size_t first,
+                           const struct flame_frame *matching, size_t first_stack)
+{
+    if (!first)
+        mapped_vector_push(&flame->frames, (struct flame_frame){ .depth = 2,
+                                                                 matching->start,
+                                                                 matching->width,
+                                                                 matching->weight,
+                                                                 matching->before,
+                                                                 .is_rest = true,
+                                                                 .is_caller = true });
+    for (size_t i = first + 1; first && i < callers->frames.len && callers->frames.items[i].depth > 1; i++) {
         struct flame_frame frame = callers->frames.items[i];
 
-        frame.start += start - callers->frames.items[first].start;
+        frame.start += matching->start - callers->frames.items[first].start;
         frame.is_caller = true;
-        frame.own = 0;
-        flame->caller_rows = MAX_OF(flame->caller_rows, frame.depth - 1);
-        vector_push(&flame->frames, frame);
+        frame.own = frame.own_before = 0;
+        append_frame(flame, callers, frame, first_stack);
     }
+}
+
+/* With one more for the outline of those that are not drawn. */
+static uint32_t count_caller_rows(const struct flame *flame)
+{
+    uint32_t drawn = 0, listed = 0;
+
+    vector_for_each (frame, &flame->frames) {
+        if (!frame->is_caller)
+            continue;
+        listed = MAX_OF(listed, frame->depth - 1);
+        drawn = flame_draws(flame, frame) ? MAX_OF(drawn, frame->depth - 1) : drawn;
+    }
+    return MIN_OF(drawn + 1, listed);
 }
 
 static void join(struct flame *flame, const struct flame *callees, const struct flame *callers)
@@ -106,20 +159,28 @@ static void join(struct flame *flame, const struct flame *callees, const struct 
     CLEANUP(id_map_deinit) struct id_map firsts = { 0 };
     const struct flame_frame *matching = callees->frames.items;
 
-    *flame = (struct flame){ callees->names, callees->before_scale, .is_focused = true,
-                             .least_drawn = MAX_OF(callees->least_drawn, callers->least_drawn) };
+    *flame = (struct flame){ callees->names,
+                             callees->before_scale,
+                             flame_common_step(callees->weight_step, callers->weight_step),
+                             .is_focused = true,
+                             .least_width = callees->least_width,
+                             .least_rank = MAX_OF(callees->least_rank, callers->least_rank) };
+    append_index(&flame->index, &callees->index);
+    append_index(&flame->index, &callers->index);
     for (uint32_t i = 1; i < callers->frames.len; i++) {
-        if (callers->frames.items[i].depth == 1)
+        if (callers->frames.items[i].depth == 1 && !callers->frames.items[i].is_rest)
             id_map_intern(&firsts, callers->frames.items[i].name, i);
     }
     vector_for_each (frame, &callees->frames) {
         bool is_last = frame == vector_last(&callees->frames) || frame[1].depth == 1;
 
         matching = frame->depth == 1 ? frame : matching;
-        vector_push(&flame->frames, *frame);
-        if (is_last && frame->depth && id_map_get(&firsts, matching->name))
-            append_callers(flame, callers, id_map_get(&firsts, matching->name), matching->start);
+        append_frame(flame, callees, *frame, 0);
+        if (is_last && frame->depth)
+            append_callers(flame, callers, matching->is_rest ? 0 : id_map_get(&firsts, matching->name),
+                           matching, callees->index.steps.len);
     }
+    flame->caller_rows = count_caller_rows(flame);
 }
 
 void flame_init_focused(struct flame *flame, const struct profile *profile,
@@ -132,7 +193,7 @@ void flame_init_focused(struct flame *flame, const struct profile *profile,
     profile_init(&callees.profile, profile->names);
     profile_init(&callers.profile, profile->names);
     split(profile, options->comparison, patterns, &callees, &callers);
-    lay_out(&above, &callees, *options);
-    lay_out(&below, &callers, *options);
+    lay_out(&above, &callees, *options, 0);
+    lay_out(&below, &callers, *options, 1);
     join(flame, &above, &below);
 }

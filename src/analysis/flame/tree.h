@@ -3,11 +3,11 @@
  * neighbours, and a frame is then a span of that row. */
 #pragma once
 
-#include "analysis/flame_sieve.h"
+#include "analysis/flame/sieve.h"
 
 struct flame_stack {
     uint32_t node;
-    uint32_t depth; /* 0 may stand for one that is deeper than any of its frames in the sieve */
+    uint32_t depth; /* may be UINT32_MAX if it is deeper than any of its frames in the sieve */
     uint64_t weight;
 };
 
@@ -27,4 +27,16 @@ void flame_tree_deinit(struct flame_tree *tree);
 static inline uint64_t flame_tree_before(const struct flame_tree *tree, const struct flame_stack *stack)
 {
     return tree->befores ? tree->befores[stack->node] : 0;
+}
+
+/* The greatest common divisor. */
+static inline uint64_t flame_common_step(uint64_t a, uint64_t b)
+{
+    while (a) {
+        uint64_t rest = b % a;
+
+        b = a;
+        a = rest;
+    }
+    return b;
 }
