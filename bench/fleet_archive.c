@@ -17,7 +17,7 @@
 #define FIRST_DAY 1767225600 /* 2026-01-01, a Thursday */
 #define GROUPS 4
 
-static double seed = 1, days = 30, hosts = 20, functions = 300, samples = 10000, period = 1;
+static double seed = 1, days = 30, hosts = 20, functions = 100, samples = 10000, period = 1;
 /* Noise: for each host, each file, each day, each day of a quarter of the hosts, and all weekends. */
 static double of_host, of_file, of_day, of_group, of_weekend;
 static double of_drift; /* a noise for each file that lasts */

@@ -28,10 +28,11 @@ FLEETS: dict[str, Settings] = {
     "hosts wander": {**USUAL, "of_day": 0, "of_drift": 0.1, "memory": 0.7},
     "hosts wander slowly": {**USUAL, "of_day": 0, "of_drift": 0.1, "memory": 0.95},
     "incidents": {**USUAL, "spikes": 0.002},
+    "files vary by 25%": {**USUAL, "of_file": 0.25},
     "files vary by 40%": {**USUAL, "of_file": 0.4},
     "2,000 samples": {**USUAL, "samples": 2000},
     "500 samples": {**USUAL, "samples": 500},
-    "3,000 functions": {**USUAL, "functions": 3000},
+    "1,000 functions": {**USUAL, "functions": 1000},
 }
 DOUBLING: Settings = {"factor": 2, "changed_hosts": 4, "since": 20}
 CHANGES: dict[str, Settings] = {

@@ -6,9 +6,10 @@
 
 static double log_factorial(size_t number)
 {
-    int sign;
+    double n = (double)number;
 
-    return lgamma_r((double)number + 1, &sign);
+    /* Stirling's formula, which is off by less than 0.003 from 1 on. */
+    return (n + 0.5) * log(n) - n + 0.5 * log(2 * M_PI) + 1 / (12 * n);
 }
 
 double split_penalty(size_t size, size_t count)

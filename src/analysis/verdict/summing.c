@@ -93,19 +93,26 @@ static uint32_t next_node(struct summing *summing, const struct links *links, ui
     return 0;
 }
 
+static inline struct function_amounts *pass_function(struct summing *summing, uint32_t index)
+{
+    struct summed_function *function = &summing->functions.items[index];
+
+    if (!function->is_passed)
+        vector_push(&summing->passed_functions, index);
+    function->is_passed = true;
+    return &function->amounts;
+}
+
 /* Hands the nodes' sums to their functions and calls, and leaves the nodes empty. */
 static void settle(struct summing *summing)
 {
     while (summing->passed_nodes.len) {
         struct summed_node *node =
             &summing->nodes.items[summing->passed_nodes.items[--summing->passed_nodes.len]];
-        struct summed_function *function = &summing->functions.items[node->function];
+        struct function_amounts *function = pass_function(summing, node->function);
 
-        if (!function->is_passed)
-            vector_push(&summing->passed_functions, node->function);
-        function->is_passed = true;
         if (node->is_outermost_function)
-            amount_add(&function->amounts.total, node->total);
+            amount_add(&function->total, node->total);
         if (node->is_outermost_call)
             summing->calls.items[node->call].weight += (double)node->total.weight;
         amount_add(&summing->nodes.items[node->parent].total, node->total);
@@ -141,8 +148,10 @@ void summing_add(struct summing *summing, uint32_t node, struct amount amount)
     amount_add(&summing->total, amount);
     if (node == summing->top)
         return;
+    amount_add(&pass_function(summing, nodes[node].function)->own, amount);
+    if (summing->wants_only_own)
+        return;
     amount_add(&nodes[node].total, amount);
-    amount_add(&summing->functions.items[nodes[node].function].amounts.own, amount);
     for (; !nodes[node].is_passed; node = nodes[node].parent) {
         nodes[node].is_passed = true;
         vector_push(passed, node);

@@ -4,9 +4,10 @@
 
 #include "analysis/verdict/repetition.h"
 
-/* All but `names` starts as zero. */
+/* All but the first two start as zero. */
 struct summing {
     const struct name_table *names;
+    bool wants_only_own; /* so the functions' totals and the calls stay 0, which is faster */
     call_vector calls; /* over all repetitions so far */
 
     VECTOR(struct summed_node) nodes;

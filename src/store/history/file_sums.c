@@ -111,7 +111,7 @@ struct error *file_sums_visit(const struct selection *selection, struct visit vi
     visit.take = add_stacks;
     visit.context = &own;
     for (unsigned i = 0; i < visit.threads; i++)
-        own.workers[i].summing.names = visit.names;
+        own.workers[i].summing = (struct summing){ visit.names, .wants_only_own = !summing->side };
 
     struct error *error = selection_visit(selection, &visit);
     for (struct file_worker *worker = own.workers; worker < own.workers + visit.threads; worker++) {

@@ -9,7 +9,7 @@ struct file_summing {
      * once. `file` is its index in the selection. `sums` has no calls, and is valid during the call. */
     void (*take)(void *context, size_t file, const struct repetition *sums, bool counts_samples);
     void *context;
-    struct repetitions *side; /* optional: gets the calls of all files */
+    struct repetitions *side; /* gets the calls of all files; if it is NULL, only own weights are summed */
 };
 
 /* The visit needs no take(), and its shape no labels. */
