@@ -40,3 +40,13 @@ def test_the_way_from_a_fresh_recording_to_the_line_at_fault(tmp_path):
             assert output.startswith("count_customers: ")
             time = span.search(output)[0]
     assert hottest_line(output) == hottest_line(shown)
+
+
+@pytest.mark.full
+def test_the_way_from_a_nightly_job_to_a_finding(tmp_path):
+    page = "".join(re.findall(r"(?s)```shell-session\n(.*?)```", (ROOT / "docs/batch.md").read_text()))
+    environment = {**os.environ, "PATH": f"{SANITIZED.parent}:{os.environ['PATH']}"}
+    (tmp_path / "bench").symlink_to(ROOT / "bench")
+    for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", page):
+        assert subprocess.check_output(command, shell=True, cwd=tmp_path, env=environment, text=True) == shown
+    assert "planted rose from" in (tmp_path / "planted.svg").read_text()

@@ -147,6 +147,13 @@ def test_the_series_and_several_keys(tmp_path):
         b"over,by,share,weight,samples\n9,,100,78,4\n10,,100,80,4\n")
 
 
+@pytest.mark.parametrize("days, is_doubtful", [(["30.11.2026", "01.12.2026"], True), (["Nov-30", "Dec-01"], True),
+                                               (["20261130", "20261201"], False), (["v1.9", "v1.10.1"], False)])
+def test_a_doubtful_order_is_told(tmp_path, days, is_doubtful):
+    out = make_folder(tmp_path, {f"{day}/web/cpu": "a;b 1\n" for day in days})
+    assert (f"must be that of time: '{days[1]}', '{days[0]}'" in run("trend", out, *BY_HOST).said) == is_doubtful
+
+
 def test_names_stay_text(tmp_path):
     name, host = "=<b>&\x1b[2J\"", "@<script>,\x1b'"
     out = make_folder(tmp_path, {f"=<{day}/{host}/cpu": f"main;rest 9000\nmain;{name} {900 if day > 3 else 100}\n"

@@ -9,6 +9,10 @@
 
 #define DEFAULT_PERCENT_LIMIT 0.05
 #define DEFAULT_MEMORY_LIMIT (1024 * MIB)
+/* Beside the weights: the program, the names and the packs that are being read; and a file's entry and cell.
+ */
+#define FIXED_MEMORY (24 * MIB)
+#define FILE_MEMORY 800
 
 struct trend_settings {
     struct job_settings job;
@@ -97,6 +101,16 @@ static void trend_job_deinit(struct trend_job *own)
     job_deinit(&own->job);
 }
 
+/* With a limit that the rest takes up, an eighth of it still keeps the turns few. */
+static size_t memory_for_weights(const struct trend_job *own)
+{
+    size_t limit = own->settings->memory_limit ? own->settings->memory_limit : DEFAULT_MEMORY_LIMIT;
+    size_t rest = FIXED_MEMORY + FILE_MEMORY * own->folder.state.known.entries.len;
+
+    /* The allocator wastes a part of what grows in small steps. */
+    return MAX_OF((limit - MIN_OF(rest, limit)) / 3 * 2, limit / 8);
+}
+
 static struct error *read_history(struct trend_job *own)
 {
     const struct trend_settings *settings = own->settings;
@@ -110,11 +124,9 @@ static struct error *read_history(struct trend_job *own)
         error = folder_input_select(&own->selection, &own->folder, &job->where, job);
     if (error)
         return error;
-    /* The other half is for the list of files, the names, and the packs that are being read. */
-    own->history = (struct history){
-        &own->selection, folder_input_visit(&own->shape, &own->folder, own->job.names, job), settings->axes,
-        (settings->memory_limit ? settings->memory_limit : DEFAULT_MEMORY_LIMIT) / 2, &settings->focus
-    };
+    own->history =
+        (struct history){ &own->selection, folder_input_visit(&own->shape, &own->folder, own->job.names, job),
+                          settings->axes, memory_for_weights(own), &settings->focus };
     return history_read(&own->history);
 }
 
@@ -160,11 +172,25 @@ static void choose_rows(struct trend_job *own)
     }
 }
 
+static void tell_about_order(const struct grid *grid, const char *key)
+{
+    CLEANUP(buffer_deinit) struct buffer list = { 0 };
+
+    if (!axes_doubt_order(grid))
+        return;
+    for (size_t i = 0; i < MIN_OF(grid->times.len, ITEMS_NAMED); i++)
+        buffer_printf(&list, "%s'%.*s'", i ? ", " : "", SLICE_ARGS(grid->times.items[i]));
+    wording_count_the_unnamed(&list, grid->times.len);
+    message_note("the values of %s are taken in this order, which must be that of time: %s", key,
+                 buffer_string(&list));
+}
+
 static enum severity tell_about_result(const struct trend_job *own)
 {
     const struct trend_result *result = &own->result;
     void (*warn)(const char *, ...) = own->settings->job.is_strict ? message_error : message_warning;
 
+    tell_about_order(&own->history.grid, result->over);
     if (result->series && !result->focused.len)
         message_note("no function with weight of its own matches --focus; report lists those");
     else if (result->focused.len > 1)

@@ -8,7 +8,7 @@
 struct summing {
     const struct name_table *names;
     bool wants_only_own; /* so the functions' totals and the calls stay 0, which is faster */
-    call_vector calls; /* over all repetitions so far */
+    call_vector calls;   /* over all repetitions so far */
 
     VECTOR(struct summed_node) nodes;
     VECTOR(struct summed_function) functions;

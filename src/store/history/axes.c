@@ -122,3 +122,40 @@ void axes_arrange(struct axes axes, const struct selection *selection, struct na
     }
     grid_complete(grid);
 }
+
+static bool is_no_digit(char c)
+{
+    return !is_digit(c);
+}
+
+static bool differ_in_letters(struct slice a, struct slice b)
+{
+    while (a.len && b.len) {
+        if (!slice_equal(slice_take_while(&a, is_no_digit), slice_take_while(&b, is_no_digit)))
+            return true;
+        slice_take_while(&a, is_digit);
+        slice_take_while(&b, is_digit);
+    }
+    return false;
+}
+
+static bool has_year_last(struct slice value)
+{
+    size_t lengths[3];
+
+    for (size_t i = 0; i < ARRAY_LEN(lengths); i++) {
+        slice_take_while(&value, is_no_digit);
+        lengths[i] = slice_take_while(&value, is_digit).len;
+    }
+    return lengths[0] <= 2 && (lengths[2] == 4 || (lengths[1] == 4 && !lengths[2]));
+}
+
+bool axes_doubt_order(const struct grid *grid)
+{
+    for (size_t i = 1; i < grid->times.len; i++) {
+        if (differ_in_letters(grid->times.items[i - 1], grid->times.items[i]) ||
+            has_year_last(grid->times.items[i]))
+            return true;
+    }
+    return false;
+}

@@ -17,3 +17,7 @@ struct error *axes_check(struct axes axes, const struct folder *folder);
 /* Fills a zeroed grid with empty cells, whose texts belong to `names`, and gives each file its cell. */
 void axes_arrange(struct axes axes, const struct selection *selection, struct name_table *names,
                   struct grid *grid, id_vector *file_cells);
+
+/* Whether the order of the times may not be that of time: they differ in their letters, as the names of
+ * months do, or are dates with the year last. */
+bool axes_doubt_order(const struct grid *grid);
