@@ -64,6 +64,7 @@ static void add_pool(struct series_table *table, enum side side, const struct po
     vector_for_each (function, &pool->functions) {
         struct function_series *series = series_table_find(table, function->name);
 
+        series->total.has_callees |= function->total.weights.values != function->own.weights.values;
         set_values(&series->own, side, &function->own);
         set_values(&series->total, side, &function->total);
     }
