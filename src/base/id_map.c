@@ -35,9 +35,11 @@ static inline struct id_map_slot *find_slot(const struct id_map *map, uint64_t k
 static void grow(struct id_map *map)
 {
     struct id_map old = *map;
+    size_t capacity = MAX_OF(old.capacity * 2, THRESHOLD(16, 4));
 
-    map->capacity = MAX_OF(old.capacity * 2, THRESHOLD(16, 4));
-    map->slots = mapped_resize(NULL, 0, map->capacity * sizeof(*map->slots));
+    /* Atomic for id_map_prefetch(). */
+    __atomic_store_n(&map->capacity, capacity, __ATOMIC_RELAXED);
+    __atomic_store_n(&map->slots, mapped_resize(NULL, 0, capacity * sizeof(*map->slots)), __ATOMIC_RELAXED);
     /* Write the new pages now: one that is read first faults twice, which interrupts other threads. */
     explicit_bzero(map->slots, map->capacity * sizeof(*map->slots));
     for (size_t i = 0; i < old.capacity; i++) {
@@ -45,6 +47,16 @@ static void grow(struct id_map *map)
             *find_slot(map, old.slots[i].key) = old.slots[i];
     }
     id_map_deinit(&old);
+}
+
+void id_map_prefetch(const struct id_map *map, uint64_t key)
+{
+    uintptr_t slots = (uintptr_t)__atomic_load_n(&map->slots, __ATOMIC_RELAXED);
+    size_t index = hash_number(key) & (__atomic_load_n(&map->capacity, __ATOMIC_RELAXED) - 1);
+
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map may be empty or growing, and the address outside it
+     */
+    __builtin_prefetch((const void *)(slots + index * sizeof(*map->slots)));
 }
 
 uint32_t id_map_get(const struct id_map *map, uint64_t key)

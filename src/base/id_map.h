@@ -13,6 +13,9 @@ void id_map_deinit(struct id_map *map);
 /* Forgets the keys and keeps the memory. */
 void id_map_clear(struct id_map *map);
 
+/* Starts to load the key's slot. Another thread may be adding keys meanwhile. */
+void id_map_prefetch(const struct id_map *map, uint64_t key);
+
 /* 0 if the key is absent. */
 uint32_t id_map_get(const struct id_map *map, uint64_t key);
 

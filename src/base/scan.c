@@ -21,7 +21,17 @@ static size_t common_suffix(const char *a_end, const char *b_end, size_t len)
     return same;
 }
 
-const struct scanner scanner_portable = { "portable", indented_run, common_suffix };
+static size_t line_ends(struct slice text, uint32_t *ends)
+{
+    size_t count = 0;
+
+    for (const char *end = slice_find_byte(text, '\n'); end;
+         end = slice_find_byte(slice_from(end + 1, text), '\n'))
+        ends[count++] = (uint32_t)(end - text.data);
+    return count;
+}
+
+const struct scanner scanner_portable = { "portable", indented_run, common_suffix, line_ends };
 
 const struct scanner *scanner_fastest(void)
 {

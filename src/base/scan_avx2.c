@@ -4,7 +4,7 @@
 
 #include <immintrin.h>
 
-#define AVX2 __attribute__((target("avx2")))
+#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
 
 AVX2 static __m256i load(const char *bytes)
 {
@@ -48,11 +48,45 @@ AVX2 static size_t common_suffix(const char *a_end, const char *b_end, size_t le
     return same + scanner_portable.common_suffix(a_end - same, b_end - same, len - same);
 }
 
+/* A bit for each of 64 bytes that is a line end. */
+AVX2 static uint64_t line_end_bits(const char *bytes)
+{
+    __m256i line_end = _mm256_set1_epi8('\n');
+
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(load(bytes), line_end)) |
+           (uint64_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(load(bytes + 32), line_end)) << 32;
+}
+
+/* Writes two offsets whether or not there are so many, since a branch on that could not be predicted. */
+AVX2 static ALWAYS_INLINE uint32_t *list_bits(uint32_t *out, uint64_t bits, size_t base)
+{
+    uint32_t *end = out + __builtin_popcountll(bits);
+
+    for (int i = 0; i < SCAN_SPARE_ENDS; i++, bits &= bits - 1)
+        *out++ = (uint32_t)(base + _tzcnt_u64(bits));
+    for (; UNLIKELY(bits); bits &= bits - 1)
+        *out++ = (uint32_t)(base + _tzcnt_u64(bits));
+    return end;
+}
+
+AVX2 static size_t line_ends(struct slice text, uint32_t *ends)
+{
+    uint32_t *out = ends;
+    size_t done = 0;
+
+    if (text.len < 64)
+        return scanner_portable.line_ends(text, ends);
+    for (; done + 64 < text.len; done += 64)
+        out = list_bits(out, line_end_bits(text.data + done), done);
+    out = list_bits(out, line_end_bits(slice_end(text) - 64) >> (done + 64 - text.len), done);
+    return (size_t)(out - ends);
+}
+
 const struct scanner *scanner_avx2(void)
 {
-    static const struct scanner scanner = { "AVX2", indented_run, common_suffix };
+    static const struct scanner scanner = { "AVX2", indented_run, common_suffix, line_ends };
 
-    return __builtin_cpu_supports("avx2") ? &scanner : NULL;
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") ? &scanner : NULL;
 }
 
 #else

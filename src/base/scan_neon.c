@@ -43,10 +43,27 @@ static size_t common_suffix(const char *a_end, const char *b_end, size_t len)
     return same + scanner_portable.common_suffix(a_end - same, b_end - same, len - same);
 }
 
+static size_t line_ends(struct slice text, uint32_t *ends)
+{
+    size_t count = 0, done = 0;
+
+    for (; done + 16 <= text.len; done += 16) {
+        uint64_t bits = nibbles(vceqq_u8(load(text.data + done), vdupq_n_u8('\n'))) & 0x1111111111111111;
+
+        for (; bits; bits &= bits - 1)
+            ends[count++] = (uint32_t)(done + (size_t)__builtin_ctzll(bits) / 4);
+    }
+    for (; done < text.len; done++) {
+        if (text.data[done] == '\n')
+            ends[count++] = (uint32_t)done;
+    }
+    return count;
+}
+
 /* Every AArch64 CPU that runs Linux has NEON. */
 const struct scanner *scanner_neon(void)
 {
-    static const struct scanner scanner = { "NEON", indented_run, common_suffix };
+    static const struct scanner scanner = { "NEON", indented_run, common_suffix, line_ends };
 
     return &scanner;
 }

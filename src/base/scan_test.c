@@ -18,6 +18,14 @@ static void common_suffix_counts_backwards(void **state)
     assert_int_equal(scanner_portable.common_suffix(slice_end(a), slice_end(b), 9), 9);
 }
 
+static void line_ends_are_listed_in_order(void **state)
+{
+    uint32_t ends[7 + SCAN_SPARE_ENDS];
+
+    assert_int_equal(scanner_portable.line_ends(SLICE("\nab\n\ncd"), ends), 3);
+    assert_memory_equal(ends, ((uint32_t[]){ 0, 3, 4 }), 3 * sizeof(*ends));
+}
+
 static void vector_code_equals_the_portable_twin(void **state)
 {
     if (scanner_fastest() == &scanner_portable)
@@ -39,6 +47,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(indented_run_ends_before_the_first_other_line),
         cmocka_unit_test(common_suffix_counts_backwards),
+        cmocka_unit_test(line_ends_are_listed_in_order),
         cmocka_unit_test(vector_code_equals_the_portable_twin),
         cmocka_unit_test(lanes_equal_bytes),
     };

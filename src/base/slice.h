@@ -215,9 +215,11 @@ static inline const char *slice_find_last_byte(struct slice text, char byte)
     return text.len ? memrchr(text.data, byte, text.len) : NULL;
 }
 
-static inline const char *slice_find(struct slice text, const char *needle)
+const char *slice_find_text(struct slice text, struct slice needle);
+
+static ALWAYS_INLINE const char *slice_find(struct slice text, const char *needle)
 {
-    return text.len ? memmem(text.data, text.len, needle, strlen(needle)) : NULL;
+    return text.len >= strlen(needle) ? slice_find_text(text, slice_from_string(needle)) : NULL;
 }
 
 /* What follows the last slash. */

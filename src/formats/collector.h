@@ -43,7 +43,6 @@ enum key_kind {
     KEY_NAME,
     KEY_RECORD,
     KEY_COMM_VERDICT,
-    KEY_PERF_FRAME,
     KEY_PERF_DETAILS,
     KEY_ADDRESS,
     KEY_JAVA_FRAME,

@@ -2,8 +2,8 @@
 
 #include "formats/backtrace/backtrace.h"
 #include "formats/folded.h"
-#include "formats/jfr/jfr.h"
 #include "formats/goroutines/goroutines.h"
+#include "formats/jfr/jfr.h"
 #include "formats/json/cpuprofile.h"
 #include "formats/json/speedscope.h"
 #include "formats/jstack/jstack.h"
@@ -16,20 +16,13 @@
 #include "formats/pprof/pprof.h"
 #include "formats/stacks/stacks.h"
 
-const struct format *const formats[] = { &perf_data_format,
-                                         &jfr_format,
-                                         &pprof_format,
-                                         &cpuprofile_format,
-                                         &speedscope_format,
-                                         &perf_script_format,
-                                         &jstack_format,
-                                         &lockstat_format,
-                                         &comparison_format,
-                                         &folded_format,
-                                         &stacks_format,
-                                         &backtrace_format,
-                                         &goroutines_format,
-                                         NULL };
+const struct format *const formats[] = { &perf_data_format,  &jfr_format,
+                                         &pprof_format,      &cpuprofile_format,
+                                         &speedscope_format, &perf_script_format,
+                                         &jstack_format,     &lockstat_format,
+                                         &comparison_format, &folded_format,
+                                         &stacks_format,     &backtrace_format,
+                                         &goroutines_format, NULL };
 
 /* Whether most lines are a log's. Those of perf script -F +tod have a time of day too, and do not count. */
 static bool is_mostly_log(struct slice head)
@@ -47,19 +40,37 @@ static bool is_mostly_log(struct slice head)
     return records * 2 > lines;
 }
 
-const struct format *format_recognise(struct slice head, enum likelihood *likelihood)
+/* Of equally likely formats, the first. */
+static const struct format *find_likeliest(struct slice head, enum likelihood *likelihood)
 {
+    enum likelihood own[ARRAY_LEN(formats)];
     const struct format *best = NULL;
 
+    *likelihood = FORMAT_CERTAIN;
+    for (size_t i = 0; formats[i]; i++) {
+        if (formats[i]->is_proven)
+            own[i] = formats[i]->is_proven(head) ? FORMAT_CERTAIN : FORMAT_RULED_OUT;
+        else
+            own[i] = formats[i]->recognise ? formats[i]->recognise(head) : FORMAT_RULED_OUT;
+        if (own[i] == FORMAT_CERTAIN)
+            return formats[i];
+    }
     *likelihood = FORMAT_RULED_OUT;
-    for (const struct format *const *format = formats; *format && *likelihood != FORMAT_CERTAIN; format++) {
-        enum likelihood own = (*format)->recognise ? (*format)->recognise(head) : FORMAT_RULED_OUT;
-
-        if (own > *likelihood) {
-            *likelihood = own;
-            best = *format;
+    for (size_t i = 0; formats[i]; i++) {
+        if (formats[i]->is_proven)
+            own[i] = formats[i]->recognise(head);
+        if (own[i] > *likelihood) {
+            *likelihood = own[i];
+            best = formats[i];
         }
     }
+    return best;
+}
+
+const struct format *format_recognise(struct slice head, enum likelihood *likelihood)
+{
+    const struct format *best = find_likeliest(head, likelihood);
+
     /* bpftrace can print its frames as perf does. */
     if (best == &perf_script_format && slice_find(slice_head(head, 16 * KIB), "]: ") &&
         stacks_format.recognise(slice_head(head, 64 * KIB)) == FORMAT_CERTAIN) {

@@ -94,6 +94,8 @@ struct format {
     bool (*recognise_bytes)(struct source *bytes);
     /* A text format has this in its place. The head is UTF-8 with LF or CR LF, and may end within a line. */
     enum likelihood (*recognise)(struct slice head);
+    /* Optional. Whether recognise() would be certain, if that is much quicker to tell than the rest. */
+    bool (*is_proven)(struct slice head);
     /* Optional, for a format that may lie far into a log: whether it is in this piece of one. */
     bool (*shows_in_log)(struct slice text);
     /* Optional. Why an input that it has recognised may still be no profile, as a static string; or NULL. A

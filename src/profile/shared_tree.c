@@ -1,5 +1,8 @@
 #include "profile/shared_tree.h"
 
+/* How many nodes ahead of the one that is being added the tables are prefetched. */
+#define PREFETCH_DISTANCE THRESHOLD(48, 3)
+
 void shared_tree_init(struct shared_tree *tree)
 {
     *tree = (struct shared_tree){ .move_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
@@ -49,9 +52,14 @@ static void make_room(struct shared_tree *tree, const struct stack_tree *from)
     }
 }
 
+static struct tree_stripe *stripe_of(struct shared_tree *tree, uint32_t number)
+{
+    return &tree->stripes[number % ARRAY_LEN(tree->stripes)];
+}
+
 static struct tree_stripe *lock_stripe(struct shared_tree *tree, uint32_t number)
 {
-    struct tree_stripe *stripe = &tree->stripes[number % ARRAY_LEN(tree->stripes)];
+    struct tree_stripe *stripe = stripe_of(tree, number);
 
     pthread_mutex_lock(&stripe->lock);
     return stripe;
@@ -138,6 +146,19 @@ static uint32_t add_node(struct shared_tree *tree, const struct stack_tree *from
     return 0;
 }
 
+/* Most chains hang from a node that was placed long before them, so what add_node() will read is known early.
+ */
+static void prefetch_node(struct shared_tree *tree, struct stack_node node, const uint32_t *places,
+                          uint32_t placed)
+{
+    if (node.parent >= placed)
+        return;
+
+    uint32_t parent = places[node.parent];
+    __builtin_prefetch(&tree->arrays.nodes.items[parent + 1]);
+    id_map_prefetch(&stripe_of(tree, parent + node.frame)->branches, stack_branch_key(parent, node.frame));
+}
+
 size_t shared_tree_add(struct shared_tree *tree, const struct stack_tree *from, id_vector *places)
 {
     size_t total = 0;
@@ -146,7 +167,9 @@ size_t shared_tree_add(struct shared_tree *tree, const struct stack_tree *from, 
     places->len = from->nodes.len;
     places->items[STACK_ROOT] = STACK_ROOT;
     make_room(tree, from);
-    for (uint32_t i = 1, added; i < from->nodes.len; i += MAX_OF(added, 1)) {
+    for (uint32_t i = 1, ahead = 1, added; i < from->nodes.len; i += MAX_OF(added, 1)) {
+        for (; ahead < MIN_OF((size_t)i + PREFETCH_DISTANCE, from->nodes.len); ahead++)
+            prefetch_node(tree, from->nodes.items[ahead], places->items, i);
         added = add_node(tree, from, i, places->items);
         total += added;
     }

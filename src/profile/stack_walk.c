@@ -1,22 +1,48 @@
 #include "profile/stack_walk.h"
 
+#include <endian.h>
+
+#include "base/threshold.h"
 #include "profile/frame.h"
+
+#define INSERTION_SORT_MAX THRESHOLD(6, 2)
+
+/* The first 16 bytes of a sort key, as a number. */
+typedef unsigned __int128 key_head;
 
 /* A node's own line and the lines of its callees are separate steps, with the keys `a` and `a;`, because a
  * sibling such as `a b` sorts between the two. */
 struct walk_step {
-    struct slice name;
     uint32_t node, depth;
     uint32_t chains;
     bool is_subtree;
+    key_head head; /* only for sorting */
 };
 
-/* The byte at `index` of the step's sort key, or -1 past its end. */
-static int key_byte(const struct walk_step *step, size_t index)
+static struct slice name_of(const struct stack_walk *walk, const struct walk_step *step)
 {
-    if (index < step->name.len)
-        return (unsigned char)step->name.data[index];
-    return step->is_subtree ? ';' : -1;
+    return name_table_get(walk->names, walk->tree->nodes.items[step->node].frame);
+}
+
+static key_head head_of(struct slice name, bool is_subtree)
+{
+    uint64_t words[2] = { 0 };
+
+    if (name.len >= sizeof(words)) {
+        memcpy(words, name.data, sizeof(words));
+    } else {
+        memcpy(words, name.data, name.len);
+        ((char *)words)[name.len] = is_subtree ? ';' : 0;
+    }
+    return (key_head)be64toh(words[0]) << 64 | be64toh(words[1]);
+}
+
+/* The byte at `index` of a step's sort key, or -1 past its end. */
+static int key_byte(struct slice name, bool is_subtree, size_t index)
+{
+    if (index < name.len)
+        return (unsigned char)name.data[index];
+    return is_subtree ? ';' : -1;
 }
 
 /* A picture keeps frames of one name apart by this. */
@@ -25,16 +51,53 @@ static uint16_t kind_of(const struct stack_walk *walk, const struct walk_step *s
     return frame_get(walk->names, walk->tree->nodes.items[step->node].frame).kind;
 }
 
-static int compare_descending(const void *left, const void *right, void *context)
+static __attribute__((noinline)) bool has_later_name(const struct stack_walk *walk, const struct walk_step *a,
+                                                     const struct walk_step *b)
 {
-    const struct stack_walk *walk = context;
-    const struct walk_step *a = right, *b = left;
-    size_t shared = MIN_OF(a->name.len, b->name.len);
-    int order = memcmp(a->name.data, b->name.data, shared);
+    struct slice ours = name_of(walk, a), theirs = name_of(walk, b);
+    size_t shared = MIN_OF(ours.len, theirs.len);
+    int order = ours.data == theirs.data ? 0 : memcmp(ours.data, theirs.data, shared);
 
     if (!order)
-        order = key_byte(a, shared) - key_byte(b, shared);
-    return order ? order : ORDER_OF(kind_of(walk, a), kind_of(walk, b));
+        order = key_byte(ours, a->is_subtree, shared) - key_byte(theirs, b->is_subtree, shared);
+    return order ? order > 0 : kind_of(walk, a) > kind_of(walk, b);
+}
+
+static inline bool is_later(const struct stack_walk *walk, const struct walk_step *a,
+                            const struct walk_step *b)
+{
+    return UNLIKELY(a->head == b->head) ? has_later_name(walk, a, b) : a->head > b->head;
+}
+
+/* A merge sort that puts the latest step first. `spare` has room for half of them. qsort() takes three times
+ * as long, as it calls a function for each comparison and branches on the result. */
+static void sort_steps(const struct stack_walk *walk, struct walk_step *steps, size_t count,
+                       struct walk_step *spare)
+{
+    if (count <= INSERTION_SORT_MAX) {
+        for (size_t i = 1, place; i < count; i++) {
+            struct walk_step step = steps[i];
+
+            for (place = i; place && is_later(walk, &step, &steps[place - 1]); place--)
+                steps[place] = steps[place - 1];
+            steps[place] = step;
+        }
+        return;
+    }
+
+    size_t half = count / 2;
+    sort_steps(walk, steps, half, spare);
+    sort_steps(walk, steps + half, count - half, spare);
+    memcpy(spare, steps, half * sizeof(*steps));
+
+    const struct walk_step *left = spare, *right = steps + half;
+    for (struct walk_step *out = steps; left < spare + half; out++) {
+        bool takes_right = right < steps + count && is_later(walk, right, left);
+
+        *out = *(takes_right ? right : left);
+        right += takes_right;
+        left += !takes_right;
+    }
 }
 
 static bool chain_goes_on(const struct stack_tree *tree, uint32_t node)
@@ -72,10 +135,12 @@ static void push_children(struct stack_walk *walk, struct branch parent, uint32_
     if (!branches.len || count < 2)
         return;
 
+    vector_reserve(&walk->pending, walk->pending.len + count / 2);
+
     struct walk_step *steps = &walk->pending.items[start];
     for (size_t i = 0; i < count; i++)
-        steps[i].name = name_table_get(walk->names, walk->tree->nodes.items[steps[i].node].frame);
-    qsort_r(steps, count, sizeof(*steps), compare_descending, walk);
+        steps[i].head = head_of(name_of(walk, &steps[i]), steps[i].is_subtree);
+    sort_steps(walk, steps, count, steps + count);
 }
 
 void stack_walk_init(struct stack_walk *walk, const struct stack_tree *tree, const struct name_table *names,
@@ -119,6 +184,22 @@ static void move_to(struct stack_walk *walk, uint32_t node, size_t depth)
     walk->kept = MIN_OF(walk->kept, depth);
 }
 
+/* Goes down from the path's last node for as long as there is one way only and no stack ends. Returns where
+ * that stops. */
+static uint32_t follow_chain(struct stack_walk *walk, uint32_t node)
+{
+    const struct stack_node *nodes = walk->tree->nodes.items;
+
+    while (chain_goes_on(walk->tree, node) && !nodes[node + 1].tally &&
+           !branch_index_get(&walk->index, node).len) {
+        node++;
+        vector_reserve(&walk->path, walk->frames.len + 1);
+        walk->path.items[walk->frames.len] = node;
+        vector_push(&walk->frames, nodes[node].frame);
+    }
+    return node;
+}
+
 bool stack_walk_next(struct stack_walk *walk)
 {
     /* A part can end in a subtree that has no stacks, so its frames need not be those of its last stack. */
@@ -133,7 +214,8 @@ bool stack_walk_next(struct stack_walk *walk)
             walk->node = step.node;
             return true;
         }
-        push_children(walk, (struct branch){ step.node, step.chains }, step.depth + 1);
+        uint32_t fork = follow_chain(walk, step.node);
+        push_children(walk, (struct branch){ fork, step.chains }, (uint32_t)walk->frames.len);
     }
     walk->has_ended = true;
     return false;

@@ -6,6 +6,7 @@
 #include "support/random.h"
 
 #define ROUNDS 20000
+#define LEN_MAX 300
 
 static const char *compare_once(const struct scanner *vector, struct random *random, char *a, char *b,
                                 size_t len)
@@ -22,6 +23,11 @@ static const char *compare_once(const struct scanner *vector, struct random *ran
         return "indented_run";
     if (vector->common_suffix(a + len, b + len, len) != scanner_portable.common_suffix(a + len, b + len, len))
         return "common_suffix";
+
+    uint32_t got[LEN_MAX + SCAN_SPARE_ENDS], want[LEN_MAX + SCAN_SPARE_ENDS];
+    size_t count = scanner_portable.line_ends(text, want);
+    if (vector->line_ends(text, got) != count || memcmp(got, want, count * sizeof(*got)) != 0)
+        return "line_ends";
     return NULL;
 }
 
@@ -32,7 +38,7 @@ const char *scan_twins_compare(const struct scanner *vector)
 
     for (int round = 0; round < ROUNDS && !fault; round++) {
         /* Of the exact size, so that the sanitizer sees a read too far. */
-        size_t len = 1 + random_below(&random, 300);
+        size_t len = 1 + random_below(&random, LEN_MAX);
         char *a = malloc(len), *b = malloc(len);
 
         fault = a && b ? compare_once(vector, &random, a, b, len) : "malloc";

@@ -116,6 +116,7 @@ static void *parser_create(struct collector *collector)
     struct parser *parser = memory_new(struct parser);
 
     parser->text.thread.collector = collector;
+    parser->text.scanner = scanner_fastest();
     parser->log.dialect = &jstack_log_dialect;
     javacore_init(&parser->javacore, &parser->text.thread);
     return parser;
@@ -183,12 +184,17 @@ static bool read_record(void *self)
     struct jstack_text *text = &parser->text;
     struct line_cursor before = text->cursor;
     struct slice line = slice_trim_start(line_cursor_take(&text->cursor));
-    enum verdict verdict = jstack_text_read(text, line, &before);
 
+    /* jstack -l prints these after nearly every thread. */
+    if (!text->is_json &&
+        (!line.len || slice_is(line, "Locked ownable synchronizers:") || slice_is(line, "- None")))
+        return true;
+
+    enum verdict verdict = jstack_text_read(text, line, &before);
     if (verdict != VERDICT_NO)
         return verdict == VERDICT_YES;
     if (!text->is_json)
-        return !line.len || read_log(parser, line, &before);
+        return read_log(parser, line, &before);
     text->cursor = before;
     return jstack_json_read(&text->thread, &text->cursor, &parser->json_limit);
 }

@@ -179,11 +179,16 @@ bool jstack_parse_state(struct slice line, enum java_state *state)
     return true;
 }
 
+static bool is_method_byte(char c)
+{
+    return c != '(' && c != ' ';
+}
+
 static bool is_call(struct slice text)
 {
-    struct slice method = slice_take_until(&text, '(');
+    struct slice method = slice_take_while(&text, is_method_byte);
 
-    return text.len && slice_find_byte(method, '.') && !slice_find_byte(method, ' ');
+    return text.len > 1 && text.data[0] == '(' && slice_find_byte(method, '.');
 }
 
 bool jstack_parse_frame(struct slice line, bool is_plain, struct slice *frame)
@@ -234,6 +239,8 @@ bool jstack_starts_exception(struct slice line)
 {
     if (slice_find(line, "Exception in thread ") || slice_find(line, "Caused by: "))
         return true;
+    if (!slice_find_byte(line, 'E') && !slice_find(line, "Throwable"))
+        return false;
     while (line.len) {
         slice_take_while(&line, is_no_class_byte);
 

@@ -211,6 +211,45 @@ static bool read_body_line(struct jstack_text *text, struct body *body)
     return true;
 }
 
+static bool is_lock(struct slice line)
+{
+    struct slice frame;
+
+    return slice_starts_with(line, "\t- ") && !jstack_parse_frame(slice_skip(line, 1), false, &frame);
+}
+
+/* Takes the frames and locks that come next, if they are as HotSpot prints them. That is most of any dump,
+ * and read_body_line() would do the same. False if there are none. */
+static bool read_usual_lines(struct jstack_text *text, struct body *body)
+{
+    struct line_cursor *cursor = &text->cursor;
+    struct jstack_thread *thread = &text->thread;
+    struct slice rest = cursor->rest;
+
+    if (!slice_starts_with(rest, "\tat ") || body->is_in_gap)
+        return false;
+
+    /* The input's last line may be cut. */
+    struct slice lines = slice_head(rest, MIN_OF(rest.len - 1, JSTACK_RUN_LEN_MAX));
+    lines.len = text->scanner->indented_run(lines, '\t');
+
+    size_t count = text->scanner->line_ends(lines, text->line_ends), start = 0, taken = 0;
+    vector_reserve(&thread->frames, thread->frames.len + count);
+    for (; taken < count; start = text->line_ends[taken++] + 1) {
+        struct slice line =
+            slice_trim_end((struct slice){ rest.data + start, text->line_ends[taken] - start });
+
+        if (slice_cut_prefix(&line, "\tat "))
+            thread->frames.items[thread->frames.len++] = line;
+        else if (!is_lock(line))
+            break;
+        body->is_cut = false;
+    }
+    cursor->rest = slice_skip(rest, start);
+    cursor->lines_passed += taken;
+    return taken;
+}
+
 static bool read_thread(struct jstack_text *text, const struct jstack_header *header, struct sample sample)
 {
     struct jstack_thread *thread = &text->thread;
@@ -228,7 +267,7 @@ static bool read_thread(struct jstack_text *text, const struct jstack_header *he
     body.is_cut = line_cursor_is_unterminated(cursor) && !header->is_plain &&
                   slice_last(header->fields) != ']' && jstack_header_state(header) == JAVA_UNKNOWN;
     while (!body.has_ended && cursor->rest.len && !outcome->refusal) {
-        if (!read_body_line(text, &body))
+        if (!read_usual_lines(text, &body) && !read_body_line(text, &body))
             return false;
         if (thread->frames.len > DEPTH_LIMIT)
             outcome_refuse(outcome, sample.line, DEPTH_LIMIT_MESSAGE);

@@ -110,14 +110,16 @@ struct stack_end perf_details_resolve(struct perf_stack *stack, const struct per
 
 uint32_t perf_details_resolve_leaf(struct perf_stack *stack, const struct perf_thread *thread)
 {
-    const step_vector *steps = &thread->memo.steps;
-    struct slice rest = thread->memo.text;
+    const struct chain_memo *memo = &thread->memo;
+    struct slice rest = stack->chain;
 
     stack->lines.len = 0;
     do
         perf_stack_push(stack, slice_trim_end(slice_take_until(&rest, '\n')));
     while (rest.len && slice_ends_with(vector_last(&stack->lines)->text, " (inlined)"));
+    if (stack->known_callers != STACK_NONE)
+        return resolve_below(stack, thread, stack->known_callers).node;
 
-    size_t callers = steps->len - stack->lines.len;
-    return resolve_below(stack, thread, callers ? steps->items[callers - 1].node : thread->root).node;
+    size_t callers = memo->steps.len - stack->lines.len;
+    return resolve_below(stack, thread, callers ? memo->steps.items[callers - 1].node : thread->root).node;
 }

@@ -15,25 +15,38 @@ struct perf_frame {
 /* Splits a frame line into its parts. */
 struct perf_frame perf_frame_parse(struct slice line);
 
+/* The last `(` or `)` before `end`. NULL if the search, which goes in wide steps, would pass `floor`. */
+static inline const char *perf_frame_last_parenthesis(const char *floor, const char *end)
+{
+    const ptrdiff_t step = (ptrdiff_t)3 * LANE_COUNT;
+
+    for (; end - floor >= step; end -= step) {
+        uint64_t found = 0;
+
+        for (ptrdiff_t at = 0; at < step; at += LANE_COUNT)
+            found |= (uint64_t)lanes_mask((lane_flags)((lanes_load(end - step + at) | 1) == ')')) << at;
+        if (LIKELY(found))
+            return end - step + (63 - __builtin_clzll(found));
+    }
+    return NULL;
+}
+
 /* The quick way for a whole frame line whose module, if it has one, holds no parenthesis. Moves the end of
- * `text`, which follows the address in `line`, to the end of the symbol's name. False for other lines. */
-static inline bool perf_frame_cut_to_name(struct slice line, struct slice *text, struct slice *module)
+ * `text`, which follows the address in `line`, to the end of the symbol's name. False for other lines. May
+ * read what stands before the line, back to `floor`. */
+static ALWAYS_INLINE bool perf_frame_cut_to_name(const char *floor, struct slice line, struct slice *text,
+                                                 struct slice *module)
 {
     const char *end = slice_end(line);
 
     *module = SLICE("");
     if (end[-1] == ')') {
-        unsigned parentheses = 0;
+        const char *open = perf_frame_last_parenthesis(floor, end - 1);
 
-        for (end--; !parentheses; end -= LANE_COUNT) {
-            if (end - line.data < LANE_COUNT)
-                return false;
-            parentheses = lanes_mask((lane_flags)((lanes_load(end - LANE_COUNT) | 1) == ')'));
-        }
-        end += 30 - __builtin_clz(parentheses);
-        if (end < text->data || memcmp(end, " (", 2) != 0)
+        if (!open || open <= text->data || memcmp(open - 1, " (", 2) != 0)
             return false;
-        *module = slice_between(end + 2, slice_end(line) - 1);
+        *module = slice_between(open + 1, end - 1);
+        end = open - 1;
     }
     if (end - line.data < LANE_COUNT + 3 || is_space(end[-1]))
         return false;

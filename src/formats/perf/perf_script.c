@@ -459,6 +459,7 @@ static size_t parse(void *self, const struct chunk *chunk)
         cursor->layout = &parser->layout;
     }
     parser->slow_until = done;
+    parser->stack.chunk = chunk->text;
     perf_stack_start_chunk(&parser->stack, chunk->context);
     while (cursor->at < slice_end(chunk->text) && !outcome->refusal) {
         uint64_t warnings_before = outcome->warning_count;
@@ -480,6 +481,7 @@ const struct format perf_script_format = {
     .empty_hint = "record for longer, or at a higher rate with perf record -F",
     .field_hints = perf_field_hints,
     .recognise = perf_recognise,
+    .is_proven = perf_is_proven,
     .parser_create = parser_create,
     .parser_destroy = parser_destroy,
     .text =

@@ -110,7 +110,9 @@ static void a_quickly_cut_name_equals_a_split_one(void **state)
         " f",
     };
     struct random random = { 1 };
-    char line[LINE_MAX_LEN] = "\t            1000";
+    char lines[2 * LINE_MAX_LEN] =
+        "a header  1234  5000.000250: cycles: (of some) length\n\t            1000";
+    char *line = strchr(lines, '\t');
     size_t cut = 0;
 
     for (size_t round = 0; round < ROUNDS; round++) {
@@ -119,7 +121,7 @@ static void a_quickly_cut_name_equals_a_split_one(void **state)
 
         /* Without a space after its address, a line is no frame. */
         if (text.data[0] != ' ' ||
-            !perf_frame_cut_to_name(slice_between(line, slice_end(text)), &text, &module))
+            !perf_frame_cut_to_name(lines, slice_between(line, slice_end(text)), &text, &module))
             continue;
         cut++;
         assert_same_text(slice_trim_start(text), frame.symbol);

@@ -3,12 +3,15 @@
 #include "base/search.h"
 #include "symbols/symbol_tidy.h"
 
+/* The variants of a fingerprint. */
 enum {
-    KEY_IS_JAVA = KEY_KIND_END,
-    KEY_HAS_ADDRESS = KEY_KIND_END << 1,
-    KEY_IS_BARE_NAME = KEY_KIND_END << 2,
-    KEY_MODULE_KIND = KEY_KIND_END << 3, /* multiplied by an enum frame_kind */
-    KEY_IS_INLINED = KEY_KIND_END << 6,
+    KEY_IS_JAVA = 1,
+    KEY_HAS_ADDRESS = 1 << 1,
+    KEY_IS_BARE_NAME = 1 << 2,
+    KEY_IS_INLINED = 1 << 3,
+    KEY_LACKS_IDS = 1 << 4, /* this and the next are of the layout, which decides what passes as a frame */
+    KEY_IS_BARE_LINES = 1 << 5,
+    KEY_MODULE_KIND = 1 << 6, /* multiplied by an enum frame_kind */
 };
 
 const char *const perf_field_hints[] = {
@@ -26,10 +29,14 @@ void perf_stack_init(struct perf_stack *stack, struct collector *collector)
     *stack = (struct perf_stack){
         .namer.collector = collector,
         .scanner = scanner_fastest(),
+        .shows_addresses = options->show_addresses,
         .marks_modules =
             options->mark_kernel || options->mark_jit || options->needs.frame_fields & FRAME_FIELD_CODE_KIND,
+        .needs_details = perf_needs_details(options),
         .keeps_functions = perf_needs_only_functions(options),
     };
+    fingerprint_key_init(&stack->key);
+    fingerprint_cache_init(&stack->named, collector->cache.budget * 2 / 3);
     caller_cache_init(&stack->callers, collector->cache.budget / 3);
 }
 
@@ -38,6 +45,8 @@ void perf_stack_deinit(struct perf_stack *stack)
     perf_namer_deinit(&stack->namer);
     vector_deinit(&stack->lines);
     vector_deinit(&stack->frames);
+    vector_deinit(&stack->line_ends);
+    fingerprint_cache_deinit(&stack->named);
     caller_cache_deinit(&stack->callers);
     for (size_t i = 0; i < ARRAY_LEN(stack->threads); i++)
         vector_deinit(&stack->threads[i].memo.steps);
@@ -45,11 +54,6 @@ void perf_stack_deinit(struct perf_stack *stack)
 
 void perf_stack_start_chunk(struct perf_stack *stack, const struct perf_layout *layout)
 {
-    uint64_t generation = stack->namer.collector->tree.generation;
-
-    if (generation != stack->tree_generation)
-        caller_cache_clear(&stack->callers);
-    stack->tree_generation = generation;
     stack->layout = layout;
     stack->chunk_number++;
 }
@@ -103,25 +107,26 @@ struct perf_thread *perf_stack_thread(struct perf_stack *stack, const struct per
 /* Addresses and offsets vary far more than names, so a key holds them only if they are shown, if the line is
  * unusual, or if the module after the offset is needed. */
 static ALWAYS_INLINE void set_key(struct perf_stack *stack, struct frame_line *line,
-                                  struct slice after_address, bool is_java)
+                                  struct slice after_address, uint32_t variant)
 {
-    struct collector *collector = stack->namer.collector;
-    uint32_t variant = KEY_PERF_FRAME | (is_java ? KEY_IS_JAVA : 0);
     struct slice text = after_address, module;
 
-    if (UNLIKELY(collector->options->show_addresses) && slice_starts_with(slice_trim(text), "[unknown]")) {
+    if (UNLIKELY(stack->shows_addresses) && slice_starts_with(slice_trim(text), "[unknown]")) {
         text = slice_trim(line->text);
         variant |= KEY_HAS_ADDRESS;
-    } else if (!stack->keeps_functions && perf_frame_cut_to_name(line->text, &text, &module) &&
+    } else if (!stack->keeps_functions &&
+               perf_frame_cut_to_name(stack->chunk.data, line->text, &text, &module) &&
                !slice_ends_with(text, "[unknown]")) {
         variant |= KEY_IS_BARE_NAME;
         if (UNLIKELY(stack->marks_modules))
-            variant |= KEY_MODULE_KIND * perf_module_kind(collector->options, symbol_without_offset(module));
+            variant |= KEY_MODULE_KIND *
+                       perf_module_kind(stack->namer.collector->options, symbol_without_offset(module));
     } else {
         text = after_address;
     }
-    line->key = frame_key_make(text, variant);
-    frame_cache_prefetch(&collector->cache, line->key);
+    line->variant = variant;
+    line->print = fingerprint_of_part(&stack->key, text, variant, slice_end(stack->chunk));
+    fingerprint_cache_prefetch(&stack->named, line->print);
 }
 
 static struct slice after_address(struct slice text)
@@ -134,14 +139,16 @@ static struct slice after_address(struct slice text)
 }
 
 /* `next` starts with the line below. */
-static void mark_if_inlined(struct frame_line *line, struct slice next)
+static inline uint32_t variant_of(const struct perf_stack *stack, const struct perf_thread *thread,
+                                  struct slice line, struct slice next)
 {
-    if (perf_frame_is_inlined_into(line->text, next))
-        line->key = frame_key_make(line->key.text, line->key.variant | KEY_IS_INLINED);
+    bool is_inlined = UNLIKELY(stack->keeps_functions) && perf_frame_is_inlined_into(line, next);
+
+    return (thread->is_java ? KEY_IS_JAVA : 0) | (is_inlined ? KEY_IS_INLINED : 0);
 }
 
-static __attribute__((noinline)) const struct frame_list *name_line(struct perf_stack *stack,
-                                                                    const struct frame_line *line)
+static __attribute__((noinline)) struct cached_ids name_line(struct perf_stack *stack,
+                                                             const struct frame_line *line)
 {
     struct perf_frame frame = perf_frame_parse(line->text);
     struct frame details = { 0 };
@@ -149,25 +156,32 @@ static __attribute__((noinline)) const struct frame_list *name_line(struct perf_
     stack->namer.ids.len = 0;
     if (stack->keeps_functions) {
         details = perf_frame_details(&stack->namer, &frame, &frame, false);
-        details.flags |= line->key.variant & KEY_IS_INLINED ? FRAME_IS_INLINED : 0;
+        details.flags |= line->variant & KEY_IS_INLINED ? FRAME_IS_INLINED : 0;
     }
-    perf_name_frame(&stack->namer, &frame, &details, line->key.variant & KEY_IS_JAVA);
-    return frame_cache_add(&stack->namer.collector->cache, line->key, stack->namer.ids.items,
-                           stack->namer.ids.len);
+    perf_name_frame(&stack->namer, &frame, &details, line->variant & KEY_IS_JAVA);
+
+    struct cached_ids frames = fingerprint_cache_add(&stack->named, line->print, stack->namer.ids.len);
+    for (uint32_t i = 0; i < frames.len; i++)
+        frames.ids[i] = stack->namer.ids.items[i];
+    return frames;
 }
 
-static inline void descend(struct perf_stack *stack, const struct frame_line *line, struct stack_end *end)
+static ALWAYS_INLINE struct stack_end descend(struct perf_stack *stack, const struct frame_line *line,
+                                              struct stack_end end)
 {
-    struct collector *collector = stack->namer.collector;
-    const struct frame_list *frames = frame_cache_find(&collector->cache, line->key);
+    struct stack_tree *tree = &stack->namer.collector->tree;
+    struct cached_ids frames = fingerprint_cache_find(&stack->named, line->print);
 
-    if (UNLIKELY(!frames))
+    if (UNLIKELY(!frames.ids))
         frames = name_line(stack, line);
-    end->depth += frames->len;
-    if (UNLIKELY(end->depth > DEPTH_LIMIT))
-        return;
-    for (uint32_t i = 0; i < frames->len; i++)
-        end->node = stack_tree_child(&collector->tree, end->node, frames->ids[i]);
+    end.depth += frames.len;
+    if (UNLIKELY(end.depth > DEPTH_LIMIT))
+        return end;
+    if (LIKELY(frames.len == 1))
+        return (struct stack_end){ stack_tree_child(tree, end.node, frames.ids[0]), end.depth };
+    for (uint32_t i = 0; i < frames.len; i++)
+        end.node = stack_tree_child(tree, end.node, frames.ids[i]);
+    return end;
 }
 
 void perf_stack_push(struct perf_stack *stack, struct slice text)
@@ -179,12 +193,14 @@ struct stack_end perf_stack_resolve(struct perf_stack *stack, const struct perf_
 {
     struct stack_end end = { thread->root, 0 };
 
-    vector_for_each (line, &stack->lines)
-        set_key(stack, line, after_address(line->text), thread->is_java);
-    for (size_t i = 1; stack->keeps_functions && i < stack->lines.len; i++)
-        mark_if_inlined(&stack->lines.items[i - 1], stack->lines.items[i].text);
+    for (size_t i = 0; i < stack->lines.len; i++) {
+        struct frame_line *line = &stack->lines.items[i];
+        struct slice next = i + 1 < stack->lines.len ? line[1].text : SLICE("");
+
+        set_key(stack, line, after_address(line->text), variant_of(stack, thread, line->text, next));
+    }
     for (size_t i = stack->lines.len; i-- > 0;)
-        descend(stack, &stack->lines.items[i], &end);
+        end = descend(stack, &stack->lines.items[i], end);
     return end;
 }
 
@@ -211,28 +227,44 @@ static bool is_frame(const struct perf_stack *stack, struct slice text)
     return line.kind == PERF_LINE_FRAME && line.next == slice_end(text);
 }
 
-/* Hashes all lines before any is looked up, so that their cache misses overlap. */
-static bool split_lines(struct perf_stack *stack, struct slice text, size_t len_after, bool is_java)
+/* Reads the first line of `rest`, which has `len` bytes before its line end. False if it is no plain frame.
+ */
+static ALWAYS_INLINE bool read_line(struct perf_stack *stack, const struct perf_thread *thread,
+                                    struct slice rest, size_t len, struct frame_line *line)
 {
-    stack->lines.len = 0;
-    while (text.len) {
-        vector_reserve(&stack->lines, stack->lines.len + 1);
+    struct slice text = { rest.data, len }, after;
 
-        struct frame_line *line = &stack->lines.items[stack->lines.len++];
-        line->len_to_finish = (uint32_t)(text.len + len_after);
-        line->text = slice_trim_end(slice_take_until(&text, '\n'));
-        if (UNLIKELY(stack->lines.len > DEPTH_LIMIT))
+    if (UNLIKELY(slice_last(text) != ')'))
+        text = slice_trim_end(text);
+    /* A line that does not end in its module may go on with a header. */
+    if (LIKELY(perf_line_is_strict_frame(text) && (slice_last(text) == ')' || !slice_find_byte(text, ')'))))
+        after = slice_skip(text, PERF_ADDRESS_SPAN);
+    else if (is_frame(stack, text))
+        after = after_address(text);
+    else
+        return false;
+    line->text = text;
+    line->len_to_finish = (uint32_t)rest.len;
+    set_key(stack, line, after, variant_of(stack, thread, text, slice_skip(rest, len + 1)));
+    return true;
+}
+
+/* Reads the lines in the first `len` bytes of the chain. All are hashed before any is looked up, so that
+ * their cache misses overlap. */
+static bool read_lines(struct perf_stack *stack, const struct perf_thread *thread, struct slice chain,
+                       size_t len)
+{
+    vector_reserve(&stack->line_ends, len + SCAN_SPARE_ENDS);
+
+    const uint32_t *ends = stack->line_ends.items;
+    size_t count = stack->scanner->line_ends(slice_head(chain, len), stack->line_ends.items);
+    if (count > DEPTH_LIMIT)
+        return false;
+    vector_reserve(&stack->lines, count);
+    stack->lines.len = count;
+    for (size_t i = 0, start = 0; i < count; start = ends[i++] + 1) {
+        if (!read_line(stack, thread, slice_skip(chain, start), ends[i] - start, &stack->lines.items[i]))
             return false;
-        /* A line that does not end in its module may go on with a header. */
-        if (LIKELY(perf_line_is_strict_frame(line->text) &&
-                   (slice_last(line->text) == ')' || !slice_find_byte(line->text, ')'))))
-            set_key(stack, line, slice_skip(line->text, PERF_ADDRESS_SPAN), is_java);
-        else if (is_frame(stack, line->text))
-            set_key(stack, line, after_address(line->text), is_java);
-        else
-            return false;
-        if (UNLIKELY(stack->keeps_functions))
-            mark_if_inlined(line, (struct slice){ text.data, text.len + len_after });
     }
     return true;
 }
@@ -243,49 +275,74 @@ static struct chain_step last_step(const struct perf_thread *thread)
                                   : (struct chain_step){ .node = thread->root };
 }
 
-/* Reads the lines of the memo's text that have no step yet. */
-static bool add_steps(struct perf_stack *stack, struct perf_thread *thread, struct stack_end *end)
+/* Reads the lines that the chain does not share with the thread's memo, and makes it the memo. */
+static size_t resolve_by_lines(struct perf_stack *stack, struct perf_thread *thread, struct slice chain,
+                               struct stack_end *end)
 {
     struct chain_memo *memo = &thread->memo;
-    struct chain_step from = last_step(thread);
 
-    if (!split_lines(stack, slice_head(memo->text, memo->text.len - from.len_to_finish), from.len_to_finish,
-                     thread->is_java) ||
+    memo->steps.len = count_shared_lines(stack, memo, chain);
+    memo->text = chain;
+
+    struct chain_step from = last_step(thread);
+    if (!read_lines(stack, thread, chain, chain.len - from.len_to_finish) ||
         memo->steps.len + stack->lines.len > DEPTH_LIMIT)
-        return false;
+        return 0;
     vector_reserve(&memo->steps, memo->steps.len + stack->lines.len);
-    vector_for_each (line, &stack->lines)
-        frame_cache_prefetch_list(&stack->namer.collector->cache, line->key);
-    *end = (struct stack_end){ from.node, from.depth };
+
+    struct stack_end at = { from.node, from.depth };
     for (size_t i = stack->lines.len; i-- > 0;) {
         const struct frame_line *line = &stack->lines.items[i];
 
-        descend(stack, line, end);
+        at = descend(stack, line, at);
         memo->steps.items[memo->steps.len++] =
-            (struct chain_step){ line->len_to_finish, end->node, (uint32_t)end->depth };
+            (struct chain_step){ line->len_to_finish, at.node, (uint32_t)at.depth };
     }
-    return true;
+    *end = at;
+    return memo->steps.len;
+}
+
+static fingerprint callers_print(const struct perf_stack *stack, const struct perf_thread *thread,
+                                 struct slice callers)
+{
+    return fingerprint_of(&stack->key, callers,
+                          (thread->is_java ? KEY_IS_JAVA : 0) |
+                              (stack->layout->lacks_ids ? KEY_LACKS_IDS : 0) |
+                              (stack->layout->is_bare_lines ? KEY_IS_BARE_LINES : 0));
 }
 
 size_t perf_stack_resolve_chain(struct perf_stack *stack, struct perf_thread *thread, struct slice chain,
                                 struct stack_end *end)
 {
-    struct chain_memo *memo = &thread->memo;
+    struct stack_tree *tree = &stack->namer.collector->tree;
     struct slice callers = chain;
-    struct caller_key key = { 0 };
-    bool is_new = false;
+    size_t leaf_len = slice_take_until(&callers, '\n').len;
+    struct known_callers known;
+    struct frame_line leaf;
 
-    memo->steps.len = count_shared_lines(stack, memo, chain);
-    memo->text = chain;
-    slice_take_until(&callers, '\n');
-    if (caller_cache_is_of_use(&stack->callers,
-                               callers.len - MIN_OF(callers.len, last_step(thread).len_to_finish))) {
-        key = caller_key_make(callers, thread->root, thread->is_java);
-        is_new = !caller_cache_find(&stack->callers, key, &memo->steps);
-    }
-    if (!add_steps(stack, thread, end))
+    stack->chain = chain;
+    stack->known_callers = STACK_NONE;
+    /* The details of an inlined leaf are in the lines below it, so those need their steps. */
+    if (!caller_cache_is_of_use(&stack->callers, callers) ||
+        (UNLIKELY(stack->needs_details) &&
+         slice_ends_with(slice_trim_end(slice_head(chain, leaf_len)), " (inlined)")))
+        return resolve_by_lines(stack, thread, chain, end);
+    if (!read_line(stack, thread, chain, leaf_len, &leaf))
         return 0;
-    if (is_new)
-        caller_cache_add(&stack->callers, key, memo->steps.items, memo->steps.len - 1);
-    return memo->steps.len;
+
+    fingerprint print = callers_print(stack, thread, callers);
+    if (caller_cache_find(&stack->callers, print, tree, thread->root, &known)) {
+        *end = descend(stack, &leaf, (struct stack_end){ known.node, known.depth });
+        stack->known_callers = known.node;
+        return known.lines + 1;
+    }
+
+    size_t lines = resolve_by_lines(stack, thread, chain, end);
+    if (lines && end->depth <= DEPTH_LIMIT) {
+        struct chain_step step = thread->memo.steps.items[lines - 2];
+
+        caller_cache_add(&stack->callers, print, tree,
+                         (struct known_callers){ step.node, step.depth, (uint32_t)lines - 1 });
+    }
+    return lines;
 }

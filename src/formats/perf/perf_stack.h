@@ -7,10 +7,17 @@
 #include "formats/perf/perf_line.h"
 #include "formats/perf/perf_names.h"
 
-/* A thread's last call chain. Its next one mostly ends in the same bytes, which need no second reading. */
+/* The tree node that a call chain has reached at one of its lines. */
+struct chain_step {
+    uint32_t len_to_finish; /* from the line's start to the chain's end */
+    uint32_t node, depth;
+};
+
+/* The last call chain of a thread that was read line by line. The next one mostly ends in the same bytes,
+ * which need no second reading. */
 struct chain_memo {
     struct slice text;
-    step_vector steps; /* one per line, from the root */
+    VECTOR(struct chain_step) steps; /* one per line, from the root */
 };
 
 /* What is worked out from a header, kept for the thread's next sample. Slices and nodes are valid within one
@@ -29,7 +36,8 @@ struct perf_thread {
 
 struct frame_line {
     struct slice text;      /* from the address on, and over its source line if details are needed */
-    struct frame_key key;   /* the part of it on which the names depend */
+    fingerprint print;      /* of the part on which the names depend, and of the variant */
+    uint32_t variant;       /* what else they depend on */
     uint32_t len_to_finish; /* from the line's start to the chain's end */
 };
 
@@ -37,12 +45,19 @@ struct perf_stack {
     struct perf_namer namer;
     const struct scanner *scanner;
     const struct perf_layout *layout;
-    bool marks_modules;
+    struct slice
+        chunk; /* set by the parser: the text in which the lines lie, for loads that pass their ends */
+    bool shows_addresses, marks_modules, needs_details;
     bool keeps_functions;            /* see perf_needs_only_functions() */
     VECTOR(struct frame_line) lines; /* leaf first */
-    id_vector frames;                /* also leaf first */
+    id_vector line_ends;
+    id_vector frames; /* also leaf first */
+    struct fingerprint_key key;
+    struct fingerprint_cache named; /* the frames of each line, caller first */
     struct caller_cache callers;
-    uint64_t tree_generation; /* of the tree whose nodes `callers` refers to */
+    struct slice chain; /* the last that perf_stack_resolve_chain() has read */
+    uint32_t
+        known_callers; /* the node above its leaf line, or STACK_NONE if the thread's memo has its steps */
     uint64_t chunk_number;
     struct perf_thread threads[THRESHOLD(128, 4)]; /* indexed by tid; a collision replaces the entry */
 };

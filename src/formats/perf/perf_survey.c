@@ -1,6 +1,7 @@
 #include "formats/perf/perf_survey.h"
 
 #include "base/scan.h"
+#include "formats/line_cursor.h"
 #include "formats/perf/perf_frame.h"
 #include "profile/sample.h"
 
@@ -41,6 +42,36 @@ static bool proves_format(const struct perf_line *line)
         return line->header.time.len && line->header.tid != ID_UNKNOWN &&
                (line->header.event.len || line->header.is_record);
     return perf_line_is_strict_frame(line->text);
+}
+
+/* A time ends in a digit and a colon, before a blank or the line's end. */
+static bool may_hold_time(struct slice line)
+{
+    while (slice_find_byte(line, ':')) {
+        if (is_digit(slice_last(slice_take_until(&line, ':'))) && (!line.len || is_blank(line.data[0])))
+            return true;
+    }
+    return false;
+}
+
+bool perf_is_proven(struct slice head)
+{
+    static const struct perf_layout unknown;
+
+    for (struct slice rest = head; rest.len;) {
+        struct perf_line line = { .next = rest.data };
+        struct slice text = take_line(&rest);
+
+        if (!perf_line_is_strict_frame(text) && !may_hold_time(text))
+            continue;
+        /* Where captures were joined, one line can hold two. */
+        while (line.next < rest.data) {
+            read_next(&line, head, &unknown);
+            if (proves_format(&line))
+                return true;
+        }
+    }
+    return false;
 }
 
 static bool suggests_format(const struct perf_line *line)

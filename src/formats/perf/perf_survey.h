@@ -6,6 +6,7 @@
 #include "formats/perf/perf_line.h"
 
 enum likelihood perf_recognise(struct slice head);
+bool perf_is_proven(struct slice head);
 
 /* `context` is a struct perf_layout. */
 struct error *perf_survey(void *context, struct slice head, const struct read_options *options);
