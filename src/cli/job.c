@@ -85,7 +85,10 @@ static struct error *run_engine(struct job *job, const char *const *paths)
     const struct job_settings *settings = job->settings;
     bool shows_progress = !settings->is_quiet && progress_is_possible();
     struct read_options read = settings->read;
+    bool joins_inputs = settings->inputs.len > 1 && !job->take_apart && !read.needs.early_samples;
+    CLEANUP(profile_deinit) struct profile joined;
 
+    profile_init(&joined, job->names);
     /* With several inputs, the default of one may be an event that another has as a secondary one. */
     read.only_default_event = settings->inputs.len == 1 && !settings->keeps_all_events;
     if (shows_progress)
@@ -100,6 +103,7 @@ static struct error *run_engine(struct job *job, const char *const *paths)
         .threads = settings->threads,
         .chunk_size = settings->chunk_size,
         .finished = take_result,
+        .joined = joins_inputs ? &joined : NULL,
         .overflow = settings->read.needs.early_samples ? take_stacks : NULL,
         .take_samples = keeps_recent(job) ? take_samples : NULL,
         .progress = shows_progress || job->tick ? show_progress : NULL,
@@ -108,6 +112,8 @@ static struct error *run_engine(struct job *job, const char *const *paths)
     progress_deinit(&job->progress);
     if (job->end_ticks)
         job->end_ticks(job->tick_context);
+    if (joins_inputs)
+        error_keep_first(&job->error, profile_absorb(&job->profile, &joined));
     if (keeps_recent(job))
         recent_samples_copy(&job->recent, &job->profile);
     error_keep_first(&error, job->error);

@@ -13,6 +13,8 @@ struct engine {
     struct engine_job job;
     struct input_queue queue;
     _Atomic uint64_t bytes_done;
+    struct shared_tree joined_stacks;
+    pthread_mutex_t joined_lock; /* guards the timelines of `job.joined` */
 };
 
 /* No sample was found in the input. If its format was only a guess, or was forced and its lines were not
@@ -65,8 +67,24 @@ static void refuse_if_unread(const struct format *format, bool has_samples, stru
     }
 }
 
-static void report(const struct engine_job *job, struct open_input *input)
+static void join_input(struct engine *engine, struct merger *merger)
 {
+    id_vector places = { 0 };
+
+    shared_tree_join(&engine->joined_stacks, &merger->stacks, merger->profile.timelines.len ? &places : NULL);
+    vector_for_each (timeline, &merger->profile.timelines) {
+        timed_samples_move(timeline->samples, timeline->len, places.items);
+        pthread_mutex_lock(&engine->joined_lock);
+        vector_push(&engine->job.joined->timelines, *timeline);
+        pthread_mutex_unlock(&engine->joined_lock);
+    }
+    merger->profile.timelines.len = 0;
+    vector_deinit(&places);
+}
+
+static void report(struct engine *engine, struct open_input *input)
+{
+    const struct engine_job *job = &engine->job;
     struct merger *merger = &input->merger;
     struct input_result result = {
         .index = input->index,
@@ -79,7 +97,6 @@ static void report(const struct engine_job *job, struct open_input *input)
     };
     struct outcome *outcome = &result.outcome;
 
-    shared_tree_take(&merger->stacks, &merger->profile.tree);
     merger->outcome = (struct outcome){ 0 };
     input->text = (struct kept_text){ 0 };
     if (job->options->needs.timeline || merger->timeline.len) {
@@ -102,6 +119,10 @@ static void report(const struct engine_job *job, struct open_input *input)
     refuse_if_unread(input->reader.format, merger->profile.events.events.len, outcome);
     if (outcome->refusal)
         result.profile = NULL;
+    else if (job->joined)
+        join_input(engine, merger);
+    else
+        shared_tree_take(&merger->stacks, &merger->profile.tree);
     job->finished(job->context, &result);
     outcome_deinit(outcome);
     kept_text_deinit(&result.text);
@@ -132,7 +153,7 @@ static void work(void *context)
 
         if (input_queue_leave(&engine->queue, input, !is_wanted || worker_read_input(&worker, input))) {
             if (is_wanted)
-                report(&engine->job, input);
+                report(engine, input);
             open_input_destroy(input);
         }
     }
@@ -170,12 +191,13 @@ static void renew_names(struct engine *engine, size_t limit)
 
 struct error *engine_run(const struct engine_job *job)
 {
-    struct engine engine = { .job = *job };
+    struct engine engine = { .job = *job, .joined_lock = PTHREAD_MUTEX_INITIALIZER };
 
     if (!job->threads)
         engine.job.threads = cpu_count();
     if (!job->chunk_size)
         engine.job.chunk_size = choose_chunk_size(job->memory_limit / engine.job.threads);
+    shared_tree_init(&engine.joined_stacks);
     input_queue_init(&engine.queue, job->path_count, job->names);
 
     struct pool_task task = { engine.job.threads, work, job->progress ? tick : NULL, &engine };
@@ -188,5 +210,8 @@ struct error *engine_run(const struct engine_job *job)
     if (job->name_limit)
         name_table_destroy(engine.job.names);
     input_queue_deinit(&engine.queue);
+    if (job->joined)
+        shared_tree_take(&engine.joined_stacks, &job->joined->tree);
+    shared_tree_deinit(&engine.joined_stacks);
     return error;
 }

@@ -54,6 +54,11 @@ struct engine_job {
     size_t name_limit;
     void (*move_names)(void *context, struct name_table *from, struct name_table *to);
 
+    /* If set, this empty profile gets the stacks and timelines of all inputs that are not refused. Each is
+     * added by the worker that ends it, while others add theirs. The results' profiles then have only events.
+     */
+    struct profile *joined;
+
     /* If set, gets all timed samples as soon as they are read, with the tree of their stacks and the events
      * that their chunk has seen. The result then has neither stacks nor samples. Called on several threads at
      * once. */

@@ -40,6 +40,24 @@ static inline struct frame_key frame_key_make(struct slice text, uint32_t varian
     return (struct frame_key){ text, variant, (uint32_t)hash_slice(text) + variant };
 }
 
+static inline void frame_cache_prefetch(const struct frame_cache *cache, struct frame_key key)
+{
+    __builtin_prefetch(&cache->slots[key.hash & cache->mask]);
+}
+
+/* The second step of prefetching, once the slot is in the CPU's cache. */
+static inline void frame_cache_prefetch_list(const struct frame_cache *cache, struct frame_key key)
+{
+    uintptr_t list =
+        (uintptr_t)cache->lists.items + cache->slots[key.hash & cache->mask].place * sizeof(uint32_t);
+
+    /* NOLINTBEGIN(performance-no-int-to-ptr): the slot may be empty, and the address then outside the array
+     */
+    __builtin_prefetch((const void *)list);
+    __builtin_prefetch((const void *)(list + key.text.len + sizeof(struct frame_list)));
+    /* NOLINTEND(performance-no-int-to-ptr) */
+}
+
 static inline const struct frame_list *frame_cache_find(const struct frame_cache *cache, struct frame_key key)
 {
     for (size_t i = key.hash & cache->mask; cache->slots[i].place; i = (i + 1) & cache->mask) {

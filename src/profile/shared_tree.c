@@ -192,3 +192,43 @@ void shared_tree_take(struct shared_tree *tree, struct stack_tree *out)
         id_map_deinit(&tree->stripes[i].branches);
     pthread_rwlock_unlock(&tree->move_lock);
 }
+
+static void swap_stacks(struct shared_tree *tree, struct shared_tree *other)
+{
+    struct stack_tree arrays = tree->arrays;
+
+    tree->arrays = other->arrays;
+    other->arrays = arrays;
+    other->nodes.used = atomic_exchange(&tree->nodes.used, other->nodes.used);
+    other->tallies.used = atomic_exchange(&tree->tallies.used, other->tallies.used);
+    for (size_t i = 0; i < ARRAY_LEN(tree->stripes); i++) {
+        struct id_map branches = tree->stripes[i].branches;
+
+        tree->stripes[i].branches = other->stripes[i].branches;
+        other->stripes[i].branches = branches;
+    }
+}
+
+static bool should_swap(const struct shared_tree *tree, const struct shared_tree *from)
+{
+    return !tree->is_pinned && from->nodes.used > tree->nodes.used;
+}
+
+void shared_tree_join(struct shared_tree *tree, struct shared_tree *from, id_vector *places)
+{
+    CLEANUP(stack_tree_deinit) struct stack_tree copied = { 0 };
+    id_vector unused_places = { 0 };
+
+    if (places)
+        tree->is_pinned = true;
+    if (should_swap(tree, from)) {
+        pthread_rwlock_wrlock(&tree->move_lock);
+        /* Others may have added while this thread waited. */
+        if (should_swap(tree, from))
+            swap_stacks(tree, from);
+        pthread_rwlock_unlock(&tree->move_lock);
+    }
+    shared_tree_take(from, &copied);
+    shared_tree_add(tree, &copied, places ? places : &unused_places);
+    vector_deinit(&unused_places);
+}

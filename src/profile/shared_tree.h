@@ -25,6 +25,7 @@ struct shared_tree {
     pthread_rwlock_t move_lock; /* is held for reading to add to the arrays, and for writing to move them */
     struct stack_tree arrays;   /* whose lengths are in the next two */
     struct tree_room nodes, tallies;
+    atomic_bool is_pinned; /* shared_tree_join() has told someone the numbers of nodes */
     struct tree_stripe stripes[THRESHOLD(128, 2)];
 };
 
@@ -33,6 +34,12 @@ void shared_tree_deinit(struct shared_tree *tree);
 
 /* Works like stack_tree_merge(). Returns how many of the nodes were new. */
 size_t shared_tree_add(struct shared_tree *tree, const struct stack_tree *from, id_vector *places);
+
+/* Moves the stacks of `from`, which no other thread may use, into `tree`. `places` is as above, or NULL if
+ * nothing refers to the nodes. Until some call has given `places`, the smaller tree is the one that is
+ * copied.
+ */
+void shared_tree_join(struct shared_tree *tree, struct shared_tree *from, id_vector *places);
 
 /* Replaces `out` with all that was added, and leaves `tree` empty. */
 void shared_tree_take(struct shared_tree *tree, struct stack_tree *out);

@@ -200,6 +200,19 @@ static uint32_t follow_chain(struct stack_walk *walk, uint32_t node)
     return node;
 }
 
+/* Sorted siblings lie all over the tree. First the node is fetched, and some steps later its tally. */
+static void prefetch_pending(const struct stack_walk *walk)
+{
+    const size_t distance = 3;
+
+    if (walk->pending.len < 2 * distance)
+        return;
+
+    const struct walk_step *end = &walk->pending.items[walk->pending.len];
+    __builtin_prefetch(&walk->tree->nodes.items[(end - 2 * distance)->node]);
+    __builtin_prefetch(stack_tree_tally(walk->tree, (end - distance)->node));
+}
+
 bool stack_walk_next(struct stack_walk *walk)
 {
     /* A part can end in a subtree that has no stacks, so its frames need not be those of its last stack. */
@@ -209,6 +222,7 @@ bool stack_walk_next(struct stack_walk *walk)
     while (walk->pending.len) {
         struct walk_step step = walk->pending.items[--walk->pending.len];
 
+        prefetch_pending(walk);
         move_to(walk, step.node, step.depth);
         if (!step.is_subtree) {
             walk->node = step.node;

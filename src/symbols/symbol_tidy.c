@@ -48,11 +48,29 @@ static bool is_at_arrow(const struct bracket_scan *scan)
     return slice_starts_with(slice_skip(scan->text, scan->at), "->");
 }
 
+/* Anything but a bracket, a space, or the start of an arrow or of `operator`. */
+static bool is_plain(char c)
+{
+    static const bool is_syntax[256] = {
+        ['('] = true, [')'] = true, ['<'] = true, ['>'] = true, ['['] = true, [']'] = true,
+        ['{'] = true, ['}'] = true, [' '] = true, ['-'] = true, ['o'] = true,
+    };
+
+    return !is_syntax[(unsigned char)c];
+}
+
 static void step(struct bracket_scan *scan)
 {
     char c = scan->text.data[scan->at];
-    size_t len = c == 'o' ? operator_len(scan) : 0;
+    struct slice rest = slice_skip(scan->text, scan->at);
+    size_t plain_len = slice_take_while(&rest, is_plain).len;
 
+    if (plain_len) {
+        scan->at += plain_len;
+        return;
+    }
+
+    size_t len = c == 'o' ? operator_len(scan) : 0;
     if (len) {
         scan->operator_end = scan->at += len;
         return;
@@ -167,6 +185,10 @@ void symbol_append_tidied(struct buffer *out, struct slice symbol)
         buffer_append(out, symbol);
     else
         symbol_append_without_arguments(out, symbol);
+
+    struct slice added = slice_skip(buffer_slice(out), kept);
+    if (!slice_find_byte(added, '"') && !slice_find_byte(added, '\''))
+        return;
     for (size_t i = kept; i < out->len; i++) {
         if (out->data[i] != '"' && out->data[i] != '\'')
             out->data[kept++] = out->data[i];

@@ -275,14 +275,22 @@ static struct chain_step last_step(const struct perf_thread *thread)
                                   : (struct chain_step){ .node = thread->root };
 }
 
-/* Reads the lines that the chain does not share with the thread's memo, and makes it the memo. */
+/* Makes the chain the thread's memo, with steps for the lines that it shares with the one before. */
+static void compare_with_memo(const struct perf_stack *stack, struct chain_memo *memo, struct slice chain)
+{
+    if (memo->text.data == chain.data && memo->text.len == chain.len)
+        return;
+    memo->steps.len = count_shared_lines(stack, memo, chain);
+    memo->text = chain;
+}
+
 static size_t resolve_by_lines(struct perf_stack *stack, struct perf_thread *thread, struct slice chain,
                                struct stack_end *end)
 {
     struct chain_memo *memo = &thread->memo;
 
-    memo->steps.len = count_shared_lines(stack, memo, chain);
-    memo->text = chain;
+    compare_with_memo(stack, memo, chain);
+    memo->is_latest = true;
 
     struct chain_step from = last_step(thread);
     if (!read_lines(stack, thread, chain, chain.len - from.len_to_finish) ||
@@ -311,6 +319,24 @@ static fingerprint callers_print(const struct perf_stack *stack, const struct pe
                               (stack->layout->is_bare_lines ? KEY_IS_BARE_LINES : 0));
 }
 
+/* Whether to look for the chain's callers in the cache. */
+static bool is_worth_a_lookup(struct perf_stack *stack, struct perf_thread *thread, struct slice chain,
+                              struct slice callers)
+{
+    struct slice leaf = slice_between(chain.data, callers.data);
+
+    if (!caller_cache_is_of_use(&stack->callers, callers))
+        return false;
+    /* The details of an inlined leaf are in the lines below it, so those need their steps. */
+    if (UNLIKELY(stack->needs_details) && slice_ends_with(slice_trim_end(leaf), " (inlined)"))
+        return false;
+    if (!thread->memo.is_latest)
+        return true;
+    /* Reading a few lines costs less than the fingerprint of all. */
+    compare_with_memo(stack, &thread->memo, chain);
+    return last_step(thread).len_to_finish < callers.len - callers.len / 4;
+}
+
 size_t perf_stack_resolve_chain(struct perf_stack *stack, struct perf_thread *thread, struct slice chain,
                                 struct stack_end *end)
 {
@@ -322,10 +348,7 @@ size_t perf_stack_resolve_chain(struct perf_stack *stack, struct perf_thread *th
 
     stack->chain = chain;
     stack->known_callers = STACK_NONE;
-    /* The details of an inlined leaf are in the lines below it, so those need their steps. */
-    if (!caller_cache_is_of_use(&stack->callers, callers) ||
-        (UNLIKELY(stack->needs_details) &&
-         slice_ends_with(slice_trim_end(slice_head(chain, leaf_len)), " (inlined)")))
+    if (!is_worth_a_lookup(stack, thread, chain, callers))
         return resolve_by_lines(stack, thread, chain, end);
     if (!read_line(stack, thread, chain, leaf_len, &leaf))
         return 0;
@@ -334,6 +357,7 @@ size_t perf_stack_resolve_chain(struct perf_stack *stack, struct perf_thread *th
     if (caller_cache_find(&stack->callers, print, tree, thread->root, &known)) {
         *end = descend(stack, &leaf, (struct stack_end){ known.node, known.depth });
         stack->known_callers = known.node;
+        thread->memo.is_latest = false;
         return known.lines + 1;
     }
 

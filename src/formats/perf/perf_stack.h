@@ -18,6 +18,7 @@ struct chain_step {
 struct chain_memo {
     struct slice text;
     VECTOR(struct chain_step) steps; /* one per line, from the root */
+    bool is_latest;                  /* no later chain of the thread was found in the caller cache */
 };
 
 /* What is worked out from a header, kept for the thread's next sample. Slices and nodes are valid within one
