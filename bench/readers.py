@@ -16,6 +16,11 @@ from shapes import SHAPES, call_tree, make_functions, write_shape
 RECORDINGS = ROOT / "corpora/perf-data"
 OPTIONS = ["-q", f"--symfs={RECORDINGS}/root", f"--buildid-dir={RECORDINGS}/none"]
 PERF_RECORD_SAMPLE = 9
+REPEATED = {
+    "bpftrace": "corpora/stacks-bpftrace.txt", "bcc": "corpora/stacks-offcputime.txt",
+    "backtrace": "corpora/backtrace-gdb.txt", "goroutines": "corpora/goroutines-sigquit.txt",
+    "javacore": "tests/cases/javacore.txt",
+}
 
 
 def random_stacks(size: int) -> Iterator[list[bytes]]:
@@ -68,8 +73,9 @@ def reader_inputs(size: int, folder: Path, shapes: Iterable[str] = SHAPES) -> di
     inputs["spring"] = folder / f"spring-{size}.txt"
     repeat_corpora(["json/spring.json"], size * 10**6, inputs["spring"])
     inputs["dtrace"] = write_once(folder / f"dtrace-{size}.input", dtrace_text(size * 10**6, 3000))
-    for name, corpus in (("bpftrace", "stacks-bpftrace.txt"), ("backtrace", "backtrace-gdb.txt"),
-                         ("goroutines", "goroutines-sigquit.txt")):
-        text = (ROOT / "corpora" / corpus).read_bytes()
+    dump = (ROOT / "corpora/jstack-21.txt").read_bytes()
+    texts = {name: (ROOT / path).read_bytes() for name, path in REPEATED.items()}
+    texts["logged-dumps"] = b"".join(b"2026-01-05T10:00:00Z web-1 | " + line for line in dump.splitlines(True))
+    for name, text in texts.items():
         inputs[name] = write_once(folder / f"{name}-{size}.input", [text] * (size * 10**6 // len(text) + 1))
     return inputs

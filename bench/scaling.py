@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from folding import captures
+from inputs import write_once
 from measure import FOLDSTACK, Contender, Summary, compare, same_text, same_weight
 from readers import OPTIONS, reader_inputs
 from shapes import write_shape
 
+PARTS = 32
 STAGE = re.compile(r"^(read, parse|merge|sort, write) +([\d.]+) s\n(?:  parallel +([\d.]+) s)?", re.MULTILINE)
 
 
@@ -60,6 +62,17 @@ def bench_cores(arguments: argparse.Namespace) -> None:
                 [Contender(f"foldstack -j{threads}", [FOLDSTACK, f"-j{threads}", str(path)], same_text(want))
                  for threads in (2, 1, 64)], arguments.rounds)
         print_serial_share(path, arguments.rounds)
+
+
+def bench_inputs(arguments: argparse.Namespace) -> None:
+    """Hardly any stack repeats, so joining the inputs is as much work as it can be."""
+    path, want = write_shape("many-stacks", arguments.size or 500, arguments.folder)
+    samples = path.read_bytes().split(b"\n\n")[:-1]
+    parts = [str(write_once(path.with_name(f"{path.stem}-part-{index}.perf"),
+                            (sample + b"\n\n" for sample in samples[index::PARTS]))) for index in range(PARTS)]
+    compare(f"{path.name}, whole and in {PARTS} files", path.stat().st_size, [
+        Contender(f"{name}, -j{threads}", [FOLDSTACK, f"-j{threads}", *paths], same_text(want))
+        for name, paths in (("in parts", parts), ("whole", [str(path)])) for threads in (2, 1)], arguments.rounds)
 
 
 def bench_growth(arguments: argparse.Namespace) -> None:

@@ -200,8 +200,9 @@ static uint32_t follow_chain(struct stack_walk *walk, uint32_t node)
     return node;
 }
 
-/* Sorted siblings lie all over the tree. First the node is fetched, and some steps later its tally. */
-static void prefetch_pending(const struct stack_walk *walk)
+/* Sorted siblings lie all over the tree. First the node is fetched, and some steps later its tally. It must
+ * be inlined, as gcc drops the call of a function that only prefetches. */
+static ALWAYS_INLINE void prefetch_pending(const struct stack_walk *walk)
 {
     const size_t distance = 3;
 

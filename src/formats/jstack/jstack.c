@@ -182,19 +182,21 @@ static bool read_record(void *self)
 {
     struct parser *parser = self;
     struct jstack_text *text = &parser->text;
+
+    /* jstack -l prints this after nearly every thread. */
+    if (!text->is_json &&
+        slice_cut_prefix(&text->cursor.rest, "   Locked ownable synchronizers:\n\t- None\n\n")) {
+        text->cursor.lines_passed += 3;
+        return true;
+    }
+
     struct line_cursor before = text->cursor;
     struct slice line = slice_trim_start(line_cursor_take(&text->cursor));
-
-    /* jstack -l prints these after nearly every thread. */
-    if (!text->is_json &&
-        (!line.len || slice_is(line, "Locked ownable synchronizers:") || slice_is(line, "- None")))
-        return true;
-
     enum verdict verdict = jstack_text_read(text, line, &before);
     if (verdict != VERDICT_NO)
         return verdict == VERDICT_YES;
     if (!text->is_json)
-        return read_log(parser, line, &before);
+        return !line.len || read_log(parser, line, &before);
     text->cursor = before;
     return jstack_json_read(&text->thread, &text->cursor, &parser->json_limit);
 }

@@ -43,21 +43,26 @@ bool jstack_header_assume(struct jstack_header *header, struct slice line)
     return true;
 }
 
+static bool starts_with_thread_field(struct slice text)
+{
+    return slice_starts_with(text, "prio=") || slice_starts_with(text, "os_prio=") ||
+           slice_starts_with(text, "tid=") || slice_starts_with(text, "nid=") ||
+           slice_starts_with(text, "Id=") || slice_starts_with(text, "t@");
+}
+
 static bool has_thread_fields(struct slice fields)
 {
-    static const char *const labels[] = { "prio=", "os_prio=", "tid=", "nid=", "Id=", "t@" };
     size_t numbered = 0;
 
     if (slice_starts_with(fields, " #") && slice_last(fields) == ']')
         return true;
 
     while (fields.len) {
-        struct slice word = slice_take_word(&fields);
+        slice_take_while(&fields, is_blank);
+        if (starts_with_thread_field(fields))
+            return true;
 
-        for (size_t i = 0; i < ARRAY_LEN(labels); i++) {
-            if (slice_starts_with(word, labels[i]))
-                return true;
-        }
+        struct slice word = slice_take_word(&fields);
         numbered += slice_starts_with(word, "id=") || slice_first(word) == '#';
         if ((slice_cut_prefix(&word, "state=") || numbered) && java_state_parse(word) != JAVA_UNKNOWN)
             return true;

@@ -120,7 +120,7 @@ static enum verdict thread_goes_on(const struct jstack_text *text, const struct 
     for (int count = 0; count < JSTACK_GAP_LINES; count++) {
         if (!ahead.rest.len)
             return line_cursor_is_starved(&ahead) ? VERDICT_NEEDS_MORE : VERDICT_NO;
-        if (LIKELY(ahead.rest.data[0] == '"'))
+        if (LIKELY(ahead.rest.data[0] == '"' || slice_starts_with(ahead.rest, "   Locked ownable")))
             return VERDICT_NO;
 
         struct slice line = slice_trim_start(line_cursor_take(&ahead)), frame;
@@ -215,7 +215,8 @@ static bool is_lock(struct slice line)
 {
     struct slice frame;
 
-    return slice_starts_with(line, "\t- ") && !jstack_parse_frame(slice_skip(line, 1), false, &frame);
+    return slice_starts_with(line, "\t- locked ") || slice_starts_with(line, "\t- waiting ") ||
+           (slice_starts_with(line, "\t- ") && !jstack_parse_frame(slice_skip(line, 1), false, &frame));
 }
 
 /* Takes the frames and locks that come next, if they are as HotSpot prints them. That is most of any dump,

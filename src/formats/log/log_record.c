@@ -142,6 +142,10 @@ static bool decode_quoted(struct log_decoder *decoder, struct slice *line)
 {
     const char *start;
     json_t *record = load_quoted(*line, &start);
+
+    if (!record)
+        return true;
+
     const json_t *value = json_is_string(record) ? record : find_message(record);
     bool is_whole = true;
 
