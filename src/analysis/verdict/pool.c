@@ -24,10 +24,15 @@ static void add_amount(struct pooled *pooled, struct amount amount, double total
 {
     if (!amount.weight)
         return;
+
+    double share = (double)amount.weight / total * WHOLE_SHARE;
+    int64_t rounded = (int64_t)share;
+
     pooled->count++;
     pooled->samples += amount.samples;
     add_value(&pooled->weights, amount.weight);
-    add_value(&pooled->shares, (uint64_t)(int64_t)((double)amount.weight / total * WHOLE_SHARE + 0.5));
+    add_value(&pooled->shares, (uint64_t)rounded);
+    pooled->share_rests += (uint64_t)(int64_t)((share - (double)rounded) * WHOLE_SHARE);
 }
 
 void pool_add(struct pool *pool, const struct repetition *repetition)
@@ -65,5 +70,9 @@ struct moments pooled_weights(const struct pooled *pooled)
 
 struct moments pooled_shares(const struct pooled *pooled)
 {
-    return moments_of(pooled->shares, pooled->count, 100 / WHOLE_SHARE);
+    struct moments shares = moments_of(pooled->shares, pooled->count, 100 / WHOLE_SHARE);
+
+    if (pooled->count)
+        shares.mean += 100 * (double)pooled->share_rests / WHOLE_SHARE / WHOLE_SHARE / shares.count;
+    return shares;
 }

@@ -13,6 +13,7 @@ struct exact_sums {
 struct pooled {
     uint64_t count, samples;
     struct exact_sums weights, shares;
+    __extension__ unsigned __int128 share_rests; /* what rounding took, for the mean of a tiny share */
 };
 
 struct pooled_function {
