@@ -72,3 +72,9 @@ void place_memo_add(struct place_memo *memo, struct place_key key, uint64_t valu
         return;
     }
 }
+
+void place_memo_prefetch(const struct place_memo *memo, struct place_key key)
+{
+    if (memo)
+        __builtin_prefetch(&memo->slots[first_slot(key)]);
+}

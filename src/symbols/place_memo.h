@@ -19,8 +19,9 @@ struct place_key {
 };
 
 struct place_memo *place_memo_create(void);
-/* This and the next two take NULL for a memo that keeps nothing. */
+/* This and the rest take NULL for a memo that keeps nothing. */
 void place_memo_destroy(struct place_memo *memo);
 
 bool place_memo_find(const struct place_memo *memo, struct place_key key, uint64_t *value);
 void place_memo_add(struct place_memo *memo, struct place_key key, uint64_t value);
+void place_memo_prefetch(const struct place_memo *memo, struct place_key key);

@@ -79,19 +79,52 @@ static struct address_space *remnant(const struct mapping *mapping, uint64_t sta
     return part.start < part.end ? node_create(NULL, part, NULL) : NULL;
 }
 
-void address_space_add(struct address_space **space, struct mapping added)
+static bool overlaps(const struct address_space *space, struct mapping added)
 {
-    static atomic_uint spaces_made;
-    struct address_space *old = *space;
+    while (space && (added.end <= space->mapping.start || added.start >= space->mapping.end))
+        space = added.start < space->mapping.start ? space->below : space->above;
+    return space;
+}
+
+/* Takes over the caller's hold. A node that nobody else holds is changed in place, so a program that is
+ * starting up costs one new node for each library. */
+static struct address_space *add_in_gap(struct address_space *space, struct mapping added)
+{
+    struct address_space *top = space;
+
+    if (!space || hash_number(added.start) > hash_number(space->mapping.start)) {
+        top = node_create(part_below(space, added.start), added, part_from(space, added.end));
+        address_space_release(space);
+        return top;
+    }
+    if (space->holders > 1) {
+        top = node_create(address_space_hold(space->below), space->mapping, address_space_hold(space->above));
+        address_space_release(space);
+    }
+
+    struct address_space **side = added.start < top->mapping.start ? &top->below : &top->above;
+    *side = add_in_gap(*side, added);
+    return top;
+}
+
+/* Takes over the caller's hold. The result's root is a new node. */
+static struct address_space *add_over_others(struct address_space *old, struct mapping added)
+{
     const struct mapping *last = address_space_find(old, added.end - 1);
     struct address_space *low =
         join(part_below(old, added.start), remnant(address_space_find(old, added.start), 0, added.start));
     struct address_space *high = join(remnant(last, added.end, UINT64_MAX), part_from(old, added.end));
 
-    /* Its root is always a new node. */
-    *space = join(join(low, node_create(NULL, added, NULL)), high);
-    (*space)->number = ++spaces_made;
     address_space_release(old);
+    return join(join(low, node_create(NULL, added, NULL)), high);
+}
+
+void address_space_add(struct address_space **space, struct mapping added)
+{
+    static atomic_uint spaces_made;
+
+    *space = overlaps(*space, added) ? add_over_others(*space, added) : add_in_gap(*space, added);
+    (*space)->number = ++spaces_made;
 }
 
 /* Adds `rest` in the gaps between the JIT's mappings in `node`, and moves its start past the last of them. */

@@ -1,6 +1,6 @@
-/* What is mapped where. A space never changes, so a sample can hold on to that of its moment and workers read
- * it without locks. Adding a mapping makes a new space, which shares nearly all of the old one: a JIT may map
- * a file for each function. NULL is the empty space. */
+/* What is mapped where. A space never changes while it has a second holder, so a sample can hold on to that
+ * of its moment and workers read it without locks. Adding a mapping makes a new space, which shares nearly
+ * all of the old one: a JIT may map a file for each function. NULL is the empty space. */
 #pragma once
 
 #include <stdatomic.h>

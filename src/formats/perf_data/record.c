@@ -10,15 +10,51 @@
 #define FLAG_DEFER_CHAIN (UINT64_C(1) << 38)
 #define TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
+static size_t words_in(uint64_t type, uint64_t fields)
+{
+    return (size_t)__builtin_popcountll(type & fields);
+}
+
+/* Each of these fields is a word. They lie in this order, but a trailer has the identifier last. */
+static struct field_places place_fields(uint64_t type, bool is_trailer)
+{
+    struct field_places places = { 0 };
+    const struct {
+        uint64_t bit;
+        uint8_t *place;
+    } fields[] = {
+        { is_trailer ? 0 : PERF_SAMPLE_IDENTIFIER },
+        { is_trailer ? 0 : PERF_SAMPLE_IP, &places.ip },
+        { PERF_SAMPLE_TID, &places.ids },
+        { PERF_SAMPLE_TIME, &places.time },
+        { is_trailer ? 0 : PERF_SAMPLE_ADDR },
+        { PERF_SAMPLE_ID },
+        { PERF_SAMPLE_STREAM_ID },
+        { PERF_SAMPLE_CPU, &places.cpu },
+        { is_trailer ? 0 : PERF_SAMPLE_PERIOD, &places.period },
+        { is_trailer ? PERF_SAMPLE_IDENTIFIER : 0 },
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(fields); i++) {
+        if (fields[i].place)
+            *fields[i].place = type & fields[i].bit ? places.len : FIELD_ABSENT;
+        places.len += type & fields[i].bit ? 8 : 0;
+    }
+    return places;
+}
+
 struct attr attr_decode(struct slice bytes)
 {
-    uint64_t flags = number_at(bytes, 40, 8);
+    uint64_t type = number_at(bytes, 24, 8), flags = number_at(bytes, 40, 8),
+             registers = number_at(bytes, 80, 8);
 
     return (struct attr){
         .type = (uint32_t)number_at(bytes, 0, 4),
         .config = number_at(bytes, 8, 8),
         .period = flags & FLAG_FREQUENCY ? 1 : number_at(bytes, 16, 8),
-        .sample_type = number_at(bytes, 24, 8),
+        .sample_type = type,
+        .in_sample = place_fields(type, false),
+        .in_trailer = place_fields(flags & FLAG_SAMPLE_ID_ALL ? type : 0, true),
         .read_format = number_at(bytes, 32, 8),
         .has_trailer = flags & FLAG_SAMPLE_ID_ALL,
         .excludes_user = flags >> 4 & 1,
@@ -28,13 +64,9 @@ struct attr attr_decode(struct slice bytes)
         .defers_chain = flags & FLAG_DEFER_CHAIN,
         .counts_per_thread = flags & FLAG_INHERIT,
         .branch_type = number_at(bytes, 72, 8),
-        .user_registers = number_at(bytes, 80, 8),
+        .user_registers = registers,
+        .user_register_count = (uint8_t)words_in(registers, UINT64_MAX),
     };
-}
-
-static size_t words_in(uint64_t type, uint64_t fields)
-{
-    return (size_t)__builtin_popcountll(type & fields);
 }
 
 uint64_t record_event_id(const struct attr *any, struct slice record)
@@ -115,7 +147,7 @@ static void decode_variable_fields(const struct attr *attr, struct bytes *bytes,
 
     uint64_t abi = type & PERF_SAMPLE_REGS_USER ? bytes_number(bytes, 8) : 0;
     fields->has_64_bit_registers = abi == PERF_SAMPLE_REGS_ABI_64;
-    fields->registers = bytes_take(bytes, abi ? words_in(attr->user_registers, UINT64_MAX) : 0, 8);
+    fields->registers = bytes_take(bytes, abi ? attr->user_register_count : 0, 8);
     if (type & PERF_SAMPLE_STACK_USER) {
         struct slice dump = bytes_take(bytes, bytes_number(bytes, 8), 1);
 
@@ -127,27 +159,26 @@ bool record_decode(const struct attr *attr, struct slice record, struct record_f
 {
     struct bytes bytes = { slice_skip(record, RECORD_HEADER_LEN) };
     bool is_sample = record_type(record) == PERF_RECORD_SAMPLE;
-    uint64_t type = attr->sample_type;
+    const struct field_places *places = is_sample ? &attr->in_sample : &attr->in_trailer;
 
-    *fields = (struct record_fields){ .period = attr->period, .pid = -1, .tid = -1, .cpu = ID_UNKNOWN };
-    if (!is_sample) {
-        type &= !attr->has_trailer ? 0
-                                   : PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
-                                         PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
-        bytes_take(&bytes, bytes.rest.len - 8 * words_in(type, UINT64_MAX), 1);
-    }
-    bytes_take(&bytes, is_sample ? words_in(type, PERF_SAMPLE_IDENTIFIER) : 0, 8);
-    fields->ip = type & PERF_SAMPLE_IP ? bytes_number(&bytes, 8) : 0;
-    if (type & PERF_SAMPLE_TID) {
-        fields->pid = (int32_t)bytes_number(&bytes, 4);
-        fields->tid = (int32_t)bytes_number(&bytes, 4);
-    }
-    fields->time = type & PERF_SAMPLE_TIME ? bytes_number(&bytes, 8) & INT64_MAX : 0;
-    bytes_take(&bytes, words_in(type, PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID), 8);
-    if (type & PERF_SAMPLE_CPU)
-        fields->cpu = (int32_t)bytes_number(&bytes, 8);
-    if (type & PERF_SAMPLE_PERIOD)
-        fields->period = bytes_number(&bytes, 8);
+    if (!is_sample)
+        bytes_take(&bytes, bytes.rest.len - places->len, 1);
+
+    /* What is absent lies beyond these, and so reads as 0. */
+    struct slice fixed = bytes_take(&bytes, places->len, 1);
+    uint64_t ids = places->ids == FIELD_ABSENT ? UINT64_MAX : number_at(fixed, places->ids, 8);
+
+    /* One by one, as compilers clear a whole struct with an instruction that takes longer than all the rest.
+     */
+    fields->ip = number_at(fixed, places->ip, 8);
+    fields->time = number_at(fixed, places->time, 8) & INT64_MAX;
+    fields->period = places->period == FIELD_ABSENT ? attr->period : number_at(fixed, places->period, 8);
+    fields->pid = (int32_t)ids;
+    fields->tid = (int32_t)(ids >> 32);
+    fields->cpu = places->cpu == FIELD_ABSENT ? ID_UNKNOWN : (int32_t)number_at(fixed, places->cpu, 8);
+    fields->counters = fields->chain = fields->raw = fields->branches = fields->registers = fields->stack =
+        SLICE("");
+    fields->has_64_bit_registers = false;
     if (is_sample)
         decode_variable_fields(attr, &bytes, fields);
     return !bytes.is_short;

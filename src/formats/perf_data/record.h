@@ -37,9 +37,19 @@ struct switch_layout {
     uint32_t waiting_states, exit_states;
 };
 
+/* Offsets among the fields of fixed size, with which a sample starts and any other record ends. */
+struct field_places {
+    uint8_t ip, ids, time, cpu, period; /* FIELD_ABSENT for one that is not there */
+    uint8_t len;
+};
+
+#define FIELD_ABSENT UINT8_MAX
+
 struct attr {
     uint32_t type;
     uint64_t config, period, sample_type, read_format, branch_type, user_registers;
+    struct field_places in_sample, in_trailer;
+    uint8_t user_register_count;
     bool has_trailer, excludes_user, excludes_kernel;
     bool has_monotonic_clock; /* as after perf record -k mono */
     unsigned precision;

@@ -90,6 +90,11 @@ static inline struct known_name *find_known(struct resolver *resolver, const str
     return &resolver->known[hash_to_bits(wanted->place + ((uint64_t)wanted->image << 32), KNOWN_NAME_BITS)];
 }
 
+static inline bool is_known(const struct known_name *known, const struct known_name *wanted)
+{
+    return known->place == wanted->place && known->image == wanted->image && known->name;
+}
+
 static struct place_key key_of(struct known_name name)
 {
     return (struct place_key){ name.place, name.image / 2, name.image % 2 ? FACT_NAME_IN_JAVA : FACT_NAME };
@@ -146,15 +151,16 @@ uint32_t resolver_find_node(struct resolver *resolver, struct frames *frames,
     struct known_name wanted;
 
     count -= last->steps.len;
-    for (size_t i = count; i-- > 0;)
-        __builtin_prefetch(
-            find_known(resolver, frames_mapping(frames, list[i]), list[i].address, thread->is_java, &wanted));
+    /* Most addresses that are new to a worker are leaves. The memo answers while the callers are walked. */
+    if (count && !is_known(find_known(resolver, frames_mapping(frames, list[0]), list[0].address,
+                                      thread->is_java, &wanted),
+                           &wanted))
+        place_memo_prefetch(resolver->memo, key_of(wanted));
     for (size_t i = count; i-- > 0;) {
         const struct mapping *mapping = frames_mapping(frames, list[i]);
         struct known_name *known = find_known(resolver, mapping, list[i].address, thread->is_java, &wanted);
 
-        if (LIKELY(known->place == wanted.place && known->image == wanted.image && known->name) ||
-            ask_memo(resolver->memo, wanted, known)) {
+        if (LIKELY(is_known(known, &wanted)) || ask_memo(resolver->memo, wanted, known)) {
             node = stack_tree_child(&collector->tree, node, known->name);
         } else {
             const struct frame_list *names =
