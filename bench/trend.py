@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypedDict
 
@@ -85,7 +85,7 @@ def score(changes: list[Change], settings: Settings) -> tuple[bool, bool, bool]:
             changes[0]["where"] == [f"web{host}" for host in range(int(settings["changed_hosts"]))])
 
 
-def percentages(trials: list[tuple[bool, ...]]) -> str:
+def percentages(trials: Sequence[tuple[bool, ...]]) -> str:
     return " | ".join(f"{100 * sum(column) / len(trials):.3g}%" for column in zip(*trials))
 
 
@@ -101,9 +101,9 @@ def rates(workshop: Workshop, arguments: argparse.Namespace) -> None:
             print(f"| {title} | {percentages(trials)} |", flush=True)
     print("\n| The function | First | Its day | Its hosts |\n|---|--:|--:|--:|", flush=True)
     for title, change in CHANGES.items():
-        if trials := [score(workshop.changes(settings), settings)
+        if scores := [score(workshop.changes(settings), settings)
                       for settings in seeded(title, {**USUAL, **DOUBLING, **change})]:
-            print(f"| {title} | {percentages(trials)} |", flush=True)
+            print(f"| {title} | {percentages(scores)} |", flush=True)
 
 
 def speed(workshop: Workshop, arguments: argparse.Namespace) -> None:

@@ -226,3 +226,13 @@ def test_a_file_named_trend_is_an_input(tmp_path):
 def test_the_benchmark_runs():
     lines = run(ROOT / "bench/trend.py", "rates", "--trials=1", "--only=plain", binary=sys.executable).stdout.decode()
     assert "| plain | 0% | 100% | 100% | 100% |" in lines
+
+
+@pytest.mark.full
+def test_one_high_day_does_not_split_hundreds_of_hosts(tmp_path):
+    """The last day is a Saturday, which is cut down as an incident on some hosts and not on others."""
+    run(ROOT / "bench/fleet_archive.c", "-lm", "-o", tmp_path / "fleet", binary="cc")
+    (tmp_path / "archive").mkdir()
+    run(tmp_path / "archive", "seed=12", "days=10", "hosts=500", "functions=20", "of_host=0.3", "of_file=0.1",
+        "of_day=0.05", "of_weekend=0.15", "lengths=0.3", "missing=0.03", binary=tmp_path / "fleet")
+    assert trend(make_folder(tmp_path, {}), *BY_HOST)["changes"] == []

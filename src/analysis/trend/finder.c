@@ -11,8 +11,10 @@
 #define KNOWN_FREEDOM 10
 /* Of a variance: so much more than it shows may lie above its floor. */
 #define UNSEEN_PART 0.4
-/* Of the z that a change needs: what must be left without the best point of each place. */
-#define LESSER_PART 0.9
+/* What must be left without the best point of each place: of the squared z that a change needs, and of the
+ * split's penalty, which is the larger among hundreds of places. */
+#define LESSER_PART 0.81
+#define LESSER_PENALTY 0.5
 /* Over weeks, any place drifts from the others by about this part of its level, too slowly to be measured. */
 #define USUAL_DRIFT 0.04
 /* Places that move together are chosen together, by as many ways as this if they have all in common. */
@@ -172,11 +174,12 @@ static struct attempt try_split(struct finder *finder, uint32_t time, double tai
     double of_dispersion =
         freedom_with_floor(finder->panel.dispersion_freedom, 1 - finder->regression.sampling_part);
     double freedom = fmin(of_dispersion, wander.freedom) + KNOWN_FREEDOM;
-    double needed = squared_z(finder, tail) + split_penalty(split.size, finder->items.len);
+    double penalty = split_penalty(split.size, finder->items.len), needed = squared_z(finder, tail) + penalty;
 
     double of_points = fabs(t) / sqrt(wander.variance * freedom * expm1(needed / freedom));
-    double of_lesser_points = regression_z_without_best(&finder->regression) * widening / LESSER_PART /
-                              sqrt(wander.variance * squared_z(finder, tail));
+    double of_lesser_points =
+        regression_z_without_best(&finder->regression) * widening /
+        sqrt(wander.variance * fmax(LESSER_PART * squared_z(finder, tail), LESSER_PENALTY * penalty));
 
     attempt.strength = fmin(fmin(of_points, of_lesser_points), series_strength(finder, attempt.trial, tail));
     attempt.direction = direction_of(finder, split);
