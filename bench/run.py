@@ -14,6 +14,7 @@ from folder import bench_folder
 from folding import bench_perf, bench_shapes, bench_streams
 from inputs import JSTACK_CORPORA, PERF_CORPORA, busy_machine, repeat_corpora, write_archive, write_once
 from measure import FOLDSTACK, ROOT, Contender, Summary, compare, same_text, same_weight, summarise, summary_of
+from memory import bench_memory
 from scaling import bench_cores, bench_growth, bench_inputs, bench_serial
 
 
@@ -122,6 +123,7 @@ SUITES: dict[str, Callable[[argparse.Namespace], None]] = {
     "perf": bench_perf, "shapes": bench_shapes, "streams": bench_streams, "cores": bench_cores, "growth": bench_growth,
     "perf-data": bench_perf_data, "jstack": bench_jstack, "runs": bench_runs, "report": bench_report,
     "batch": bench_batch, "folder": bench_folder, "flame": bench_flame, "serial": bench_serial, "inputs": bench_inputs,
+    "memory": bench_memory,
 }
 
 

@@ -36,7 +36,8 @@ def test_each_shape_folds_to_its_known_answer_and_gets_a_row(tmp_path):
 
 
 @pytest.mark.parametrize("suite, words", [("streams", "gzip -t"), ("cores", "sort, write"), ("growth", "200 copies"),
-                                          ("serial", "jfr-chunks"), ("inputs", "in parts")])
+                                          ("serial", "jfr-chunks"), ("inputs", "in parts"),
+                                          ("memory", "report -s srcline")])
 def test_a_suite_runs(tmp_path, suite, words):
     done = bench(tmp_path, suite)
     assert done.returncode == 0, done.stderr

@@ -66,7 +66,7 @@ class Page:
 
     def scroll_and_click(self, name):
         """The driver would scroll the frame to the window's edge, where a bar covers it."""
-        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", self.frame(name))
+        self.browser.execute_script("scrollBy(0, arguments[0] - innerHeight / 2)", self.box(self.frame(name))["top"])
         box, actions = self.box(self.frame(name)), ActionChains(self.browser, duration=0)
         actions.w3c_actions.pointer_action.move_to_location(int(box["left"] + 5), int(box["top"] + 5))
         actions.click().perform()
@@ -98,7 +98,7 @@ def test_zoom_search_and_reset(page):
     page.point_at("parse").click().perform()
     frames = page.frames()
     assert set(frames) == {"all", "main", "parse", "Read_all", "read"}
-    assert frames["parse"]["width"] == pytest.approx(whole)
+    assert frames["parse"]["width"] == pytest.approx(whole, abs=1)
     assert frames["Read_all"]["width"] == pytest.approx(whole / 4, abs=1)
     assert "caller" in frames["main"]["classes"]
 

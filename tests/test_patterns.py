@@ -5,7 +5,7 @@ import pytest
 from browsers import start_browser
 from program import RELEASE, ROOT, run, weights
 
-NAMES = [*"a b A B ab aB aa aA ba abab aab aaa a-b a_b a.b a::a a::A a1 12 [a] {1} a{2} (a) - ] ^ a$ \\ a#".split(),
+NAMES = [*"a b A B ab aB aa aA ba abab aab aaa a-b a_b a.b a::a a::A a1 12 [a] {1} a{2} (a) - ] ^ $a \\ a#".split(),
          *"é É aé 日本".split(), "a b", "a\tb", "main", "MAIN", "domain", "node::Start",
          "std::vector<int>::push_back", "Builtins_LoadIC_Mega"]
 USUAL = r"""
