@@ -7,6 +7,7 @@ import { details, label, LABEL_PADDING } from "./words.js";
 
 // With more, a browser gets slow, and only the rows near the window are drawn.
 const ELEMENTS_MAX = 15000;
+const GREY = "Frames that are too narrow to draw, or left out of this file";
 
 export const layer = part("frames");
 export const barHeight = Math.max(settings.rowHeight - 1, settings.rowHeight / 2);
@@ -86,7 +87,7 @@ export function drawFrames(layout, focused, yOf, windowTop) {
      */
     const drawStretches = (stretches, className) => stretches.rows.forEach((ends, row) => {
         if (isWanted(row))
-            addSvg(drawing, "path", { class: className, ...stretchesAt(ends, yOf(row), barHeight) });
+            addSvg(addSvg(drawing, "path", { class: className, ...stretchesAt(ends, yOf(row), barHeight) }), "title", {}, GREY);
     });
 
     layer.textContent = "";

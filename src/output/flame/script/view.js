@@ -19,7 +19,13 @@ export class View {
     constructor(searchFor) {
         this.header = new Header(searchFor);
         this.footer = new Footer();
-        this.search = new Search(() => this.draw());
+        this.search = new Search(() => {
+            this.draw();
+            if (this.owesReveal)
+                this.revealMatches();
+        });
+        /** Matches were to be shown before the search knew them all. */
+        this.owesReveal = false;
         this.zoomed = all;
         /** @type {Frame | null} By the keys. */
         this.focused = null;
@@ -116,6 +122,8 @@ export class View {
 
     /** Unless one is in sight, scrolls to the widest. */
     revealMatches() {
+        this.owesReveal = this.search.state === "loading";
+
         const { shown, marks } = /** @type {Layout} */ (this.layout);
         const matches = shown.filter(item => item.frame.name.matches).sort((a, b) => b.width - a.width);
         const rows = [...matches.map(item => item.frame.row), ...marks.rows.keys()];
