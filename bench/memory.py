@@ -37,6 +37,6 @@ def bench_memory(arguments: argparse.Namespace) -> None:
         draw = [FOLDSTACK, "flamegraph", "--countname=units", str(path)]
         compare(path.name, path.stat().st_size, [
             Contender("foldstack", [FOLDSTACK, str(path)]),
-            *(Contender(" ".join(["flamegraph", *options]), [*draw, *options], check)
-              for options in ([], ["--reverse"], ["--flamechart"])),
+            *(Contender(f"flamegraph {option}", [*draw, *option.split()], check)
+              for option in ("", "--reverse", "--flamechart")),
         ], arguments.rounds)
