@@ -26,12 +26,13 @@ def recording(*records, host=HERE.nodename, release=HERE.release, is_monotonic=T
     return b"".join([b"PERFILE2", struct.pack("<Q", 16), record(64, 0, attr), *features, *records])
 
 
-def mapped(path, start, size, offset=0, inode_of=None, build_id=None, pid=7, time=0, mode=USER):
+def mapped(path, start, size, offset=0, inode_of=None, build_id=None, pid=7, time=0, mode=USER, inode=None):
     """An MMAP2 record, with the device and inode of a file or with a build id."""
-    status = inode_of and os.stat(inode_of)
+    if inode_of:
+        status = os.stat(inode_of)
+        inode = os.major(status.st_dev), os.minor(status.st_dev), status.st_ino
     identity = (struct.pack("<B3x20s", len(build_id), build_id) if build_id else
-                struct.pack("<IIQ8x", os.major(status.st_dev), os.minor(status.st_dev), status.st_ino) if status else
-                bytes(24))
+                struct.pack("<IIQ8x", *inode) if inode else bytes(24))
     name = os.fsencode(path) + b"\0"
     return record(10, mode | bool(build_id) << 14, struct.pack("<IIQQQ", pid, pid, start, size, offset) + identity +
                   bytes(8) + name + bytes(-len(name) % 8) + struct.pack("<IIQ", pid, pid, time))

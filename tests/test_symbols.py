@@ -145,6 +145,21 @@ def test_a_running_container_s_program_and_jit_map(twins, tmp_path):
         assert b"jitted" not in run(tmp_path / "perf.data").stdout
 
 
+@pytest.mark.full
+def test_a_running_program_on_overlayfs(tmp_path):
+    """With layers on two file systems, its mappings have another device than stat() gives."""
+    source = "#include <stdio.h>\n" + SOURCE.replace("exported(); }", 'puts(""); fflush(stdout); getchar(); }')
+    inner = build(tmp_path / "lower/app", source=source)
+    script = ("mkdir top root && mount -t tmpfs none top && mkdir top/upper top/work && "
+              "mount -t overlay -o lowerdir=lower,upperdir=top/upper,workdir=top/work none root && exec root/app")
+    with waiting("env", "-C", tmp_path, "unshare", "-rm", "sh", "-c", script) as process:
+        maps = Path(f"/proc/{process.pid}/maps").read_text()
+        major, minor, number = re.search(r"(\w+):(\w+) (\d+) .*/root/app", maps).groups()
+        inode = int(major, 16), int(minor, 16), int(number)
+        data = recording(run_of(inner, "work", tmp_path / "root/app", process.pid, inode=inode))
+        assert fold(tmp_path, data, "--strict").names == {"work"}
+
+
 @pytest.mark.parametrize("machine", [{"host": "elsewhere"}, {"release": "2.6.32"}, {"host": None, "release": None}])
 def test_another_machine_s_kernel_does_not_get_this_one_s_names(machine, tmp_path):
     text = 0xffffffff81000000
