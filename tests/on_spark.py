@@ -73,7 +73,7 @@ def test_a_slip_leaves_the_results(tmp_path):
     before = tree(tmp_path / "out")
     assert_refused("no file has the event", "--event-filter=cyles")
     assert_refused("no file counts", "--layout={host}/*")
-    write(tmp_path, {"two/c": sample("f").replace("         1 cycles", "cycles")})
+    write(tmp_path, {"one/a": sample("f", period=5), "two/c": sample("f").replace("         1 cycles", "cycles")})
     assert_refused("different units", "--strict")
     (tmp_path / "two/c").unlink()
     assert_refused("'two' holds no file")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from archives import BY_HOST, ask_catalogue, ledger, results, tree, write
-from program import ENVIRONMENT, RELEASE, ROOT, SANITIZED, TINY, run, sample, weights
+from program import ENVIRONMENT, RELEASE, ROOT, TINY, run, sample, weights
 
 FILES = {"d1/a/x": sample("main", "f", period=1), "d1/b/x": sample("main", "g", period=20),
          "d2/a/x": sample("main", "f", period=300), "d2/b/x": sample("main", "h", period=4000)}
@@ -386,6 +386,6 @@ def test_events_and_notes_survive_a_change_of_the_name_table(tmp_path):
     text = "".join(sample(f"{index:0500}", event=f"e{index % 3}", period=index) for index in range(12000))
     write(tmp_path / "names", {"x": text.replace("      11997 e0", " e0")})
     for limit in "1G", "1M":
-        run("batch", "names", "-j2", f"--memory-limit={limit}", "-o", limit, binary=SANITIZED)
+        run("batch", "names", "-j2", f"--memory-limit={limit}", "-o", limit)
     assert results(tmp_path / "1M") == results(tmp_path / "1G") and ledger(tmp_path / "1M") == ledger(tmp_path / "1G")
     assert "different units" in ledger(tmp_path / "1M")["names/x"]["message"]

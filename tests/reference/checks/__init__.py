@@ -5,7 +5,8 @@ import tempfile
 from pathlib import Path
 
 from ..case import Case, Mismatch
-from . import batch, bursts, collapse, diff, explorer, exports, flamegraph, focus, history, queries, report, runs, verdict
+from . import (batch, bursts, collapse, diff, explorer, exports, flamegraph, focus, history, queries, report, runs,
+               verdict)
 
 CHECKS = {
     "collapse": collapse.check,
