@@ -182,6 +182,20 @@ static uint64_t count_samples(void *context, uint64_t weight)
     return samples;
 }
 
+static struct error *pass_on_events(struct conversion *conversion)
+{
+    CLEANUP(record_deinit) struct record record = { 0 };
+
+    vector_for_each (weighed, &conversion->events) {
+        struct record_event event = { slice_from_string(weighed->label), .weight = weighed->weight,
+                                      .samples = weighed->weight ? weighed->samples : 0 };
+
+        describe(conversion, &event);
+        vector_push(&record.events, event);
+    }
+    return conversion->take(conversion->context, &(struct file_stacks){ .record = &record });
+}
+
 static struct error *pass_on(void *context, const struct file_stacks *stacks)
 {
     const struct conversion *conversion = context;
@@ -206,7 +220,9 @@ struct error *format_1_read_result(const struct entry *entry, size_t memory,
     struct error *error = spill_merge(&path, 1, (struct spill_sink){ weigh_line, &conversion });
 
     share_out_samples(&conversion);
-    if (!error && conversion.events.len)
+    if (!error && !memory)
+        error = pass_on_events(&conversion);
+    else if (!error && conversion.events.len)
         error = stack_lines_read(&path, 1,
                                  &(struct line_reading){ .has_roots = has_roots(entry),
                                                          .memory = memory,

@@ -149,11 +149,21 @@ static struct error *take_text_part(void *context, const struct file_stacks *sta
     return error;
 }
 
+static struct error *take_text_events(void *context, const struct file_stacks *stacks)
+{
+    struct text_reading *reading = context;
+    const struct scanner *scanner = reading->scanner;
+    struct error *error = scanner->take ? scanner->take(scanner->context, reading->item, stacks) : NULL;
+
+    reading->has_own_error = error;
+    return error;
+}
+
 static struct error *read_text(struct scanner *scanner, const struct scan_item *item)
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
     struct text_reading reading = { scanner, item };
-    struct error *error = format_1_read_result(item->entry, TEXT_PART_MEMORY, take_text_part, &reading);
+    struct error *error = scanner->shape ? format_1_read_result(item->entry, TEXT_PART_MEMORY, take_text_part, &reading) : format_1_read_result(item->entry, 0, take_text_events, &reading);
 
     if (!error || reading.has_own_error)
         return error;
