@@ -50,7 +50,8 @@ struct text_reader {
     size_t (*parse)(void *parser, const struct chunk *chunk);
 };
 
-/* Input that the format itself puts into chunks, one at a time, for all workers to parse at once. */
+/* Input that the format itself puts into chunks, one at a time, for all workers to parse at once. A batch may
+ * replace the name table and all parsers between two chunks, so the context must not rely on ids. */
 struct chunk_reader {
     /* close() follows open() even after an error. */
     struct error *(*open)(struct input *input, const char *path, const struct read_options *options,

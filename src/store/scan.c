@@ -163,7 +163,9 @@ static struct error *read_text(struct scanner *scanner, const struct scan_item *
 {
     CLEANUP(buffer_deinit) struct buffer path = { 0 };
     struct text_reading reading = { scanner, item };
-    struct error *error = scanner->shape ? format_1_read_result(item->entry, TEXT_PART_MEMORY, take_text_part, &reading) : format_1_read_result(item->entry, 0, take_text_events, &reading);
+    struct error *error = scanner->shape
+                              ? format_1_read_result(item->entry, TEXT_PART_MEMORY, take_text_part, &reading)
+                              : format_1_read_result(item->entry, 0, take_text_events, &reading);
 
     if (!error || reading.has_own_error)
         return error;

@@ -100,11 +100,18 @@ static struct place_key key_of(struct known_name name)
     return (struct place_key){ name.place, name.image / 2, name.image % 2 ? FACT_NAME_IN_JAVA : FACT_NAME };
 }
 
-static bool ask_memo(const struct place_memo *memo, struct known_name wanted, struct known_name *known)
+/* The recording's memo may outlive a name table, so it has each id together with its table. */
+static uint64_t with_table(const struct resolver *resolver, uint32_t name)
+{
+    return name_table_serial(resolver->namer->collector->names) << 32 | name;
+}
+
+static bool ask_memo(const struct resolver *resolver, struct known_name wanted, struct known_name *known)
 {
     uint64_t name;
 
-    if (!place_memo_find(memo, key_of(wanted), &name))
+    if (!place_memo_find(resolver->memo, key_of(wanted), &name) ||
+        name != with_table(resolver, (uint32_t)name))
         return false;
     *known = (struct known_name){ wanted.place, wanted.image, (uint32_t)name };
     return true;
@@ -160,7 +167,7 @@ uint32_t resolver_find_node(struct resolver *resolver, struct frames *frames,
         const struct mapping *mapping = frames_mapping(frames, list[i]);
         struct known_name *known = find_known(resolver, mapping, list[i].address, thread->is_java, &wanted);
 
-        if (LIKELY(is_known(known, &wanted)) || ask_memo(resolver->memo, wanted, known)) {
+        if (LIKELY(is_known(known, &wanted)) || ask_memo(resolver, wanted, known)) {
             node = stack_tree_child(&collector->tree, node, known->name);
         } else {
             const struct frame_list *names =
@@ -168,7 +175,7 @@ uint32_t resolver_find_node(struct resolver *resolver, struct frames *frames,
 
             if (names->len == 2 && !names->ids[0]) {
                 *known = (struct known_name){ wanted.place, wanted.image, names->ids[1] };
-                place_memo_add(resolver->memo, key_of(wanted), known->name);
+                place_memo_add(resolver->memo, key_of(wanted), with_table(resolver, known->name));
             }
             /* Such frames are counted for the warning, so they must be looked up each time. */
             is_missing_a_file |= names->ids[0] != NAME_NONE;
