@@ -197,8 +197,10 @@ static uint32_t row_of(struct ranker *ranker, const uint32_t *labels, uint32_t f
     mapped_vector_push(&ranking->sums, (struct rank_sums){ 0 });
     if (ranker->time_cell)
         vector_push(&ranker->times, ranker->time);
-    if (ranking->options->has_children)
+    if (ranking->options->has_children) {
         vector_push(&ranker->last_stacks, 0);
+        vector_push(&ranking->with_children, 0);
+    }
     return row;
 }
 
@@ -218,12 +220,10 @@ static inline uint32_t row_of_caller(struct ranker *ranker, const uint32_t *labe
 
 static void add_to_children(struct ranker *ranker, uint32_t row, uint64_t weight)
 {
-    if (ranker->ranking->options->has_children) {
-        if (ranker->last_stacks.items[row] == ranker->stacks_added)
-            return;
-        ranker->last_stacks.items[row] = ranker->stacks_added;
-    }
-    ranker->ranking->sums.items[row].with_children += weight;
+    if (!ranker->ranking->options->has_children || ranker->last_stacks.items[row] == ranker->stacks_added)
+        return;
+    ranker->last_stacks.items[row] = ranker->stacks_added;
+    ranker->ranking->with_children.items[row] += weight;
 }
 
 /* Whether the node and its caller are parts of one symbol, as in a JIT's `f->g`. The flag alone does not
@@ -330,7 +330,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 {
     const struct ranking *ranking = ((const struct ranker *)context)->ranking;
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    int order = ORDER_OF(ranking->sums.items[b].with_children, ranking->sums.items[a].with_children);
+    int order = ORDER_OF(ranking_weight(ranking, b), ranking_weight(ranking, a));
 
     if (!order)
         order = order_in_time(context, a, b);
@@ -353,8 +353,7 @@ static void sort_and_limit(struct ranker *ranker)
 
     vector_reserve(rows, ranking->sums.len + 1);
     for (uint32_t row = 0; row < ranking->sums.len; row++) {
-        if (ranking_percent(ranking, ranking->sums.items[row].with_children) >=
-            ranking->options->percent_limit)
+        if (ranking_percent(ranking, ranking_weight(ranking, row)) >= ranking->options->percent_limit)
             vector_push(rows, row);
     }
     qsort_r(rows->items, rows->len, sizeof(*rows->items), compare_rows, ranker);
@@ -429,6 +428,7 @@ void ranking_deinit(struct ranking *ranking)
 {
     vector_deinit(&ranking->rows);
     mapped_vector_deinit(&ranking->sums);
+    vector_deinit(&ranking->with_children);
     key_set_deinit(&ranking->cells);
     key_set_deinit(&ranking->lines);
 }

@@ -55,7 +55,6 @@ static inline const char *rank_key_name(const struct rank_options *options, enum
 
 struct rank_sums {
     uint64_t weight, samples; /* its own */
-    uint64_t with_children;
 };
 
 struct ranking {
@@ -64,8 +63,9 @@ struct ranking {
     uint32_t event; /* NAME_NONE if the samples name none */
     struct tally total;
     id_vector rows; /* the numbers of those within the limits; by time, and then heaviest first */
-    VECTOR(struct rank_sums) sums; /* by number */
-    struct key_set cells;          /* by number: an id for each key */
+    VECTOR(struct rank_sums) sums;  /* by number */
+    VECTOR(uint64_t) with_children; /* by number, if they were asked for */
+    struct key_set cells;           /* by number: an id for each key */
     /* The cells of RANK_SRCLINE, with ids from 1. There may be one for each sample, so they are no names. */
     struct key_set lines;
 };
@@ -79,6 +79,12 @@ void ranking_deinit(struct ranking *ranking);
 
 /* `row` is a number from `rows`, and `column` an index of the keys. */
 struct slice ranking_cell(const struct ranking *ranking, uint32_t row, size_t column);
+
+/* What a row is ranked by. */
+static inline uint64_t ranking_weight(const struct ranking *ranking, uint32_t row)
+{
+    return ranking->with_children.len ? ranking->with_children.items[row] : ranking->sums.items[row].weight;
+}
 
 static inline double ranking_percent(const struct ranking *ranking, uint64_t weight)
 {

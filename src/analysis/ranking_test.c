@@ -13,9 +13,9 @@ static void recursion_counts_once_among_children(void **state)
     small_add(&profile, "m", 2);
     ranking_init(&ranking, &profile, &options, NULL);
     assert_int_equal(ranking.rows.len, 2);
-    assert_int_equal(ranking.sums.items[ranking.rows.items[0]].with_children, 10);
+    assert_int_equal(ranking_weight(&ranking, ranking.rows.items[0]), 10);
     assert_slice_equal(ranking_cell(&ranking, ranking.rows.items[1], 0), "f");
-    assert_int_equal(ranking.sums.items[ranking.rows.items[1]].with_children, 8);
+    assert_int_equal(ranking_weight(&ranking, ranking.rows.items[1]), 8);
     assert_int_equal(ranking.sums.items[ranking.rows.items[1]].weight, 6);
 }
 

@@ -14,7 +14,7 @@ static void add_row(struct table *table, size_t index, const void *context)
     const struct rank_sums *sums = &ranking->sums.items[row];
 
     if (ranking->options->has_children)
-        table_add_percent(table, ranking_percent(ranking, sums->with_children));
+        table_add_percent(table, ranking_percent(ranking, ranking_weight(ranking, row)));
     table_add_percent(table, ranking_percent(ranking, sums->weight));
     table_add_count(table, sums->samples);
     for (size_t i = 0; i < ranking->options->keys.len; i++)
@@ -66,7 +66,7 @@ static struct error *write_csv(struct output_file *file, void *result, const str
         buffer_printf(out, "%.4f,%" PRIu64 ",%" PRIu64, ranking_percent(ranking, sums->weight), sums->samples,
                       sums->weight);
         if (rank->has_children)
-            buffer_printf(out, ",%.4f", ranking_percent(ranking, sums->with_children));
+            buffer_printf(out, ",%.4f", ranking_percent(ranking, ranking_weight(ranking, *row)));
         for (size_t i = 0; i < rank->keys.len; i++) {
             buffer_append_byte(out, ',');
             if (rank_key_is_number(rank->keys.items[i]))
@@ -87,7 +87,8 @@ static json_t *row_to_json(const struct ranking *ranking, uint32_t row)
     json_t *object = json_pack("{sf so so}", "percent", ranking_percent(ranking, sums->weight), "samples",
                                json_from_count(sums->samples), "weight", json_from_count(sums->weight));
     if (options->has_children)
-        json_object_set_new(object, "children", json_real(ranking_percent(ranking, sums->with_children)));
+        json_object_set_new(object, "children",
+                            json_real(ranking_percent(ranking, ranking_weight(ranking, row))));
     for (size_t i = 0; i < options->keys.len; i++) {
         enum rank_key key = options->keys.items[i];
         struct slice cell = ranking_cell(ranking, row, i);
