@@ -58,8 +58,8 @@ HELPERS = ["hash", "copy", "compare", "allocate"]
 def requests(service: Service, chance: random.Random) -> Callable[[float], str | None]:
     """The handlers' frequencies follow Zipf's law."""
     totals = list(itertools.accumulate(1 / (rank + 2) for rank in range(service.handlers)))
-    lengths = {"exponential": lambda: chance.expovariate(1), "fixed": lambda: 1.0,
-               "lognormal": lambda: chance.lognormvariate(-0.28, 0.75)}[service.lengths]
+    lengths: dict[str, Callable[[], float]] = {"exponential": lambda: chance.expovariate(1), "fixed": lambda: 1.0,
+                                               "lognormal": lambda: chance.lognormvariate(-0.28, 0.75)}
     until, stacks = -1.0, [IDLE]
 
     def at(time: float) -> str:
@@ -70,7 +70,7 @@ def requests(service: Service, chance: random.Random) -> Callable[[float], str |
         if time >= until:
             until = max(until, time - service.request)
             while until <= time:
-                until += service.request * lengths()
+                until += service.request * lengths[service.lengths]()
             number = bisect.bisect(totals, chance.random() * totals[-1])
             handler = f"{'late_' * (service.phases and time > service.seconds * 0.65)}handler{number}"
             stacks = [stack_text("start", "serve", handler), stack_text("start", "serve", handler, f"step{number}"),

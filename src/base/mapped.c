@@ -8,6 +8,13 @@
 /* An array smaller than a huge page gains nothing from mmap(), so it uses the heap. */
 #define LEAST_MAPPED THRESHOLD(2 * MIB, 4 * KIB)
 
+/* ThreadSanitizer does not see mremap(), and would take the next owner of the addresses for a race. */
+#ifdef __SANITIZE_THREAD__
+#define CAN_REMAP false
+#else
+#define CAN_REMAP true
+#endif
+
 /* The kernel aligns a mapping for huge pages only if its size is a multiple of theirs. */
 static size_t mapped_size(size_t size)
 {
@@ -36,7 +43,7 @@ void *mapped_resize(void *block, size_t old_size, size_t size)
 
     old_size = mapped_size(old_size);
     size = mapped_size(size);
-    if (kept >= LEAST_MAPPED)
+    if (CAN_REMAP && kept >= LEAST_MAPPED)
         return checked(mremap(block, old_size, size, MREMAP_MAYMOVE), size);
 
     void *fresh = size ? allocate(size) : NULL;
