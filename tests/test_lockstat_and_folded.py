@@ -75,6 +75,11 @@ def test_a_command_that_ends_in_a_number_is_no_stack():
     assert fold("me@box:~$ tail -n 2\na;b 3\na;c 2\n") == "a;b 3\na;c 2\n"
 
 
+@pytest.mark.parametrize("name", ["scala.Predef$", "Main$ (Main.scala:3)", "$"])
+def test_a_lone_name_with_a_dollar_is_no_prompt(name):
+    assert weights(run(stdin=f"a;b 3\n{name} 10\na;c 2\n").stdout).total() == 15
+
+
 def test_a_line_with_no_weight():
     assert ":2: line does not end in a weight" in run(stdin="a;b 1\na;c -2\na;d 1\n").said
     assert run(stdin="a;b 1\na;c 1\na;d", status=3).stdout == b"a;b 1\na;c 1\n"

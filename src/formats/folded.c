@@ -1,5 +1,7 @@
 #include "formats/folded.h"
 
+#include <ctype.h>
+
 #include "base/decimal.h"
 #include "formats/line_cursor.h"
 #include "input/input.h"
@@ -37,11 +39,21 @@ static bool take_weight(struct slice *line, struct slice *weight)
     return true;
 }
 
+/* A command follows a prompt's `$ `. A weight does not: Scala's objects have names such as `Predef$`. */
+static bool holds_command(struct slice line)
+{
+    const char *prompt = slice_find(line, "$ ");
+    struct slice after = prompt ? slice_trim(slice_skip(slice_from(prompt, line), 1)) : slice_head(line, 0);
+
+    return after.len && (is_one_of(after.data[0], "/~") || slice_starts_with(after, "./") ||
+                         slice_starts_with(after, "../") || isalpha((unsigned char)after.data[0]));
+}
+
 /* A comment or a command, either of which can end in a number. */
 static bool is_remark(struct slice line)
 {
     return !slice_find_byte(line, ';') && (slice_is(line, "#") || slice_starts_with(line, "# ") ||
-                                           slice_find(line, "$ ") || slice_find(line, "# foldstack "));
+                                           holds_command(line) || slice_find(line, "# foldstack "));
 }
 
 struct census {
