@@ -7,7 +7,7 @@
 #include "support/random.h"
 #include "support/testing.h"
 
-#define assert_close(got, want) assert_true(fabs((got) - (want)) <= 1e-7 * fabs(want))
+#define assert_close(got, want) assert_true(fabs((got) - (want)) <= 1e-7 * fabs((double)(want)))
 
 static double random_normal(struct random *random)
 {

@@ -47,19 +47,23 @@ static void variables_and_imported_functions_are_left_out(void **state)
 
 static void an_address_gives_its_file_and_line(void **state)
 {
-    struct line_index *lines = line_index_create(program);
+    struct debug_paths paths = { 0 };
+    struct file_fault fault = { 0 };
+    struct line_index *lines =
+        line_index_create((struct dwarf_files){ &paths, "/proc/self/exe", program, program }, &fault);
     place_vector places = { 0 };
 
     assert_non_null(lines);
-    line_index_find(lines, find("_ZN2ns3putEi", NULL)->start, false, &places);
+    line_index_find(lines, find("_ZN2ns3putEi", NULL)->start, false, &places, &fault);
     assert_int_equal(places.len, 1);
     assert_int_equal(places.items[0].line, put_int());
     assert_slice_equal(slice_base_name(slice_from_string(places.items[0].file)), "symbol_index_test.c");
-    line_index_find(lines, find("_ZN2ns3putEl", NULL)->start, true, &places);
+    line_index_find(lines, find("_ZN2ns3putEl", NULL)->start, true, &places, &fault);
     assert_int_equal(places.len, 1);
     assert_int_equal(places.items[0].line, put_long());
-    line_index_find(lines, UINT64_MAX - 1, true, &places);
+    line_index_find(lines, UINT64_MAX - 1, true, &places, &fault);
     assert_int_equal(places.len, 0);
+    assert_null(fault.path);
     vector_deinit(&places);
     line_index_destroy(lines);
 }
