@@ -26,13 +26,14 @@ def test_the_other_inputs_still_count(tmp_path):
 def test_noise_is_refused():
     assert "no profile" in run(stdin="Dear diary,\nnothing happened.\n", status=1).said
     assert "iconv" in run(stdin=sample("f").encode("utf-16-le"), status=1).said
-    assert "no profile" in run(stdin=random.Random(1).randbytes(3 * MIB), status=1).said
+    for seed in range(12):
+        assert "no profile" in run(stdin=random.Random(seed).randbytes(2 * MIB), status=1).said
     assert "not perf script text" in run("--input-format=perf", stdin="Dear diary,\n", status=1).said
 
 
 def test_the_counts_of_dtrace_are_no_addresses():
     stacks = f"{'':14}unix`idle+0x10\n{12:17}\n\n{'':14}unix`spin+0x1\n{30:17}\n"
-    assert "no profile" in run(stdin=stacks, status=1).said
+    assert run(stdin=stacks).stdout == b"unix`idle 12\nunix`spin 30\n"
     assert run(stdin=f"$ perf script -F ip\n{401136:17}\n").stdout.endswith(b" 1\n")
 
 

@@ -21,7 +21,7 @@ def words(text):
 
 
 def hottest_line(listing):
-    return max((float(share), line.split()) for share, line in re.findall(r"(?m)^ *([\d.]+)% (.*)", listing))[1]
+    return max((float(share), line) for share, line in re.findall(r"(?m)^ *([\d.]+)% +[\d.]+% +(.*)", listing))[1]
 
 
 @pytest.mark.full

@@ -54,8 +54,19 @@ def logged(text, form):
 @pytest.mark.parametrize("form", LOGS)
 def test_a_log_changes_no_stack(form):
     text = DUMP + (CORPORA / "jstack-21.txt").read_text()
+    if form == "quoted name":
+        text = text.replace('"two\nlines"', '"one line"')
     want = run("--states=all", stdin=text).stdout.decode()
     assert want and fold(logged(text, form), "--states=all") == want
+
+
+def test_a_name_of_two_lines_behind_a_quoted_prefix_gets_a_warning():
+    """Its second line, `"web" lines" #20`, could as well be a whole header."""
+    text = (CORPORA / "jstack-21.txt").read_text()
+    done = run("--states=all", stdin=logged(text, "quoted name"))
+    assert "a frame belongs to no thread" in done.said
+    assert done.stdout.splitlines() == [line for line in run("--states=all", stdin=text).stdout.splitlines()
+                                        if not line.startswith(b"two")]
 
 
 def test_a_whole_dump_in_one_message():

@@ -162,6 +162,7 @@ def name_stacks(source, samples, options):
     def is_java(sample):
         return source.format in PERF_FORMATS and sample.comm.startswith("java")
 
+    has_state = source.format in JAVA_FORMATS and "--states" in options
     names = {java: {frame: rename(frame_names(source.format, frame, java, options))
                     for frame in {frame for sample in samples if is_java(sample) == java for frame in sample.frames}}
              for java in (False, True)}
@@ -174,9 +175,9 @@ def name_stacks(source, samples, options):
         elif source.format not in PERF_FORMATS + JAVA_FORMATS + JSON_FORMATS + DUMP_FORMATS and frames:
             stack += rename(frame_names(source.format, frames[0], False, options), is_root="--no-comm" not in options)
             frames = frames[1:]
-        elif not any(frame_names(source.format, frame, False, options) for frame in frames):
+        elif not has_state and not any(frame_names(source.format, frame, False, options) for frame in frames):
             stack += rename([Named("[unknown]")])
-        if source.format in JAVA_FORMATS and "--states" in options:
+        if has_state:
             stack += rename([Named(java_state(sample, options))])
         known = names[is_java(sample)]
         stack += [named for frame in frames for named in known[frame]]

@@ -6,6 +6,11 @@
 
 #define INDENT_MAX 1000
 
+static bool is_text_byte(char c)
+{
+    return (unsigned char)c >= ' ' || c == '\t';
+}
+
 /* Finds the first whole record of any tracer. */
 static bool find_record(struct stacks_layout *layout, struct slice head)
 {
@@ -37,7 +42,8 @@ static bool find_record(struct stacks_layout *layout, struct slice head)
             layout->frame_indent = is_task         ? last_indent
                                    : is_stackcount ? MAX_OF(whole.len - line.len, 2) - 2
                                                    : frame_indent;
-            if (layout->tracer == TRACER_BCC || dtrace_is_evident_frame(last))
+            /* In a binary file, a line with a backtick is followed by a digit often enough. */
+            if (layout->tracer == TRACER_BCC || (dtrace_is_evident_frame(last) && slice_all(last, is_text_byte)))
                 return true;
         } else if (dtrace_is_evident_frame(line)) {
             frame_indent = whole.len - line.len;

@@ -136,7 +136,7 @@ def check_source(case):
            [(as_unicode(function), weight, sums.samples[function]) for function, weight in functions])
     for entry, (function, _) in zip(entries, functions):
         expect(f"the lines of {function}",
-               {row["file"] and f"{row['file']}:{row['line']}": (row["weight"], row["self"])
+               {row["file"] and f"{row['file'].removeprefix('/src/')}:{row['line']}": (row["weight"], row["self"])
                 for row in entry["lines"] if row["samples"]},
                {line: (weight, sums.own_lines[function][line]) for line, weight in sums.lines[function].items()})
         for row in entry["lines"]:
