@@ -8,7 +8,12 @@
 #include <string.h>
 #include <time.h>
 
+/* Without noipa, gcc renames a function that it has made a special version of. */
+#if __has_attribute(noipa)
 #define KEPT __attribute__((noinline, noipa)) static
+#else
+#define KEPT __attribute__((noinline)) static
+#endif
 #define THREADS_MAX 64
 
 static double end_time;
@@ -104,7 +109,7 @@ KEPT void maintain(void)
 
 KEPT void *serve(void *first_seed)
 {
-    seed = (unsigned)(size_t)first_seed;
+    seed = *(const unsigned *)first_seed;
     while (now() < end_time) {
         int size = (int)between(50, 2000);
 
@@ -122,14 +127,17 @@ KEPT void *serve(void *first_seed)
 int main(int argc, char **argv)
 {
     pthread_t threads[THREADS_MAX];
+    unsigned seeds[THREADS_MAX];
     int count = argc < 4 ? 0 : atoi(argv[2]);
 
     if (count < 1 || count > THREADS_MAX)
         return 2;
     end_time = now() + atof(argv[1]);
     next_burst = argc > 4 ? now() + 0.6 : end_time;
-    for (int i = 0; i < count; i++)
-        pthread_create(&threads[i], NULL, serve, (void *)(size_t)(atoi(argv[3]) * THREADS_MAX + i));
+    for (int i = 0; i < count; i++) {
+        seeds[i] = (unsigned)(atoi(argv[3]) * THREADS_MAX + i);
+        pthread_create(&threads[i], NULL, serve, &seeds[i]);
+    }
     for (int i = 0; i < count; i++)
         pthread_join(threads[i], NULL);
 }

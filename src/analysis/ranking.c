@@ -186,6 +186,7 @@ static uint32_t row_of(struct ranker *ranker, const uint32_t *labels, uint32_t f
     uint32_t cells[RANK_KEY_COUNT];
 
     for (size_t i = 0; i < keys->len; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): this key makes the parents */
         cells[i] = keys->items[i] == RANK_PARENT ? ranker->parents[node]
                    : keys->items[i] == RANK_TIME ? ranker->time_cell
                                                  : labels[i] | part->cells[i];
@@ -220,6 +221,7 @@ static inline uint32_t row_of_caller(struct ranker *ranker, const uint32_t *labe
 
 static void add_to_children(struct ranker *ranker, uint32_t row, uint64_t weight)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): has_children gives each row one */
     if (!ranker->ranking->options->has_children || ranker->last_stacks.items[row] == ranker->stacks_added)
         return;
     ranker->last_stacks.items[row] = ranker->stacks_added;
@@ -271,13 +273,15 @@ static void start_slice(struct ranker *ranker, uint64_t time)
 {
     CLEANUP(buffer_deinit) struct buffer text = { 0 };
     uint64_t bucket = ranker->ranking->options->bucket;
+    int decimals = 9;
 
     ranker->time = time - time % bucket;
     buffer_printf(&text, "%" PRIu64 ".%09" PRIu64, (uint64_t)(ranker->time / NANOSECONDS_PER_SECOND),
                   (uint64_t)(ranker->time % NANOSECONDS_PER_SECOND));
-    for (; bucket % 10 == 0 && slice_last(buffer_slice(&text)) != '.'; bucket /= 10)
+    for (; bucket % 10 == 0 && decimals; bucket /= 10, decimals--)
         text.len--;
-    text.len -= slice_last(buffer_slice(&text)) == '.';
+    if (!decimals)
+        text.len--; /* the point */
     ranker->time_cell = cell_from(ranker, buffer_slice(&text));
 }
 

@@ -54,8 +54,7 @@ void id_map_prefetch(const struct id_map *map, uint64_t key)
     uintptr_t slots = (uintptr_t)__atomic_load_n(&map->slots, __ATOMIC_RELAXED);
     size_t index = hash_number(key) & (__atomic_load_n(&map->capacity, __ATOMIC_RELAXED) - 1);
 
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map may be empty or growing, and the address outside it
-     */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map may be growing, and the address outside it */
     __builtin_prefetch((const void *)(slots + index * sizeof(*map->slots)));
 }
 

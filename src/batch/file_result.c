@@ -73,6 +73,7 @@ static void list_stacks(struct labelling *labelling)
             node.parent == STACK_ROOT ? event_named(labelling, node.frame) : NULL;
 
         events[i] = own ? (uint32_t)(own - record->events.items) : events[node.parent];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each stack is under an event */
         record->events.items[events[i]].len += node.tally != 0;
     }
     vector_for_each (event, &record->events) {

@@ -41,5 +41,5 @@ struct error *judging_parse_confidence(void *field, const char *value);
 struct error *judging_parse_share(void *field, const char *value);
 
 /* Reads the repetitions and writes the verdict. Two inputs with no --before and --after are one a side. */
-enum exit_status judging_execute(const struct judging_settings *settings, struct job_settings *job,
-                                 const struct writer *writer, const struct write_options *options);
+enum exit_status judging_execute(const struct judging_settings *settings, struct job_settings *job_settings,
+                                 const struct writer *writer, const struct write_options *given);

@@ -220,7 +220,7 @@ struct error *options_parse(const struct option_group *groups, const char *relea
         bool lists_inputs = last && last->option->kind == OPTION_INPUTS;
         if (code == 1 || lists_inputs)
             vector_push(operands, optarg);
-        if (code != 1 || lists_inputs)
+        if (last && (code != 1 || lists_inputs))
             error = apply(last, optarg, shaping);
     }
     while (!error && optind < argc)

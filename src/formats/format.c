@@ -43,7 +43,7 @@ static bool is_mostly_log(struct slice head)
 /* Of equally likely formats, the first. */
 static const struct format *find_likeliest(struct slice head, enum likelihood *likelihood)
 {
-    enum likelihood own[ARRAY_LEN(formats)];
+    enum likelihood own[ARRAY_LEN(formats)] = { 0 };
     const struct format *best = NULL;
 
     *likelihood = FORMAT_CERTAIN;

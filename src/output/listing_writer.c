@@ -21,7 +21,7 @@ static void append_share(struct buffer *out, struct tally part, struct tally who
 
 static void append_with_spaces_for_tabs(struct buffer *out, struct slice text)
 {
-    for (size_t column = 0; text.len;) {
+    for (size_t column = 0; text.data && text.len;) {
         size_t start = out->len;
 
         escape_for_terminal(out, slice_take_until(&text, '\t'));

@@ -165,6 +165,7 @@ size_t shared_tree_add(struct shared_tree *tree, const struct stack_tree *from, 
 
     vector_reserve(places, from->nodes.len);
     places->len = from->nodes.len;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a tree has at least its root */
     places->items[STACK_ROOT] = STACK_ROOT;
     make_room(tree, from);
     for (uint32_t i = 1, ahead = 1, added; i < from->nodes.len; i += MAX_OF(added, 1)) {

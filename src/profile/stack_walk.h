@@ -44,6 +44,7 @@ void stack_text_deinit(struct stack_text *text);
 static inline void stack_text_update(struct stack_text *text, const struct stack_walk *walk)
 {
     vector_reserve(&text->ends, walk->frames.len + 1);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room is reserved above */
     text->bytes.len = walk->kept ? text->ends.items[walk->kept - 1] : 0;
     for (size_t i = walk->kept; i < walk->frames.len; i++) {
         buffer_append(&text->bytes, name_table_get(walk->names, walk->frames.items[i]));

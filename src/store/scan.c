@@ -88,6 +88,7 @@ static void move_stacks(struct record *record, const uint32_t *places)
 
         for (size_t i = event->first; i < event->first + event->len; i++) {
             stacks[kept] = stacks[i];
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an event lies within the stacks */
             stacks[kept].node = places[stacks[i].node];
             kept += stacks[kept].node != STACK_NONE;
         }

@@ -59,6 +59,7 @@ static void find_stubs(struct stubs *stubs, struct slice code, uint64_t address,
             continue;
         if (last && last->start < start)
             last->end = MIN_OF(last->end, start);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): vector_push() makes room */
         vector_push(&stubs->all,
                     (struct stub){ start, start + MIN_OF(code.len - at, is_arm ? ARM_STUB_MAX : X86_STUB_MAX),
                                    slot });
@@ -142,6 +143,7 @@ static void name_ifuncs(struct stubs *stubs, const struct elf_file *file, uint32
             continue;
 
         const char **callee = &stubs->all.items[index - 1].callee;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the index is that of a stub */
         if (!*callee || strspn(name, "_") < strspn(*callee, "_"))
             *callee = name;
     }

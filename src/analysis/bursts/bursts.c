@@ -99,7 +99,8 @@ static uint64_t period_of(const struct burst *bursts, size_t len)
         gaps[i - 1] = bursts[i].start - bursts[i - 1].start;
     qsort(gaps, len - 1, sizeof(*gaps), compare_times);
 
-    double median = (double)gaps[(len - 2) / 2];
+    size_t middle = (len - 2) / 2;
+    double median = (double)gaps[middle];
     for (size_t i = 0; i < len - 1; i++) {
         if (fabs((double)gaps[i] - median) <= PERIOD_TOLERANCE * median) {
             sum += gaps[i];

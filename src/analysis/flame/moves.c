@@ -36,6 +36,7 @@ void flame_mark_moves(struct flame *flame, const struct comparison *comparison, 
         path.len = frames[i].depth;
         /* Recursion counts once, as it does in the function's weight. */
         if (is_one_sided(&frames[i]) &&
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the root came first */
             !(last && frames[last].depth < path.len && path.items[frames[last].depth] == last)) {
             function->width[is_new] += frames[i].width;
             function->last[is_new] = i;

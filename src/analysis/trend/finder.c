@@ -150,7 +150,6 @@ static double series_strength(struct finder *finder, struct trial trial, double 
 static struct attempt try_split(struct finder *finder, uint32_t time, double tail)
 {
     struct attempt attempt = { { time, time } };
-    struct split split = { 0 };
 
     panel_view(&finder->panel, finder->panel.best_fit);
     for (int round = 0; round < 2; round++) {
@@ -159,7 +158,9 @@ static struct attempt try_split(struct finder *finder, uint32_t time, double tai
         attempt.course = course_search(&finder->regression);
     }
     panel_allow_jump(&finder->panel, attempt.course.first);
-    if (!(split = choose_split(finder, attempt.course)).size)
+
+    struct split split = choose_split(finder, attempt.course);
+    if (!split.size)
         return attempt;
     regression_fit(&finder->regression, attempt.course);
     attempt.trial = regression_test(&finder->regression, true, 0);

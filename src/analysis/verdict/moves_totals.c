@@ -40,10 +40,12 @@ static bool may_have_passed(const struct mover *mover, const struct call_change 
 static void sum_calls(const struct mover *mover, size_t count)
 {
     vector_for_each (call, &mover->graph->calls) {
-        const struct change *caller = call->caller < count ? &mover->functions[call->caller].total : NULL;
-
         mover->sums[call->callee].all[is_rise(call)] += size_of(call);
-        if (caller && caller->is_found && moves_novelty(caller->before, caller->after))
+        if (call->caller == count)
+            continue;
+
+        const struct change *caller = &mover->functions[call->caller].total;
+        if (caller->is_found && moves_novelty(caller->before, caller->after))
             mover->sums[call->callee].has_novel_caller[is_rise(call)] = true;
     }
     vector_for_each (call, &mover->graph->calls) {

@@ -63,6 +63,7 @@ static void find_steady_functions(const struct series_table *table, bool *is_ste
                             series_sampling_error(table, own, SCALE_SHARE, 1));
 
         is_steady[i] =
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a flag for each function */
             fabs(shares[SIDE_AFTER].mean - growth * shares[SIDE_BEFORE].mean) <= MOST_ERRORS * error;
     }
 }

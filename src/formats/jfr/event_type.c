@@ -1,5 +1,6 @@
 #include "formats/jfr/event_type.h"
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that keeps the rows short */
 struct known_event {
     const char *name;
     enum unit_kind unit;

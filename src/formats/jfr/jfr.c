@@ -129,6 +129,7 @@ static inline uint64_t weight_of(const struct parser *parser, const struct jfr_e
     if (type->unit.kind != UNIT_NANOSECONDS)
         return clamped(weight ? weight : (int64_t)numbers[type->fields[JFR_SPARE_WEIGHT]]);
 
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a type with a weight has fields */
     uint64_t per_second = type->type->fields[type->fields[JFR_WEIGHT]].units_per_second;
     return clamped(
         nanoseconds(weight, per_second ? per_second : parser->window.chunk->clock.ticks_per_second));

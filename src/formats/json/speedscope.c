@@ -17,7 +17,7 @@ struct reading {
 
 static const char *const field_hints[] = {
     [FIELD_PID] = NO_SUCH_FIELD,
-    [FIELD_TID] = NO_SUCH_FIELD "; match a profile's name with --only-comm",
+    [FIELD_TID] = (NO_SUCH_FIELD "; match a profile's name with --only-comm"),
     [FIELD_CPU] = NO_SUCH_FIELD,
     [FIELD_TIME] = "of speedscope's profiles, only evented ones in a unit of time have them",
     [FIELD_COMM] = "foldstack's export has only frames; match those with --include",

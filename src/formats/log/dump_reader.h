@@ -45,7 +45,7 @@ void dump_reader_destroy(void *reader);
 enum likelihood dump_reader_recognise(const struct dump_syntax *syntax, struct slice head);
 struct error *dump_reader_survey(void *context, struct slice head, const struct read_options *options);
 size_t dump_reader_find_boundary(const struct dump_syntax *syntax, struct slice lines);
-size_t dump_reader_parse(void *reader, const struct chunk *chunk);
+size_t dump_reader_parse(void *self, const struct chunk *chunk);
 
 static inline struct slice dump_reader_take(struct dump_reader *reader)
 {

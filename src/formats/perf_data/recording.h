@@ -34,23 +34,23 @@ enum recording_result {
 };
 
 /* Call recording_close() even after an error. */
-struct error *recording_open(struct recording *recording, struct input *input, const char *path);
-void recording_close(struct recording *recording);
+struct error *recording_open(struct recording *self, struct input *input, const char *path);
+void recording_close(struct recording *self);
 
 /* The run's block is valid until the next call, unless the caller holds it. Records that describe the
  * recording go to `metadata`; a caller that `is_looking_ahead` of the records that it has dealt with stops
  * before them. */
-enum recording_result recording_next(struct recording *recording, bool is_looking_ahead,
-                                     struct record_run *run, uint64_t *horizon);
+enum recording_result recording_next(struct recording *self, bool is_looking_ahead, struct record_run *run,
+                                     uint64_t *horizon);
 
 /* Whether recording_next() reads or unpacks the bytes itself. */
-bool recording_is_serial(const struct recording *recording);
+bool recording_is_serial(const struct recording *self);
 
 /* NULL if there is nothing to do just now. No other function may be called until a worker has the errand. */
-struct errand *recording_find_errand(struct recording *recording);
+struct errand *recording_find_errand(struct recording *self);
 
 /* After RECORDING_NOT_READY, if there is no errand. */
-void recording_wait(struct recording *recording);
+void recording_wait(struct recording *self);
 
 /* How many bytes of its files have been used. */
-uint64_t recording_position(const struct recording *recording);
+uint64_t recording_position(const struct recording *self);

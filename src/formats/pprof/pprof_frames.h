@@ -19,13 +19,13 @@ struct pprof_frames {
 };
 
 /* Forgets the locations of the previous file. */
-void pprof_frames_start(struct pprof_frames *frames, struct collector *collector,
+void pprof_frames_start(struct pprof_frames *self, struct collector *collector,
                         const struct pprof_file *file);
-void pprof_frames_deinit(struct pprof_frames *frames);
+void pprof_frames_deinit(struct pprof_frames *self);
 
 /* Appends the frames of a series of location ids to `stack`, leaf first. Stops once that is past the limit of
  * depth. */
-struct error *pprof_frames_append(struct pprof_frames *frames, struct slice ids, id_vector *stack);
+struct error *pprof_frames_append(struct pprof_frames *self, struct slice ids, id_vector *stack);
 
 /* How many frames to take off the leaf's end of a stack, as the file's drop_frames asks. */
-size_t pprof_frames_count_dropped(const struct pprof_frames *frames, const id_vector *stack);
+size_t pprof_frames_count_dropped(const struct pprof_frames *self, const id_vector *stack);

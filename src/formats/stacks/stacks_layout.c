@@ -43,7 +43,8 @@ static bool find_record(struct stacks_layout *layout, struct slice head)
                                    : is_stackcount ? MAX_OF(whole.len - line.len, 2) - 2
                                                    : frame_indent;
             /* In a binary file, a line with a backtick is followed by a digit often enough. */
-            if (layout->tracer == TRACER_BCC || (dtrace_is_evident_frame(last) && slice_all(last, is_text_byte)))
+            if (layout->tracer == TRACER_BCC ||
+                (dtrace_is_evident_frame(last) && slice_all(last, is_text_byte)))
                 return true;
         } else if (dtrace_is_evident_frame(line)) {
             frame_indent = whole.len - line.len;

@@ -71,7 +71,9 @@ bool stacks_is_chatter(struct slice line)
 
     /* DTrace prints a heading, and below it the CPU, id and name of the probe that prints. */
     struct slice rest = line;
-    if (slice_all(slice_take_word(&rest), is_digit) && slice_all(slice_take_word(&rest), is_digit))
+    struct slice cpu = slice_take_word(&rest);
+    struct slice id = slice_take_word(&rest);
+    if (slice_all(cpu, is_digit) && slice_all(id, is_digit))
         return slice_find_byte(slice_take_word(&rest), ':') != NULL;
     rest = line;
 

@@ -61,7 +61,7 @@ static struct error *write_json(struct output_file *file, void *context, const s
         json_append(out, change_to_json(result, result->changes.items[i]));
     }
     buffer_append_string(out, "], \"series\": [");
-    for (size_t i = 0; i < cells.len && output_file_drain(file); i++) {
+    for (size_t i = 0; result->series && i < cells.len && output_file_drain(file); i++) {
         buffer_append_string(out, i ? ",\n" : "\n");
         json_append(out, cell_to_json(result, cells.items[i]));
     }

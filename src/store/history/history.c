@@ -143,9 +143,11 @@ static double guess_sample_weight(const struct history *history)
             vector_push(&rare, sum.weight / sum.samples);
     }
     vector_sort(&rare, compare_weights);
+
+    size_t middle = rare.len / 2;
     if (rare.len >= FEWEST_RARE_FUNCTIONS)
-        weight = fmin((double)rare.items[rare.len / 2],
-                      (double)history->total.weight / files / FEWEST_SAMPLES_ASSUMED);
+        weight =
+            fmin((double)rare.items[middle], (double)history->total.weight / files / FEWEST_SAMPLES_ASSUMED);
     vector_deinit(&rare);
     return weight >= LEAST_PERIOD ? weight : 1;
 }
