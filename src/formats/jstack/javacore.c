@@ -112,7 +112,7 @@ static enum verdict read_body(struct dump_reader *reader, struct sample *sample,
 
         has_ended = !is_own && (is_tagged(line) || slice_find(line, HEADER_TAG) || ++gap > LOG_GAP_LINES);
         *is_cut = !has_ended && line.len && line_cursor_is_unterminated(&reader->cursor) &&
-                  !line_is_prompt(line) &&
+                  (is_own || !line_is_prompt(line)) &&
                   (slice_last(line) != ')' || slice_ends_with(line, "(Compiled Code)"));
         if (is_own)
             end = reader->cursor;
