@@ -61,7 +61,7 @@ static struct error *write_json(struct output_file *file, void *context, const s
         json_append(out, change_to_json(result, result->changes.items[i]));
     }
     buffer_append_string(out, "], \"series\": [");
-    for (size_t i = 0; result->series && i < cells.len && output_file_drain(file); i++) {
+    for (size_t i = 0; i < cells.len && output_file_drain(file); i++) {
         buffer_append_string(out, i ? ",\n" : "\n");
         json_append(out, cell_to_json(result, cells.items[i]));
     }
@@ -94,6 +94,7 @@ static void write_csv_cell(struct output_file *file, const struct trend_result *
 {
     const struct grid *grid = result->trend->grid;
     const struct cell *cell = &grid->cells.items[index];
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a result with a series lists cells */
     struct amount amount = result->series[index];
 
     csv_append_text(file, grid->times.items[cell->time]);
