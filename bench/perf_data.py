@@ -46,7 +46,7 @@ def record(name: str, folder: Path) -> Path:
     options, program = RECORDINGS[name]
     if not path.exists():
         subprocess.run(["perf", "record", "-e", "cpu-clock", "-m", "8M", "-N", *options, "-o", unfinished, *program],
-                       check=True)
+                       stdout=subprocess.DEVNULL, check=True)
         unfinished.rename(path)
     return path
 
