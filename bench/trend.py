@@ -108,7 +108,9 @@ def rates(workshop: Workshop, arguments: argparse.Namespace) -> None:
 
 def speed(workshop: Workshop, arguments: argparse.Namespace) -> None:
     def check(lines: Iterable[bytes]) -> str | None:
-        return None if all(score(json.loads(b"".join(lines))["changes"], settings)) else "it misses the change"
+        """Chance can move the day by one, which the suite of rates counts."""
+        is_first, _, has_hosts = score(json.loads(b"".join(lines))["changes"], settings)
+        return None if is_first and has_hosts else "it misses the change"
 
     again, seconds = workshop.out.with_name("again"), []
     for files in arguments.files:
