@@ -77,3 +77,17 @@ def test_the_paced_bound_is_that_of_a_regression(tmp_path):
     error = math.sqrt(squares[0] / 7 * numpy.linalg.inv(design.T @ design)[1, 1])
     paced = fit[1] - error * stats.t.isf(TAIL * 0.75 / 3 * 0.8, 7)
     assert own["low"] * own["before"] / 100 == pytest.approx(paced, rel=1e-4)
+
+
+def test_a_change_of_the_detectable_size_is_mostly_found(tmp_path):
+    """The function is noisy, so the change is large, and the slower side varies more."""
+    random = numpy.random.default_rng(1)
+
+    def own(percent):
+        rows = random.normal(1, [0.1] + [0.02] * 9, (10, 10)) * 100000
+        rows[5:, 0] *= 1 + percent / 100
+        functions = judge(tmp_path, rows[:5].astype(int), rows[5:].astype(int))["functions"]
+        return next(function["self"] for function in functions if function["function"] == "f0")
+
+    size = numpy.median([own(0)["detectable"] for _ in range(41)])
+    assert 0.75 < numpy.mean([own(size)["found"] for _ in range(200)]) < 0.97

@@ -71,7 +71,13 @@ double evidence_reach(const struct evidence *evidence, struct critical_cache *ca
 
     for (enum trial trial = 0; trial < TRIAL_COUNT; trial++)
         reaches[trial] = margin_of(evidence, trial, cache) + margin_at(evidence, trial, MISS_CHANCE, cache);
-    return fmin(fmin(reaches[TRIAL_DIRECT], reaches[TRIAL_PAIRED]), fmax(reaches[TRIAL_PACED], leaning));
+
+    double reach =
+        fmin(fmin(reaches[TRIAL_DIRECT], reaches[TRIAL_PAIRED]), fmax(reaches[TRIAL_PACED], leaning));
+    /* Noise grows with the weight, so the side that has risen by this much varies more than it does now. */
+    double growth = evidence->before > 0 ? 1 + reach / evidence->before : 1;
+
+    return reach * sqrt((1 + growth * growth) / 2);
 }
 
 static double reach_with(struct evidence evidence, double before, double after, double count,

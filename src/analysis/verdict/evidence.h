@@ -21,7 +21,8 @@ struct evidence {
     /* No interval is narrower than this known error makes it: counts of samples can agree exactly by chance.
      */
     double least_error;
-    double tail; /* the chance that it may spend on a false alarm in each direction */
+    double tail;   /* the chance that it may spend on a false alarm in each direction */
+    double before; /* the mean on that side */
 };
 
 struct interval {

@@ -86,6 +86,7 @@ static struct evidence gather(const struct judge *judge, const struct series *se
         .least_error = series_sampling_error(&judge->table, series, judge->scale,
                                              is_sampling ? INFINITY : SAMPLES_OF_LEAST_ERROR),
         .tail = tail_for(judge, series),
+        .before = series->on[judge->scale][SIDE_BEFORE].mean,
     };
 
     if (is_sampling && evidence.trials[TRIAL_DIRECT].freedom < FEWEST_USEFUL_DEGREES)
