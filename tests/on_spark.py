@@ -76,4 +76,4 @@ def test_a_slip_leaves_the_results(tmp_path):
     write(tmp_path, {"one/a": sample("f", period=5), "two/c": sample("f").replace("         1 cycles", "cycles")})
     assert_refused("different units", "--strict")
     (tmp_path / "two/c").unlink()
-    assert_refused("'two' holds no file")
+    assert_refused(f"'{tmp_path / 'two'}' holds no file")
