@@ -75,13 +75,13 @@ class Workshop:
         return found
 
 
-def score(changes: list[Change], settings: Settings) -> tuple[bool, bool, bool]:
+def score(changes: list[Change], settings: Settings, spare_days: int = 0) -> tuple[bool, bool, bool]:
     """Whether the planted function comes first, with its day, and with its hosts. A ramp's day may be off by a
     quarter of its length."""
     if not changes or changes[0]["function"] != "planted":
         return False, False, False
     day = (datetime.date.fromisoformat(changes[0]["since"]) - datetime.date(2026, 1, 1)).days
-    return (True, abs(day - settings["since"]) <= settings.get("ramp", 1) / 4,
+    return (True, abs(day - settings["since"]) <= settings.get("ramp", 1) / 4 + spare_days,
             changes[0]["where"] == [f"web{host}" for host in range(int(settings["changed_hosts"]))])
 
 
@@ -109,8 +109,8 @@ def rates(workshop: Workshop, arguments: argparse.Namespace) -> None:
 def speed(workshop: Workshop, arguments: argparse.Namespace) -> None:
     def check(lines: Iterable[bytes]) -> str | None:
         """Chance can move the day by one, which the suite of rates counts."""
-        is_first, _, has_hosts = score(json.loads(b"".join(lines))["changes"], settings)
-        return None if is_first and has_hosts else "it misses the change"
+        changes = json.loads(b"".join(lines))["changes"]
+        return None if all(score(changes, settings, spare_days=1)) else "it misses the change"
 
     again, seconds = workshop.out.with_name("again"), []
     for files in arguments.files:
