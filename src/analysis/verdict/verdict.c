@@ -128,7 +128,7 @@ static struct advice advise(struct judge *judge, const struct series *series)
 {
     const struct verdict *verdict = judge->verdict;
     struct evidence evidence = gather(judge, series);
-    double percent = series->on[judge->scale][SIDE_BEFORE].mean / 100, asked = verdict->options.fail_above;
+    double percent = evidence.before / 100, asked = verdict->options.fail_above;
 
     if (verdict->basis == BASIS_NONE || percent == 0)
         return (struct advice){ 0 };
